@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(BackPressure VERSION 1.0.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(CTest)
+find_package(EXPAT REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(BP_VERSION="${PROJECT_VERSION}")
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion;-Wshadow;-Wstrict-prototypes;-Wvla;-Werror>")
+if(WIN32)
+  include(cmake/windows.cmake)
+endif()
+
+# Each folder has a pure library, which builds anywhere, and its Win32 edge.
+add_subdirectory(config)
+add_subdirectory(monitor)
+add_subdirectory(eventlog)
+add_subdirectory(service)
+if(WIN32)
+  add_subdirectory(msi)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+# What every Windows binary gets.
+enable_language(RC)
+add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN UNICODE _UNICODE XML_STATIC)
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-O2;-fstack-protector-strong>")
+# -static keeps the stack protector from importing libssp.
+add_link_options(-static -fstack-protector-strong $<$<CONFIG:Release>:-s>
+                 LINKER:--dynamicbase,--high-entropy-va,--nxcompat)
+
+# Gives a target its version resource, and a program its manifest too.
+function(describe_binary target description)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    set(file_name ${target}.exe)
+    set(file_type VFT_APP)
+    set(manifest "1 RT_MANIFEST \"${PROJECT_SOURCE_DIR}/cmake/program.manifest\"")
+    target_link_options(${target} PRIVATE -municode)
+  else()
+    set(file_name ${target}.dll)
+    set(file_type VFT_DLL)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+  endif()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/version.rc.in ${target}.rc @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
+endfunction()

@@ -1,0 +1,67 @@
+/* Loading EdgeTransport.exe.config. Files and code pages come through ConfigIo. */
+#pragma once
+
+#include "config/keys.h"
+
+#define CONFIG_FILE_NAME "EdgeTransport.exe.config"
+#define CONFIG_SIZE_MOST (4 * MB)
+
+enum {
+    PATH_SIZE = 2048,
+    /* The config and its base, each with a configSource and a file. */
+    CONFIG_FILES_MOST = 6,
+};
+
+typedef enum { FILE_READ, FILE_MISSING, FILE_TOO_BIG, FILE_FAILED } FileResult;
+
+typedef struct {
+    /* On FILE_READ the caller frees *data. On FILE_FAILED `why` gives the cause. */
+    FileResult (*read)(const char *path, char **data, size_t *size, Text *why);
+    /* The code point that one or two bytes stand for in a Windows code page, or -1. */
+    int (*decode)(unsigned code_page, const char *bytes, int size);
+    /* Adds the path with its %VARIABLES% replaced. */
+    void (*expand)(const char *path, Text *expanded);
+} ConfigIo;
+
+/* Lines of text, each ended by a line feed. */
+typedef struct {
+    char lines[32 * 1024];
+    size_t size;
+    size_t count;
+    size_t omitted; /* how many of `count` did not fit */
+} Messages;
+
+typedef struct {
+    uint8_t file;  /* an index into Config.files */
+    uint32_t line; /* 0 for a default */
+} Origin;
+
+typedef struct {
+    char path[PATH_SIZE];
+    bool missing;
+} ConfigFile;
+
+typedef struct {
+    uint64_t number[KEY_COUNT]; /* a number, bool or enum; for text, how many items it has */
+    char *text[KEY_COUNT];      /* every value's canonical spelling; paths are absolute */
+    Origin origin[KEY_COUNT];
+    ConfigFile files[CONFIG_FILES_MOST]; /* all that were read or looked for */
+    size_t file_count;
+    Messages errors; /* if there are any, the settings must not be used */
+    Messages warnings;
+} Config;
+
+typedef enum { MUST_EXIST, MAY_BE_MISSING } Presence;
+
+/* Reads and checks the file at an absolute path; a NULL path gives the defaults. Returns NULL only
+   when memory runs out. */
+Config *config_load(const ConfigIo *io, const char *path, Presence presence);
+void config_free(Config *config);
+
+static inline bool config_is_set(const Config *config, Key key)
+{
+    return config->origin[key].line != 0;
+}
+
+/* Adds "FILE line N", or "default". */
+void config_describe_origin(const Config *config, Key key, Text *text);

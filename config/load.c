@@ -1,0 +1,201 @@
+/* Follows a config's files and turns their entries into settings. */
+#include "config/config.h"
+
+#include "config/messages.h"
+#include "config/validate.h"
+#include "config/value.h"
+#include "config/xml.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const ConfigIo *io;
+    Config *config;
+} Loader;
+
+/* A relative path starts from the folder of the file that names it: a service's working folder is
+   System32, which nobody means. */
+static void resolve(const Loader *loader, const char *path, Origin named_at, Text *resolved)
+{
+    char buffer[PATH_SIZE];
+    Text expanded = TEXT_ON(buffer);
+    loader->io->expand(path, &expanded);
+    const bool has_drive = expanded.size > 1 && buffer[1] == ':';
+    if (!has_drive && buffer[0] != '\\' && buffer[0] != '/') {
+        Span folder = span_of(loader->config->files[named_at.file].path);
+        while (folder.size > 0 && !span_has(span_of("\\/"), folder.data[folder.size - 1]))
+            folder.size--;
+        text_add_span(resolved, folder);
+    }
+    text_add(resolved, buffer);
+    /* "D:" alone would be the working folder of that drive. */
+    if (has_drive && expanded.size == 2)
+        text_add(resolved, "\\");
+}
+
+static void read_file(const Loader *loader, const char *path, Presence presence, XmlRoot root,
+                      AppSettings *settings)
+{
+    Config *config = loader->config;
+    const Origin where = {.file = (uint8_t)config->file_count++};
+    ConfigFile *file = &config->files[where.file];
+    Text name = TEXT_ON(file->path);
+    text_add(&name, path);
+
+    char *data = NULL;
+    size_t size = 0;
+    char buffer[256];
+    Text why = TEXT_ON(buffer);
+    switch (loader->io->read(path, &data, &size, &why)) {
+    case FILE_READ:
+        if (size == 0)
+            config_error(config, where, "the file is empty");
+        else
+            xml_read(loader->io, config, where.file, (Span){data, size}, root, settings);
+        free(data);
+        break;
+    case FILE_MISSING:
+        file->missing = true;
+        if (presence == MUST_EXIST)
+            config_error(config, where, "the file does not exist");
+        break;
+    case FILE_TOO_BIG:
+        config_error(config, where, "the file is larger than the limit of 4 MB");
+        break;
+    case FILE_FAILED:
+        config_error(config, where, "the file cannot be read: %s", why.data);
+        break;
+    }
+}
+
+/* Reads the file that an entry names, if it names one, and takes the entry's value. */
+static void include(const Loader *loader, Entry *entry, Presence presence, AppSettings *settings)
+{
+    if (!entry->value)
+        return;
+    char buffer[PATH_SIZE];
+    Text path = TEXT_ON(buffer);
+    resolve(loader, entry->value, entry->origin, &path);
+    free(entry->value);
+    entry->value = NULL;
+    read_file(loader, path.data, presence, ROOT_APP_SETTINGS, settings);
+}
+
+static void read_whole(const Loader *loader, const char *path, Presence presence,
+                       AppSettings *settings)
+{
+    read_file(loader, path, presence, ROOT_CONFIGURATION, settings);
+    if (settings->config_source.value) {
+        Entry source = settings->config_source;
+        settings->config_source.value = NULL;
+        for (Key key = 0; key < KEY_COUNT; key++)
+            if (settings->entries[key].value)
+                config_warning(loader->config, settings->entries[key].origin,
+                               "%s is ignored: configSource replaces this section", keys[key].name);
+        app_settings_free(settings);
+        include(loader, &source, MUST_EXIST, settings);
+    }
+    include(loader, &settings->file, MAY_BE_MISSING, settings);
+    const Entry *deeper = settings->file.value ? &settings->file : &settings->config_source;
+    if (deeper->value)
+        config_warning(loader->config, deeper->origin,
+                       "file= and configSource= are followed one level only; this one is ignored");
+}
+
+static void read_base(const Loader *loader, AppSettings *settings)
+{
+    const Entry *named = &settings->entries[KEY_BaseConfigFile];
+    if (!named->value || !*named->value)
+        return;
+    char buffer[PATH_SIZE];
+    Text path = TEXT_ON(buffer);
+    resolve(loader, named->value, named->origin, &path);
+    AppSettings base = {0};
+    read_whole(loader, path.data, MUST_EXIST, &base);
+    if (base.entries[KEY_BaseConfigFile].value)
+        config_warning(loader->config, base.entries[KEY_BaseConfigFile].origin,
+                       "BaseConfigFile is ignored inside a base config");
+    for (Key key = 0; key < KEY_COUNT; key++)
+        if (!settings->entries[key].value) {
+            settings->entries[key] = base.entries[key];
+            base.entries[key].value = NULL;
+        }
+    settings->out_of_memory |= base.out_of_memory;
+    app_settings_free(&base);
+}
+
+typedef enum { SET, REJECTED, NO_MEMORY } SetResult;
+
+static SetResult set(const Loader *loader, Key key, const char *value, Origin origin)
+{
+    Config *config = loader->config;
+    char path_buffer[PATH_SIZE], expected_buffer[384], found_buffer[128];
+    Text expected = TEXT_ON(expected_buffer);
+    Text found = TEXT_ON(found_buffer);
+    text_add_excerpt(&found, span_of(value));
+    if (keys[key].type == TYPE_PATH && *value) {
+        Text path = TEXT_ON(path_buffer);
+        resolve(loader, value, origin, &path);
+        value = path.data;
+    }
+    const size_t capacity = strlen(value) + 32;
+    free(config->text[key]);
+    config->text[key] = malloc(capacity);
+    if (!config->text[key])
+        return NO_MEMORY;
+    Text canonical = text_on(config->text[key], capacity);
+    if (!value_parse(key, span_of(value), &config->number[key], &canonical, &expected)) {
+        config_error(config, origin, "%s is \"%s\"; expected %s", keys[key].name, found.data,
+                     expected.data);
+        return REJECTED;
+    }
+    if (!*value && *keys[key].fallback) {
+        config_error(config, origin, "%s is empty; give it a value or remove the line",
+                     keys[key].name);
+        return REJECTED;
+    }
+    config->origin[key] = origin;
+    return SET;
+}
+
+/* False if memory runs out. */
+static bool apply(const Loader *loader, const AppSettings *settings)
+{
+    bool rejected[KEY_COUNT] = {false};
+    for (Key key = 0; key < KEY_COUNT; key++) {
+        const Entry *entry = &settings->entries[key];
+        SetResult result = entry->value ? set(loader, key, entry->value, entry->origin) : SET;
+        rejected[key] = result == REJECTED;
+        if (!entry->value || rejected[key])
+            result = set(loader, key, keys[key].fallback, (Origin){0});
+        if (result == NO_MEMORY)
+            return false;
+    }
+    config_validate(loader->config, rejected);
+    return true;
+}
+
+Config *config_load(const ConfigIo *io, const char *path, Presence presence)
+{
+    const Loader loader = {io, calloc(1, sizeof(Config))};
+    if (!loader.config)
+        return NULL;
+    AppSettings settings = {0};
+    if (path)
+        read_whole(&loader, path, presence, &settings);
+    read_base(&loader, &settings);
+    const bool complete = !settings.out_of_memory && apply(&loader, &settings);
+    app_settings_free(&settings);
+    if (complete)
+        return loader.config;
+    config_free(loader.config);
+    return NULL;
+}
+
+void config_free(Config *config)
+{
+    for (Key key = 0; config && key < KEY_COUNT; key++)
+        free(config->text[key]);
+    free(config);
+}

@@ -1,0 +1,51 @@
+#include "config/messages.h"
+
+#include <inttypes.h>
+
+static void describe(const Config *config, Origin where, Text *text)
+{
+    text_add(text, config->files[where.file].path);
+    if (where.line != 0)
+        text_format(text, " line %" PRIu32, where.line);
+}
+
+void config_describe_origin(const Config *config, Key key, Text *text)
+{
+    if (config_is_set(config, key))
+        describe(config, config->origin[key], text);
+    else
+        text_add(text, "default");
+}
+
+PRINTF_LIKE(4, 0)
+static void add(const Config *config, Messages *messages, Origin where, const char *format,
+                va_list arguments)
+{
+    Text text = text_on(messages->lines + messages->size, sizeof messages->lines - messages->size);
+    describe(config, where, &text);
+    text_add(&text, ": ");
+    text_vformat(&text, format, arguments);
+    text_add(&text, "\n");
+    messages->count++;
+    if (text.cut) {
+        text_truncate(&text, 0);
+        messages->omitted++;
+    }
+    messages->size += text.size;
+}
+
+void config_error(Config *config, Origin where, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add(config, &config->errors, where, format, arguments);
+    va_end(arguments);
+}
+
+void config_warning(Config *config, Origin where, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add(config, &config->warnings, where, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,8 @@
+/* Recording what is wrong with a config. */
+#pragma once
+
+#include "config/config.h"
+
+/* Adds "FILE line N: message", without the line if it is 0. */
+void config_error(Config *config, Origin where, const char *format, ...) PRINTF_LIKE(3, 4);
+void config_warning(Config *config, Origin where, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -1,0 +1,73 @@
+#include "eventlog/events.h"
+
+EventType event_type(uint16_t id)
+{
+    switch (id) {
+    case EVENT_PRESSURE_ROSE:
+    case EVENT_DISK_REFUSES:
+    case EVENT_MEMORY_REFUSES:
+    case EVENT_CONFIG_ERROR:
+    case EVENT_CANNOT_START:
+    case EVENT_TROUBLE:
+        return EVENT_ERROR;
+    case EVENT_UNREADABLE:
+    case EVENT_ACTION_STARTED:
+    case EVENT_RESOURCE_IN_DOUBT:
+        return EVENT_WARNING;
+    default:
+        return EVENT_INFORMATION;
+    }
+}
+
+EventCategory event_category(uint16_t id)
+{
+    return id < EVENT_STARTED ? CATEGORY_RESOURCE_MANAGER : CATEGORY_SERVICE;
+}
+
+void events_for_step(const State *before, const Snapshot *now, EventSink *sink, void *context)
+{
+    const State *after = &now->state;
+    char buffer[EVENT_TEXT_SIZE];
+    Text report = TEXT_ON(buffer);
+
+    PressureEvent ids[PRESSURE_EVENTS_MOST];
+    const size_t count = pressure_events(before->pressure, after->pressure, ids);
+    if (count > 0)
+        event_report(now, &report);
+    for (size_t i = 0; i < count; i++)
+        sink(context, &(Event){(uint16_t)ids[i],
+                               {level_names[before->pressure.overall],
+                                level_names[after->pressure.overall], report.data}});
+
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const ResourceState *was = &before->resources[resource];
+        const ResourceState *is = &after->resources[resource];
+        const char *name = resources[resource].name;
+        if (is->unreadable && !was->unreadable)
+            sink(context, &(Event){EVENT_UNREADABLE, {name, now->notes[resource]}});
+        if (was->unreadable && !is->unreadable)
+            sink(context, &(Event){EVENT_READABLE, {name}});
+        if (is->level == was->level || is->unreadable ||
+            before->pressure.overall != after->pressure.overall)
+            continue;
+        if (report.size == 0)
+            event_report(now, &report);
+        sink(context, &(Event){EVENT_RESOURCE_CHANGED,
+                               {name, level_names[was->level], level_names[is->level], report.data}});
+    }
+
+    for (Action action = 0; action < ACTION_COUNT; action++)
+        if (after->actions[action] && !before->actions[action])
+            sink(context, &(Event){EVENT_ACTION_STARTED, {action_names[action]}});
+}
+
+void event_escape(Text *text, const char *string)
+{
+    for (; *string; string++) {
+        if (*string == '\n')
+            text_add(text, "\r");
+        text_add_span(text, (Span){string, 1});
+        if (*string == '%' && is_digit(string[1]))
+            text_add(text, "\xe2\x81\xa0");
+    }
+}

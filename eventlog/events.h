@@ -1,0 +1,46 @@
+/* The events, and which of them a step calls for. The texts are in messages.mc. */
+#pragma once
+
+#include "monitor/snapshot.h"
+
+/* Ours. Exchange's four are PressureEvent. */
+typedef enum {
+    EVENT_STARTED = 50000,
+    EVENT_STOPPED = 50001,
+    EVENT_CONFIG_RELOADED = 50002,
+    EVENT_CONFIG_ERROR = 50003,
+    EVENT_CANNOT_START = 50004,
+    EVENT_UNREADABLE = 50005,
+    EVENT_READABLE = 50006,
+    EVENT_ACTION_STARTED = 50007,
+    EVENT_RESOURCE_CHANGED = 50008,
+    EVENT_TROUBLE = 50009,
+    EVENT_TROUBLE_ENDED = 50010,
+    EVENT_RESOURCE_IN_DOUBT = 50011,
+} ServiceEvent;
+
+typedef enum { EVENT_INFORMATION, EVENT_WARNING, EVENT_ERROR } EventType;
+typedef enum { CATEGORY_SERVICE = 1, CATEGORY_RESOURCE_MANAGER = 15 } EventCategory;
+
+enum { EVENT_STRINGS_MOST = 4, EVENT_TEXT_SIZE = 8192 };
+
+typedef struct {
+    uint16_t id;
+    const char *strings[EVENT_STRINGS_MOST]; /* unused ones are NULL */
+} Event;
+
+EventType event_type(uint16_t id);
+EventCategory event_category(uint16_t id);
+
+/* Takes an event whose strings last only for the call. */
+typedef void EventSink(void *context, const Event *event);
+
+/* Gives `sink` the events for the step from `before` to the snapshot. Allocates nothing. */
+void events_for_step(const State *before, const Snapshot *now, EventSink *sink, void *context);
+
+/* Exchange's table of resources, then lines of our own. */
+void event_report(const Snapshot *snapshot, Text *text);
+
+/* Adds a string as an insertion string: line ends become CRLF, and a "%" before a digit is
+   followed by U+2060, or Event Viewer would expand it. */
+void event_escape(Text *text, const char *string);

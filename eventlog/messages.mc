@@ -1,0 +1,252 @@
+; // Event texts. IDs carry no severity bits, so an event's InstanceId equals its ID; its type comes
+; // from event_type(). %0 ends a text without a line break.
+LanguageNames=(English=0x409:MSG00409 ChineseTraditional=0x404:MSG00404)
+
+; // Categories must be numbered from 1 without gaps, and Exchange's ResourceManager is 15.
+MessageId=1
+Language=English
+Service%0
+.
+Language=ChineseTraditional
+服務%0
+.
+
+MessageId=2
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=3
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=4
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=5
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=6
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=7
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=8
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=9
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=10
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=11
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=12
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=13
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=14
+Language=English
+-%0
+.
+Language=ChineseTraditional
+-%0
+.
+
+MessageId=15
+Language=English
+ResourceManager%0
+.
+Language=ChineseTraditional
+ResourceManager%0
+.
+
+MessageId=15004
+Language=English
+The resource pressure increased from %1 to %2.%3%0
+.
+Language=ChineseTraditional
+資源壓力已從 %1 升高至 %2。%3%0
+.
+
+MessageId=15005
+Language=English
+The resource pressure decreased from %1 to %2.%3%0
+.
+Language=ChineseTraditional
+資源壓力已從 %1 降低至 %2。%3%0
+.
+
+MessageId=15006
+Language=English
+Mail is to be refused because free disk space is below the threshold. Free space on the volume named below, or move the queue to a larger one; senders will try again.%3%0
+.
+Language=ChineseTraditional
+可用磁碟空間低於閾值，因此應暫時拒收郵件。請釋放下列磁碟區的空間，或將佇列移至較大的磁碟區；寄件端稍後會重試。%3%0
+.
+
+MessageId=15007
+Language=English
+Mail is to be refused because memory use is above the threshold. Find what is using the memory; if private bytes are under pressure below, the mail server may need a restart. Senders will try again.%3%0
+.
+Language=ChineseTraditional
+記憶體用量高於閾值，因此應暫時拒收郵件。請找出佔用記憶體的程式；若下方顯示 Private bytes 承受壓力，郵件伺服器可能需要重新啟動。寄件端稍後會重試。%3%0
+.
+
+MessageId=50000
+Language=English
+BackPressure %1 started with the settings in %2.%3%0
+.
+Language=ChineseTraditional
+BackPressure %1 已啟動，使用 %2 中的設定。%3%0
+.
+
+MessageId=50001
+Language=English
+BackPressure stopped.%0
+.
+Language=ChineseTraditional
+BackPressure 已停止。%0
+.
+
+MessageId=50002
+Language=English
+The settings in %1 were reloaded.%2%0
+.
+Language=ChineseTraditional
+已重新載入 %1 中的設定。%2%0
+.
+
+MessageId=50003
+Language=English
+The config has errors. The last good settings stay in force until it is mended.%n%n%1%0
+.
+Language=ChineseTraditional
+設定檔有錯誤。修正之前，將繼續使用上一份正確的設定。%n%n%1%0
+.
+
+MessageId=50004
+Language=English
+BackPressure cannot start.%n%n%1%0
+.
+Language=ChineseTraditional
+BackPressure 無法啟動。%n%n%1%0
+.
+
+MessageId=50005
+Language=English
+%1 is unreadable, and counts as Normal until it can be read: %2.%0
+.
+Language=ChineseTraditional
+無法讀取 %1，恢復讀取之前視為 Normal：%2。%0
+.
+
+MessageId=50006
+Language=English
+%1 can be read again.%0
+.
+Language=ChineseTraditional
+已可再次讀取 %1。%0
+.
+
+MessageId=50007
+Language=English
+Memory is short, and the mail server is asked for the action %1.%0
+.
+Language=ChineseTraditional
+記憶體不足，已要求郵件伺服器執行動作 %1。%0
+.
+
+MessageId=50008
+Language=English
+%1 went from %2 to %3. The overall level is unchanged.%4%0
+.
+Language=ChineseTraditional
+%1 已從 %2 變為 %3，整體層級不變。%4%0
+.
+
+MessageId=50009
+Language=English
+Part of BackPressure is not working. %1%0
+.
+Language=ChineseTraditional
+BackPressure 有部分功能無法運作。%1%0
+.
+
+MessageId=50010
+Language=English
+This fault has ended: %1%0
+.
+Language=ChineseTraditional
+下列問題已排除：%1%0
+.
+
+MessageId=50011
+Language=English
+%1 may not be measuring what you intend: %2.%0
+.
+Language=ChineseTraditional
+%1 量測的對象可能與預期不同：%2。%0
+.

@@ -1,0 +1,90 @@
+/* The one step that turns readings into levels, and the one function that decides on mail. */
+#pragma once
+
+#include "monitor/thresholds.h"
+
+#define REFUSAL_REPLY "452 4.3.1 Insufficient system resources"
+
+/* How many intervals the last value stands in for failed readings. */
+enum { STAND_IN_MOST = 5 };
+
+/* Streaks, stand-ins and the tarpit advance only on STEP_INTERVAL and STEP_START. */
+typedef enum {
+    STEP_INTERVAL,
+    STEP_START,    /* the first interval: nothing before it counts */
+    STEP_RELOAD,   /* rates again under new settings */
+    STEP_EARLY,    /* a disk read between intervals; it can only raise that disk's level */
+    STEP_OVERRIDE, /* an override began or ended; nothing is rated */
+    STEP_KIND_COUNT
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    uint64_t time; /* Unix ms; it labels changes and decides nothing */
+    bool override;
+    Reading readings[RESOURCE_COUNT];
+} Sample;
+
+typedef struct {
+    bool has_value;
+    bool has_thresholds;
+    bool unreadable;
+    uint8_t failures; /* consecutive intervals without a reading */
+    Level level;
+    Level refuses_at;
+    uint64_t value; /* a percentage, or a count */
+    uint64_t streak;
+    uint64_t since; /* when it took this level */
+    Reading reading;
+    Thresholds thresholds;
+} ResourceState;
+
+/* The levels whose changes are events 15004 to 15007. */
+typedef struct {
+    Level overall;
+    Level disk;   /* the highest at which a disk refuses */
+    Level memory; /* likewise for the two memory resources */
+} Pressure;
+
+/* All zeros is the state before the first step, and accepts everything. */
+typedef struct {
+    ResourceState resources[RESOURCE_COUNT];
+    Pressure pressure;
+    Level refuses_at;
+    Resource cause; /* the first resource that refuses at that level */
+    bool override;
+    bool actions[ACTION_COUNT];
+    uint32_t tarpit_ms; /* goes on stepping while suspended */
+    uint32_t delay_ms;  /* what senders meet */
+} State;
+
+void policy_step(State *state, const Config *config, const Sample *sample);
+
+/* False for PhysicalMemory when the config leaves it only its actions. */
+bool resource_counts(const Config *config, Resource resource);
+
+typedef enum { VERDICT_ACCEPT, VERDICT_DELAY, VERDICT_REJECT, VERDICT_COUNT } Verdict;
+extern const char *const verdict_names[VERDICT_COUNT];
+
+typedef struct {
+    Verdict verdict;
+    uint32_t delay_ms;
+} Decision;
+
+Decision decide_for(const State *state, Source source);
+/* As decide_for, with an internet sender in an authoritative domain counted as exchange. */
+Decision decide(const State *state, const Config *config, Source source, Span domain);
+/* True if any level, decision or action differs. */
+bool states_differ(const State *a, const State *b);
+
+enum { PRESSURE_EVENTS_MOST = 3 };
+
+typedef enum {
+    EVENT_PRESSURE_ROSE = 15004,
+    EVENT_PRESSURE_FELL = 15005,
+    EVENT_DISK_REFUSES = 15006,
+    EVENT_MEMORY_REFUSES = 15007,
+} PressureEvent;
+
+/* Lists the events that a change calls for, in the order to write them; returns how many. */
+size_t pressure_events(Pressure before, Pressure after, PressureEvent events[PRESSURE_EVENTS_MOST]);

@@ -1,0 +1,83 @@
+#include "monitor/probes/probes.h"
+
+#include "config/win32/system.h"
+
+#include <stdlib.h>
+#include <winternl.h>
+
+#define LIST_TOO_SMALL ((NTSTATUS)0xC0000004)
+
+Reading probe_memory_load(uint64_t *size, Text *note)
+{
+    MEMORYSTATUSEX status = {.dwLength = sizeof status};
+    if (!GlobalMemoryStatusEx(&status)) {
+        text_add_error(note, GetLastError());
+        *size = 0;
+        return (Reading){.state = READING_FAILED};
+    }
+    *size = status.ullTotalPhys;
+    return (Reading){READING_TAKEN, status.dwMemoryLoad, 100};
+}
+
+void process_list_free(ProcessList *list)
+{
+    free(list->data);
+    *list = (ProcessList){0};
+}
+
+/* A least-privilege account cannot open other processes; this call needs no handle to them. */
+static DWORD list_processes(ProcessList *list)
+{
+    for (int attempt = 0; attempt < 4; attempt++) {
+        ULONG needed = 0;
+        const NTSTATUS status =
+            NtQuerySystemInformation(SystemProcessInformation, list->data, list->size, &needed);
+        if (status != LIST_TOO_SMALL)
+            return RtlNtStatusToDosError(status);
+        /* Room to spare, since a shortage is the worst time to need more. */
+        const ULONG size = needed + needed / 2 + 16384;
+        void *data = realloc(list->data, size);
+        if (!data)
+            break;
+        *list = (ProcessList){data, size};
+    }
+    return ERROR_NOT_ENOUGH_MEMORY;
+}
+
+static bool is_named(const UNICODE_STRING *image, const wchar_t *name)
+{
+    const int size = (int)(image->Length / sizeof(wchar_t));
+    return size > 0 &&
+           (CompareStringOrdinal(image->Buffer, size, name, -1, TRUE) == CSTR_EQUAL ||
+            (size > 4 && CompareStringOrdinal(image->Buffer, size - 4, name, -1, TRUE) == CSTR_EQUAL &&
+             CompareStringOrdinal(image->Buffer + size - 4, 4, L".exe", 4, TRUE) == CSTR_EQUAL));
+}
+
+Reading probe_private_bytes(ProcessList *list, const char *name, IfNoProcess if_none, Text *note)
+{
+    const DWORD error = list_processes(list);
+    if (error || !list->data) {
+        text_add(note, "cannot list the processes: ");
+        text_add_error(note, error);
+        return (Reading){.state = READING_FAILED};
+    }
+    const Wide wanted = wide(name);
+    Reading named = {0};
+    Reading self = {0};
+    for (const char *next = list->data; next;) {
+        const SYSTEM_PROCESS_INFORMATION *process = (const void *)next;
+        /* On Windows PagefileUsage is the private bytes; Wine fills in no other field. */
+        const uint64_t bytes = process->VirtualMemoryCounters.PagefileUsage;
+        if (is_named(&process->ImageName, wanted.text))
+            named = (Reading){READING_TAKEN, named.amount + bytes, 0};
+        if ((uintptr_t)process->UniqueProcessId == GetCurrentProcessId())
+            self = (Reading){READING_TAKEN, bytes, 0};
+        next = process->NextEntryOffset ? next + process->NextEntryOffset : NULL;
+    }
+    if (named.state == READING_TAKEN)
+        return named;
+    if (if_none == IF_NONE_SELF)
+        return self;
+    text_format(note, "no process named %s is running", name);
+    return named;
+}

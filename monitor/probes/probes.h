@@ -1,0 +1,25 @@
+/* Real readings. Any of these can block for as long as a disk or a network does. */
+#pragma once
+
+#include "monitor/resource.h"
+
+/* Each adds to `note` why a reading failed, is absent or is in doubt. */
+
+Reading probe_disk(const char *path, Text *note);
+/* Adds the root of the volume that holds the path, such as "D:", or failing that the path. */
+void probe_volume(const char *path, Text *root);
+
+/* `size` receives the physical memory in bytes. */
+Reading probe_memory_load(uint64_t *size, Text *note);
+
+/* Room for the system's list of processes, kept between readings. All zeros at first. */
+typedef struct {
+    void *data;
+    unsigned long size;
+} ProcessList;
+
+typedef enum { IF_NONE_ABSENT, IF_NONE_SELF } IfNoProcess;
+
+/* Sums the private bytes of all processes of that name, given with or without ".exe". */
+Reading probe_private_bytes(ProcessList *list, const char *name, IfNoProcess if_none, Text *note);
+void process_list_free(ProcessList *list);

@@ -1,0 +1,50 @@
+/* All that the service knows at one moment: what events, the pipe and SMTP are made from. */
+#pragma once
+
+#include "monitor/policy.h"
+
+enum { NOTE_SIZE = 640 };
+
+typedef enum { FRONT_END_MILTER, FRONT_END_GATE, FRONT_END_COUNT } FrontEnd;
+extern const char *const front_end_names[FRONT_END_COUNT];
+
+typedef struct {
+    bool listening;
+    uint64_t sessions;
+    uint64_t held;
+    uint64_t messages[VERDICT_COUNT];
+} FrontEndStatus;
+
+/* Faults of the service's own that last until they are mended. */
+typedef enum {
+    TROUBLE_PIPE,
+    TROUBLE_WRITERS,
+    TROUBLE_MILTER,
+    TROUBLE_GATE,
+    TROUBLE_BACKEND,
+    TROUBLE_STATE,
+    TROUBLE_RECORDER,
+    TROUBLE_COUNT
+} Trouble;
+
+typedef struct {
+    const Config *config;
+    const Messages *config_errors; /* of the file as it is now; NULL if it is in force */
+    State state;
+    char notes[RESOURCE_COUNT][NOTE_SIZE]; /* a probe's word on why a value is missing or in doubt */
+    char troubles[TROUBLE_COUNT][NOTE_SIZE];
+    char volumes[DISK_COUNT][NOTE_SIZE]; /* where each disk is mounted, such as "D:" */
+    bool disks_share_volume;
+    bool pipe_in_use; /* a client is watching, or lately asked for a decision */
+    FrontEndStatus front_ends[FRONT_END_COUNT];
+} Snapshot;
+
+bool front_end_enforces(const Snapshot *snapshot, FrontEnd front_end);
+bool anything_enforces(const Snapshot *snapshot);
+
+#define NOTHING_ENFORCES                                                                           \
+    "Nothing is enforcing these decisions: no milter or gate applies them and no client has "      \
+    "asked lately, so no sender is delayed or refused."
+
+/* Adds one line for each thing that an admin should look at. */
+void snapshot_warnings(const Snapshot *snapshot, Text *lines);

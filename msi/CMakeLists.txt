@@ -1,0 +1,41 @@
+add_library(bpsetup MODULE actions.c config_file.c registration.c)
+target_link_libraries(bpsetup PRIVATE event_writer msi)
+describe_binary(bpsetup "BackPressure installer actions")
+
+find_program(WIXL wixl REQUIRED)
+find_program(MSIBUILD msibuild REQUIRED)
+find_file(EXPAT_LICENSE NAMES COPYING PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/licenses/expat
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+
+# Builds a package that calls itself `version`. The tests make a later one too.
+function(add_package target output version)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${here}/tables.sql)
+  file(STRINGS ${here}/tables.sql queries REGEX "^[A-Z]")
+  string(CONFIGURE "${queries}" queries @ONLY)
+  set(edits "")
+  foreach(query IN LISTS queries)
+    string(REPLACE ";" "$<SEMICOLON>" query "${query}")
+    list(APPEND edits -q "${query}")
+  endforeach()
+  # wixl takes only relative paths.
+  file(RELATIVE_PATH bin ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/bin)
+  file(RELATIVE_PATH source ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
+  file(RELATIVE_PATH actions ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/msi/bpsetup.dll)
+  file(RELATIVE_PATH license ${CMAKE_CURRENT_BINARY_DIR} ${EXPAT_LICENSE})
+  add_custom_command(OUTPUT ${output}
+    # wixl drops what it does not know and succeeds, unless its warnings are fatal.
+    COMMAND ${CMAKE_COMMAND} -E env G_DEBUG=fatal-warnings
+            ${WIXL} --arch x64 -D Version=${version} -D Bin=${bin} -D Source=${source}
+            -D Actions=${actions} -D ExpatLicense=${license} -o ${output}.new ${here}/product.wxs
+    COMMAND ${MSIBUILD} ${output}.new -i ${here}/Environment.idt ${edits}
+    COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
+    DEPENDS backpressure bpctl bpevents bpsetup ${here}/product.wxs ${here}/tables.sql
+            ${here}/Environment.idt ${here}/EdgeTransport.exe.config.template
+            ${PROJECT_SOURCE_DIR}/service/client/backpressure.h
+    COMMENT "Packaging ${target}"
+    VERBATIM)
+  add_custom_target(${target} ALL DEPENDS ${output})
+endfunction()
+
+add_package(installer ${PROJECT_BINARY_DIR}/BackPressure.msi ${PROJECT_VERSION})

@@ -1,0 +1,63 @@
+#include "msi/setup.h"
+
+#include "config/flatten.h"
+
+#include <stdlib.h>
+
+static const Key property_keys[PROPERTY_COUNT] = {KEY_QueueDatabasePath, KEY_MonitoredProcessName,
+                                                  KEY_BaseConfigFile};
+
+/* Puts a property's value in place of the commented example of its key. */
+static void add_line(Text *config, Span line, const Span values[PROPERTY_COUNT])
+{
+    Span rest = span_trim(line);
+    const Key key = span_take(&rest, "<!-- <add key=\"") ? key_find(span_cut(&rest, "\"")) : NO_KEY;
+    for (size_t i = 0; i < PROPERTY_COUNT; i++)
+        if (key == property_keys[i] && values[i].size > 0) {
+            char buffer[PATH_SIZE];
+            Text value = TEXT_ON(buffer);
+            text_add_span(&value, values[i]);
+            text_add(config, "    ");
+            config_write_entry(config, key, value.data);
+            return;
+        }
+    text_add_span(config, line);
+}
+
+/* A config that could not start the service must not stay: the next install would keep it. */
+static bool check_or_remove(const char *path, Text *problem)
+{
+    Config *config = config_load(&system_config_io, path, MUST_EXIST);
+    const bool good = config && config->errors.count == 0;
+    if (!good) {
+        text_format(problem, "Check QUEUE_PATH, PROCESS_NAME and BASE_CONFIG. %s",
+                    config ? config->errors.lines : "");
+        DeleteFileW(wide(path).text);
+    }
+    config_free(config);
+    return good;
+}
+
+bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *problem)
+{
+    static char buffer[64 * 1024];
+    const Path path = path_in(folder, CONFIG_FILE_NAME);
+    if (GetFileAttributesW(wide(path.text).text) != INVALID_FILE_ATTRIBUTES)
+        return true;
+    char *template;
+    size_t size;
+    if (system_config_io.read(path_in(folder, CONFIG_FILE_NAME ".template").text, &template, &size,
+                              problem) != FILE_READ) {
+        text_join(problem, ". ", "The config's template cannot be read.");
+        return false;
+    }
+    Text config = TEXT_ON(buffer);
+    for (Span rest = {template, size}; rest.size > 0;) {
+        add_line(&config, span_cut(&rest, "\n"), values);
+        text_add(&config, "\r\n");
+    }
+    free(template);
+    const DWORD error = file_replace(path.text, span_of(config.data));
+    return error ? step_failed(problem, "write the config", error)
+                 : check_or_remove(path.text, problem);
+}

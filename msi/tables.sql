@@ -1,0 +1,19 @@
+-- What wixl 0.101 cannot express, applied with msibuild. One statement a line.
+
+-- bpctl on the PATH; the row is in Environment.idt.
+INSERT INTO InstallExecuteSequence (Action, Sequence) VALUES ('RemoveEnvironmentStrings', 3300)
+INSERT INTO InstallExecuteSequence (Action, Sequence) VALUES ('WriteEnvironmentStrings', 5200)
+
+-- Without these, the properties do not reach the elevated half of an install.
+DELETE FROM Property WHERE Property = 'SecureCustomProperties'
+INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'INSTALLFOLDER;PREVIOUSFOLDER;START_SERVICE;QUEUE_PATH;PROCESS_NAME;BASE_CONFIG;OLDER_FOUND;NEWER_FOUND')
+
+-- Repair compares these with the files on disk.
+UPDATE File SET Version = '@PROJECT_VERSION@.0', Language = '1033' WHERE File = 'backpressure.exe' OR File = 'bpctl.exe' OR File = 'bpevents.dll'
+
+-- 1 is a DLL in the Binary table, 64 ignores failure, 256 is for rollback, 1024 is deferred and 2048 runs as SYSTEM.
+UPDATE CustomAction SET Type = 3073 WHERE Action = 'Configure'
+UPDATE CustomAction SET Type = 3393 WHERE Action = 'UndoConfigure'
+UPDATE CustomAction SET Type = 3137 WHERE Action = 'Unconfigure'
+
+UPDATE InstallExecuteSequence SET Condition = 'NOT (START_SERVICE = "0")' WHERE Action = 'StartServices'

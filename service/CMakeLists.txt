@@ -1,0 +1,20 @@
+add_library(protocols STATIC host/timers.c pipe/protocol.c pipe/status.c pipe/verbs.c)
+target_link_libraries(protocols PUBLIC monitor)
+
+if(WIN32)
+  add_library(host STATIC
+    host/console.c host/engine.c host/loop.c host/probe.c host/sampler.c host/scm.c
+    host/settings.c host/store.c host/worker.c
+    pipe/access.c pipe/server.c)
+  target_link_libraries(host PUBLIC protocols probes event_writer)
+
+  add_executable(backpressure host/main.c)
+  target_link_libraries(backpressure PRIVATE host)
+  describe_binary(backpressure "BackPressure service")
+
+  add_executable(bpctl
+    bpctl/ask.c bpctl/config.c bpctl/main.c bpctl/output.c bpctl/requests.c bpctl/simulate.c
+    bpctl/status.c bpctl/trace_file.c)
+  target_link_libraries(bpctl PRIVATE monitor config_win32)
+  describe_binary(bpctl "BackPressure client")
+endif()

@@ -1,0 +1,74 @@
+#include "service/bpctl/ask.h"
+
+#include "config/win32/system.h"
+#include "service/bpctl/output.h"
+
+BpClient *client_for(const Arguments *arguments)
+{
+    static BpClient client;
+    const char *pipe = arguments->options[OPTION_PIPE];
+    if (client.timeout_ms == 0)
+        bp_init(&client, wide(pipe ? pipe : "BackPressure").text, ANSWER_MS);
+    return &client;
+}
+
+const char *unreachable_reason(const Arguments *arguments, BpResult result)
+{
+    if (result == BP_TIMED_OUT)
+        return "the service did not answer in time; look in the Application log, or restart it";
+    return arguments->options[OPTION_PIPE]
+               ? "the service is not running on that pipe; check the name after --pipe"
+               : "the service is not running; start it with: sc start BackPressure";
+}
+
+Exit ask(const Arguments *arguments, BpRequest *request, BpReply *reply)
+{
+    const BpResult result = bp_call(client_for(arguments), request, reply);
+    if (result == BP_OK)
+        return EXIT_FINE;
+    if (result != BP_ERROR) {
+        complain("%s", unreachable_reason(arguments, result));
+        return EXIT_UNREACHABLE;
+    }
+    const char *code = bp_get(reply, "error");
+    if (strcmp(code, "syntax") == 0 || strcmp(code, "too_long") == 0)
+        return misuse(arguments, "%s", bp_get(reply, "message"));
+    EACH_VALUE(message, reply, "message")
+        complain("%s", message);
+    return EXIT_NO;
+}
+
+Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply)
+{
+    BpRequest request;
+    bp_request(&request, verb);
+    return ask(arguments, &request, reply);
+}
+
+const char *field(const BpReply *reply, const char *scope, const char *name)
+{
+    char buffer[128];
+    Text full = TEXT_ON(buffer);
+    text_add(&full, scope ? scope : "");
+    text_join(&full, ".", name);
+    return bp_get(reply, full.data);
+}
+
+uint64_t field_number(const BpReply *reply, const char *scope, const char *name)
+{
+    uint64_t number;
+    return span_to_number(span_of(field(reply, scope, name)), &number) ? number : 0;
+}
+
+bool field_is_true(const BpReply *reply, const char *scope, const char *name)
+{
+    return strcmp(field(reply, scope, name), "true") == 0;
+}
+
+void json_values(const char *array, const BpReply *reply, const char *name)
+{
+    json_open(array, '[');
+    EACH_VALUE(value, reply, name)
+        json_string(NULL, value);
+    json_close(']');
+}

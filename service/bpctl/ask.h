@@ -1,0 +1,28 @@
+/* Talking to the service. */
+#pragma once
+
+#include "service/bpctl/commands.h"
+
+enum { ANSWER_MS = 3000 };
+
+/* The one client, for the pipe that the arguments name. */
+BpClient *client_for(const Arguments *arguments);
+/* Why there was no answer, and what to do. */
+const char *unreachable_reason(const Arguments *arguments, BpResult result);
+
+/* Sends the request. If it fails, prints why and returns the exit code for that. */
+Exit ask(const Arguments *arguments, BpRequest *request, BpReply *reply);
+Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply);
+
+/* The value of "scope.name", or "". */
+const char *field(const BpReply *reply, const char *scope, const char *name);
+/* The same as a number; 0 if it is absent. */
+uint64_t field_number(const BpReply *reply, const char *scope, const char *name);
+bool field_is_true(const BpReply *reply, const char *scope, const char *name);
+
+#define EACH_VALUE(value, reply, name)                                                             \
+    for (const char *(value) = bp_next(reply, name, NULL); (value);                                \
+         (value) = bp_next(reply, name, value))
+
+/* Writes all the values of a name as a JSON array. */
+void json_values(const char *array, const BpReply *reply, const char *name);

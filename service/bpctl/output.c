@@ -1,0 +1,156 @@
+#include "service/bpctl/output.h"
+
+#include "config/win32/system.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLUSH_AT = 64 * 1024, PIECE_MOST = 64 * 1024 };
+
+static char storage[FLUSH_AT + PIECE_MOST];
+static Text buffer = {.data = storage, .capacity = sizeof storage};
+
+void out_flush(void)
+{
+    if (buffer.size > 0 && !write_standard(STD_OUTPUT_HANDLE, (Span){buffer.data, buffer.size})) {
+        /* Neither 0, for output was lost, nor 1, which from decide means "refuse". */
+        ExitProcess(3);
+    }
+    text_truncate(&buffer, 0);
+}
+
+void out_span(Span text)
+{
+    if (buffer.size > FLUSH_AT)
+        out_flush();
+    text_add_span(&buffer, text);
+}
+
+void out(const char *format, ...)
+{
+    if (buffer.size > FLUSH_AT)
+        out_flush();
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&buffer, format, arguments);
+    va_end(arguments);
+}
+
+static bool can_colour(void)
+{
+    HANDLE handle = GetStdHandle(STD_OUTPUT_HANDLE);
+    DWORD mode;
+    return GetEnvironmentVariableW(L"NO_COLOR", NULL, 0) == 0 && GetConsoleMode(handle, &mode);
+}
+
+void out_coloured(Colour colour, int width, const char *text)
+{
+    static const WORD attributes[] = {
+        [BOLD] = FOREGROUND_RED | FOREGROUND_GREEN | FOREGROUND_BLUE,
+        [GREEN] = FOREGROUND_GREEN,
+        [YELLOW] = FOREGROUND_RED | FOREGROUND_GREEN,
+        [RED] = FOREGROUND_RED,
+    };
+    HANDLE handle = GetStdHandle(STD_OUTPUT_HANDLE);
+    CONSOLE_SCREEN_BUFFER_INFO before;
+    if (colour == PLAIN || !can_colour() || !GetConsoleScreenBufferInfo(handle, &before)) {
+        out("%-*s", width, text);
+        return;
+    }
+    out_flush();
+    SetConsoleTextAttribute(handle, (WORD)((before.wAttributes & 0xfff0) | attributes[colour] |
+                                           FOREGROUND_INTENSITY));
+    out("%-*s", width, text);
+    out_flush();
+    SetConsoleTextAttribute(handle, before.wAttributes);
+}
+
+Colour level_colour(const char *level)
+{
+    return strcmp(level, "High") == 0 ? RED : strcmp(level, "Medium") == 0 ? YELLOW : GREEN;
+}
+
+void complain(const char *format, ...)
+{
+    char line[8192];
+    Text text = text_on(line, sizeof line - 1);
+    text_add(&text, "bpctl: ");
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+    line[text.size] = '\n';
+    out_flush();
+    write_standard(STD_ERROR_HANDLE, (Span){line, text.size + 1});
+}
+
+static struct {
+    int depth;
+    bool needs_comma;
+} json;
+
+static void json_quote(Span value)
+{
+    out("\"");
+    for (size_t i = 0; i < value.size; i++) {
+        const char c = value.data[i];
+        if (is_control(c))
+            out("\\u%04x", (unsigned)c);
+        else
+            out("%s%c", c == '"' || c == '\\' ? "\\" : "", c);
+    }
+    out("\"");
+}
+
+static void json_member(const char *name)
+{
+    out("%s", json.needs_comma ? ", " : "");
+    json.needs_comma = true;
+    if (name) {
+        json_quote(span_of(name));
+        out(": ");
+    }
+}
+
+void json_open(const char *name, char bracket)
+{
+    json_member(name);
+    out("%c", bracket);
+    json.needs_comma = false;
+    json.depth++;
+}
+
+void json_close(char bracket)
+{
+    json.needs_comma = --json.depth > 0;
+    out("%c%s", bracket, json.depth == 0 ? "\n" : "");
+}
+
+void json_span(const char *name, Span value)
+{
+    json_member(name);
+    json_quote(value);
+}
+
+void json_string(const char *name, const char *value)
+{
+    json_span(name, span_of(value));
+}
+
+void json_literal(const char *name, const char *value)
+{
+    uint64_t number;
+    if (span_to_number(span_of(value), &number)) {
+        json_number(name, number);
+        return;
+    }
+    json_member(name);
+    out("%s", strcmp(value, "true") == 0 || strcmp(value, "false") == 0 ? value : "null");
+}
+
+void json_number(const char *name, uint64_t value)
+{
+    json_member(name);
+    out("%" PRIu64, value);
+}

@@ -1,0 +1,214 @@
+#include "service/bpctl/commands.h"
+#include "service/bpctl/output.h"
+#include "service/bpctl/trace_file.h"
+
+#include <inttypes.h>
+
+/* A trace run under one config. */
+typedef struct {
+    Config *config;
+    State state;
+    uint64_t level_changes;
+    uint64_t at_level[LEVEL_COUNT];               /* ms */
+    uint64_t with[SOURCE_COUNT][VERDICT_COUNT]; /* ms */
+} Run;
+
+typedef enum { SHOW_CHANGES, SHOW_CSV, SHOW_COMPARISON } Show;
+
+typedef struct {
+    Run runs[2];
+    size_t run_count;
+    Show show;
+    uint64_t rows;
+    RowClock clock;
+} Simulation;
+
+static void account(Run *run, uint64_t elapsed)
+{
+    run->at_level[run->state.pressure.overall] += elapsed;
+    for (Source source = 0; source < SOURCE_COUNT; source++)
+        run->with[source][decide_for(&run->state, source).verdict] += elapsed;
+}
+
+static void add_number(Text *text, uint64_t number)
+{
+    /* printf would be most of the time that a long trace takes. */
+    char digits[20];
+    size_t first = sizeof digits;
+    do
+        digits[--first] = (char)('0' + number % 10);
+    while (number /= 10);
+    text_add_span(text, (Span){digits + first, sizeof digits - first});
+}
+
+static void add_events(Text *line, Pressure before, Pressure after, const char *lead)
+{
+    PressureEvent events[PRESSURE_EVENTS_MOST];
+    const size_t count = pressure_events(before, after, events);
+    for (size_t i = 0; i < count; i++) {
+        text_add(line, i == 0 ? lead : " ");
+        add_number(line, events[i]);
+    }
+}
+
+static void add_actions(Text *line, const State *state, const char *lead)
+{
+    for (Action action = 0; action < ACTION_COUNT; action++)
+        if (state->actions[action]) {
+            text_add(line, lead);
+            text_add(line, action_names[action]);
+            lead = " ";
+        }
+}
+
+static void print_csv_row(uint64_t row, Pressure before, const State *state)
+{
+    char buffer[256];
+    Text line = TEXT_ON(buffer);
+    add_number(&line, row);
+    text_join(&line, ",", level_names[state->pressure.overall]);
+    for (Source source = 0; source < SOURCE_COUNT; source++) {
+        const Decision decision = decide_for(state, source);
+        text_join(&line, ",", verdict_names[decision.verdict]);
+        if (decision.verdict == VERDICT_DELAY) {
+            text_add(&line, ":");
+            add_number(&line, decision.delay_ms);
+        }
+    }
+    text_add(&line, ",");
+    add_actions(&line, state, "");
+    text_add(&line, ",");
+    add_events(&line, before, state->pressure, "");
+    text_add(&line, "\n");
+    out_span((Span){line.data, line.size});
+}
+
+static void print_change(uint64_t row, Span time, Pressure before, const State *state)
+{
+    static const char *const refused[LEVEL_COUNT] = {"", "refusing internet, pickup and replay",
+                                                     "refusing all mail"};
+    char buffer[768];
+    Text line = TEXT_ON(buffer);
+    text_add_excerpt(&line, time);
+    out("row %-6" PRIu64 " %s%s", row, line.data, time.size > 0 ? "  " : "");
+    const char *level = level_names[state->pressure.overall];
+    out_coloured(level_colour(level), 8, level);
+    line = TEXT_ON(buffer);
+    text_add(&line, refused[state->refuses_at]);
+    if (decide_for(state, SOURCE_EXCHANGE).verdict == VERDICT_DELAY) {
+        text_join(&line, "; ", "delaying SMTP by ");
+        text_add(&line, duration_phrase(state->delay_ms).text);
+    }
+    if (line.size == 0)
+        text_add(&line, "accepting all mail");
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const ResourceState *it = &state->resources[resource];
+        if (it->level != LEVEL_NORMAL)
+            text_format(&line, "; %s %" PRIu64 "%s is %s", resources[resource].name, it->value,
+                        resources[resource].kind == KIND_COUNT ? "" : "%", level_names[it->level]);
+        else if (it->unreadable)
+            text_format(&line, "; %s is unreadable", resources[resource].name);
+    }
+    add_actions(&line, state, "; asking for ");
+    add_events(&line, before, state->pressure, "; events ");
+    out("%s\n", line.data);
+}
+
+static void on_row(void *context, const TraceRow *row)
+{
+    Simulation *simulation = context;
+    const uint64_t interval = simulation->runs[0].config->number[KEY_ResourceMonitoringInterval];
+    const uint64_t elapsed = row_clock_advance(&simulation->clock, &row->sample, interval);
+    simulation->rows++;
+    for (Run *run = simulation->runs; run < simulation->runs + simulation->run_count; run++) {
+        const State before = run->state;
+        account(run, elapsed);
+        policy_step(&run->state, run->config, &row->sample);
+        run->level_changes += run->state.pressure.overall != before.pressure.overall;
+        if (simulation->show == SHOW_CSV)
+            print_csv_row(simulation->rows, before.pressure, &run->state);
+        else if (simulation->show == SHOW_CHANGES &&
+                 (simulation->rows == 1 || states_differ(&before, &run->state)))
+            print_change(simulation->rows, row->time, before.pressure, &run->state);
+    }
+}
+
+static void print_summary(const Simulation *simulation)
+{
+    const Run *run = &simulation->runs[0];
+    out("\n%" PRIu64 " rows, %" PRIu64 " level changes, with %s.\n", simulation->rows,
+        run->level_changes,
+        run->config->files[0].missing ? "the default settings" : run->config->files[0].path);
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        out("%s %s%s", level_names[level], duration_phrase(run->at_level[level]).text,
+            level == LEVEL_HIGH ? ".\n" : ", ");
+    for (Source source = 0; source < SOURCE_COUNT; source++)
+        out("%-9s refused for %s, delayed for %s\n", sources[source].name,
+            duration_phrase(run->with[source][VERDICT_REJECT]).text,
+            duration_phrase(run->with[source][VERDICT_DELAY]).text);
+}
+
+static void print_comparison(const Simulation *simulation)
+{
+    const Run *new = &simulation->runs[0];
+    const Run *old = &simulation->runs[1];
+    out("%" PRIu64 " rows.\nold: %s\nnew: %s\n\n", simulation->rows, old->config->files[0].path,
+        new->config->files[0].path);
+    out("%-26s%10s%10s%12s\n", "", "old", "new", "difference");
+    for (Verdict verdict = VERDICT_REJECT; verdict >= VERDICT_DELAY; verdict--)
+        for (Source source = 0; source < SOURCE_COUNT; source++) {
+            const double was = (double)old->with[source][verdict] / (double)MINUTE;
+            const double is = (double)new->with[source][verdict] / (double)MINUTE;
+            if (verdict == VERDICT_REJECT || sources[source].is_smtp)
+                out("minutes %s: %-9s%10.1f%10.1f%+12.1f\n",
+                    verdict == VERDICT_REJECT ? "refused" : "delayed", sources[source].name, was, is,
+                    is - was);
+        }
+    out("%-26s%10" PRIu64 "%10" PRIu64 "%+12" PRId64 "\n", "level changes", old->level_changes,
+        new->level_changes, (int64_t)(new->level_changes - old->level_changes));
+}
+
+static bool add_run(Simulation *simulation, const char *path)
+{
+    Config *config = load_config(path);
+    if (!config)
+        return false;
+    simulation->runs[simulation->run_count++].config = config;
+    complain_of("warning", &config->warnings);
+    complain_of("error", &config->errors);
+    return config->errors.count == 0;
+}
+
+static bool simulate(Simulation *simulation, const Arguments *arguments)
+{
+    if (!add_run(simulation, arguments->options[OPTION_CONFIG]) ||
+        (simulation->show == SHOW_COMPARISON &&
+         !add_run(simulation, arguments->options[OPTION_AGAINST])))
+        return false;
+    if (simulation->show == SHOW_CSV)
+        out("row,level,internet,exchange,pickup,replay,store,actions,events\n");
+    if (!trace_file_read(arguments->operands[0], on_row, simulation))
+        return false;
+    /* The last row lasts one interval. */
+    for (size_t i = 0; i < simulation->run_count && simulation->rows > 0; i++)
+        account(&simulation->runs[i],
+                simulation->runs[0].config->number[KEY_ResourceMonitoringInterval]);
+    if (simulation->show == SHOW_CHANGES)
+        print_summary(simulation);
+    if (simulation->show == SHOW_COMPARISON)
+        print_comparison(simulation);
+    return true;
+}
+
+Exit command_simulate(const Arguments *arguments)
+{
+    const bool csv = arguments->options[OPTION_CSV];
+    const bool against = arguments->options[OPTION_AGAINST];
+    if (csv && against)
+        return misuse(arguments, "--csv shows one config; run it once for each, without --against");
+    Simulation simulation = {.show = csv ? SHOW_CSV : against ? SHOW_COMPARISON : SHOW_CHANGES};
+    const bool done = simulate(&simulation, arguments);
+    for (size_t i = 0; i < simulation.run_count; i++)
+        config_free(simulation.runs[i].config);
+    return done ? EXIT_FINE : EXIT_NO;
+}

@@ -1,0 +1,185 @@
+/* status and watch. */
+#include "config/win32/system.h"
+#include "monitor/snapshot.h"
+#include "service/bpctl/ask.h"
+#include "service/bpctl/output.h"
+
+#include <inttypes.h>
+
+/* Copies those of the named fields that the reply has. */
+static void json_fields(const BpReply *reply, const char *scope, const char *names,
+                        void (*write)(const char *name, const char *value))
+{
+    for (Span rest = span_of(names); rest.size > 0;) {
+        char buffer[32];
+        Text name = TEXT_ON(buffer);
+        text_add_span(&name, span_cut(&rest, " "));
+        if (*field(reply, scope, name.data))
+            write(name.data, field(reply, scope, name.data));
+    }
+}
+
+static void json_resource(const BpReply *reply, const char *name)
+{
+    json_open(NULL, '{');
+    json_string("name", name);
+    json_literal("value", field(reply, name, "value"));
+    json_string("level", field(reply, name, "level"));
+    json_open("thresholds", '{');
+    json_literal("normal", field(reply, name, "normal"));
+    json_literal("medium", field(reply, name, "medium"));
+    json_literal("high", field(reply, name, "high"));
+    json_close('}');
+    json_fields(reply, name, "since path volume", json_string);
+    json_fields(reply, name,
+                "streak refusing unreadable size free normal_free medium_free high_free bytes",
+                json_literal);
+    json_close('}');
+}
+
+static void json_status(const BpReply *reply)
+{
+    json_open(NULL, '{');
+    json_string("level", bp_get(reply, "level"));
+    json_open("resources", '[');
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        json_resource(reply, resources[resource].name);
+    json_close(']');
+    json_open("decisions", '{');
+    for (Source source = 0; source < SOURCE_COUNT; source++) {
+        json_open(sources[source].name, '{');
+        json_fields(reply, sources[source].name, "action", json_string);
+        json_fields(reply, sources[source].name, "delay_ms", json_literal);
+        json_close('}');
+    }
+    json_close('}');
+    json_values("actions", reply, "action");
+    json_values("enforcers", reply, "enforcer");
+    json_values("warnings", reply, "warning");
+    json_values("config_errors", reply, "config_error");
+    json_fields(reply, NULL, "monitoring", json_literal);
+    json_fields(reply, NULL, "config version", json_string);
+    json_close('}');
+}
+
+static void out_amount(const char *number, const char *unit, int width)
+{
+    char buffer[32];
+    Text cell = TEXT_ON(buffer);
+    text_format(&cell, "%s%s", *number ? number : "-", *number ? unit : "");
+    out("%*s", width, cell.data);
+}
+
+static void print_resource(const BpReply *reply, Resource resource)
+{
+    static const char *const marks[MARK_COUNT][2] = {
+        {"normal", "normal_free"}, {"medium", "medium_free"}, {"high", "high_free"}};
+    const char *name = resources[resource].name;
+    const char *unit = resources[resource].kind == KIND_COUNT ? "" : "%";
+    const bool unreadable = field_is_true(reply, name, "unreadable");
+    const char *level = unreadable ? "unreadable" : field(reply, name, "level");
+    const bool in_bytes = *field(reply, name, "high_free");
+    out("%-16s", name);
+    out_amount(field(reply, name, "value"), unit, 6);
+    out("  ");
+    out_coloured(unreadable ? YELLOW : level_colour(level), 10, level);
+    for (Mark mark = 0; mark < MARK_COUNT; mark++)
+        if (in_bytes)
+            out(" %8s", size_phrase(field_number(reply, name, marks[mark][1]), ROUND_DOWN).text);
+        else
+            out_amount(field(reply, name, marks[mark][0]), unit, 9);
+    if (*field(reply, name, "free"))
+        out("  %s free on %s", size_phrase(field_number(reply, name, "free"), ROUND_DOWN).text,
+            field(reply, name, "volume"));
+    if (*field(reply, name, "bytes"))
+        out("  %s", size_phrase(field_number(reply, name, "bytes"), ROUND_DOWN).text);
+    out("\n");
+}
+
+static void print_decisions(const BpReply *reply)
+{
+    for (Source source = 0; source < SOURCE_COUNT; source++) {
+        const char *action = field(reply, sources[source].name, "action");
+        const uint64_t delay = field_number(reply, sources[source].name, "delay_ms");
+        out("%s%s ", source > 0 ? ", " : "", sources[source].name);
+        out_coloured(strcmp(action, "reject") == 0 ? RED : delay > 0 ? YELLOW : GREEN, 0, action);
+        if (delay > 0)
+            out(" %s", duration_phrase(delay).text);
+    }
+}
+
+/* Prints nothing if the name has no values. */
+static void print_list(const BpReply *reply, const char *name, const char *before, const char *after)
+{
+    EACH_VALUE(value, reply, name)
+        out("%s%s%s", value == bp_next(reply, name, NULL) ? before : ", ", value,
+            bp_next(reply, name, value) ? "" : after);
+}
+
+static void print_status(const BpReply *reply)
+{
+    const char *level = bp_get(reply, "level");
+    out("Level: ");
+    out_coloured(level_colour(level), 0, level);
+    out("\n\n");
+    out_coloured(BOLD, 0, "Resource         Value  Level        Normal   Medium     High\n");
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        print_resource(reply, resource);
+    out("\nMail: ");
+    print_decisions(reply);
+    out("\n");
+    print_list(reply, "action", "Asked of the mail server: ", "\n");
+    print_list(reply, "enforcer", "Enforced by: ", "\n");
+    if (!bp_next(reply, "enforcer", NULL))
+        out(NOTHING_ENFORCES "\n");
+    EACH_VALUE(error, reply, "config_error") {
+        out_coloured(RED, 0, "Config error");
+        out(" (the last good settings are in force): %s\n", error);
+    }
+    EACH_VALUE(warning, reply, "warning") {
+        out_coloured(YELLOW, 0, "Warning");
+        out(": %s\n", warning);
+    }
+}
+
+Exit command_status(const Arguments *arguments)
+{
+    BpReply reply;
+    const Exit code = ask_verb(arguments, "status", &reply);
+    if (code == EXIT_FINE)
+        (arguments->options[OPTION_JSON] ? json_status : print_status)(&reply);
+    return code;
+}
+
+static void print_change(const BpReply *reply)
+{
+    out("%s  ", time_phrase(wall_clock_ms() / SECOND * SECOND).text);
+    out_coloured(level_colour(bp_get(reply, "level")), 8, bp_get(reply, "level"));
+    print_decisions(reply);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const char *level = field(reply, resources[resource].name, "level");
+        if (strcmp(level, level_names[LEVEL_NORMAL]) != 0)
+            out("; %s is %s", resources[resource].name, level);
+    }
+    print_list(reply, "action", "; asking for ", "");
+    out("\n");
+}
+
+Exit command_watch(const Arguments *arguments)
+{
+    BpReply reply;
+    BpRequest request;
+    BpClient *client = client_for(arguments);
+    bp_request(&request, "watch");
+    const Exit code = ask(arguments, &request, &reply);
+    while (code == EXIT_FINE) {
+        (arguments->options[OPTION_JSON] ? json_status : print_change)(&reply);
+        out_flush();
+        if (bp_receive(client, &reply, INFINITE) == BP_OK)
+            continue;
+        complain("the service has gone; waiting for it to return");
+        while (bp_call(client, &request, &reply) != BP_OK)
+            Sleep(250);
+    }
+    return code;
+}

@@ -1,0 +1,135 @@
+#include "service/host/loop.h"
+
+#include "config/text.h"
+
+static struct {
+    HANDLE port;
+    Timers timers;
+    Operation *ready;
+    Operation **ready_end;
+    uint64_t ticks_per_second;
+    bool quitting;
+} loop;
+
+bool loop_create(void)
+{
+    LARGE_INTEGER frequency;
+    QueryPerformanceFrequency(&frequency);
+    loop.ticks_per_second = (uint64_t)frequency.QuadPart;
+    loop.ready_end = &loop.ready;
+    loop.port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, 1);
+    return loop.port != NULL;
+}
+
+uint64_t loop_now(void)
+{
+    LARGE_INTEGER counter;
+    QueryPerformanceCounter(&counter);
+    const uint64_t ticks = (uint64_t)counter.QuadPart;
+    return ticks / loop.ticks_per_second * SECOND +
+           ticks % loop.ticks_per_second * SECOND / loop.ticks_per_second;
+}
+
+void timer_at(Timer *timer, uint64_t due)
+{
+    timers_set(&loop.timers, timer, due);
+}
+
+void timer_after(Timer *timer, uint64_t delay_ms)
+{
+    timer_at(timer, loop_now() + delay_ms);
+}
+
+void timer_cancel(Timer *timer)
+{
+    timers_cancel(&loop.timers, timer);
+}
+
+bool loop_attach(HANDLE handle)
+{
+    /* An operation that finishes at once then costs no trip through the port. */
+    return CreateIoCompletionPort(handle, loop.port, 0, 0) &&
+           SetFileCompletionNotificationModes(handle, FILE_SKIP_COMPLETION_PORT_ON_SUCCESS |
+                                                          FILE_SKIP_SET_EVENT_ON_HANDLE);
+}
+
+OVERLAPPED *operation_prepare(Operation *operation)
+{
+    *operation = (Operation){.done = operation->done, .pending = true};
+    return &operation->overlapped;
+}
+
+void operation_started(Operation *operation, bool returned_success)
+{
+    if (!returned_success && GetLastError() == ERROR_IO_PENDING)
+        return;
+    operation->succeeded = returned_success;
+    operation->bytes = returned_success ? (DWORD)operation->overlapped.InternalHigh : 0;
+    *loop.ready_end = operation;
+    loop.ready_end = &operation->next;
+}
+
+void loop_post(Operation *operation)
+{
+    /* It fails only when the kernel is out of memory, and the loop must hear of it all the same. */
+    while (!PostQueuedCompletionStatus(loop.port, 0, 0, &operation->overlapped))
+        Sleep(50);
+}
+
+static void complete(Operation *operation, DWORD bytes, bool succeeded)
+{
+    operation->pending = false;
+    operation->done(operation, bytes, succeeded);
+}
+
+/* Bounded, so that a client whose every operation finishes at once cannot starve the rest. */
+static void run_ready(void)
+{
+    for (int turns = 0; loop.ready && turns < 64; turns++) {
+        Operation *operation = loop.ready;
+        loop.ready = operation->next;
+        if (!loop.ready)
+            loop.ready_end = &loop.ready;
+        complete(operation, operation->bytes, operation->succeeded);
+    }
+}
+
+static void run_timers(void)
+{
+    const uint64_t now = loop_now();
+    for (Timer *timer; (timer = loop.timers.soonest) && timer->due <= now;) {
+        timer_cancel(timer);
+        timer->fire(timer);
+    }
+}
+
+static DWORD time_to_wait(void)
+{
+    if (loop.ready || loop.quitting)
+        return 0;
+    return loop.timers.soonest ? (DWORD)min_u64(excess(loop.timers.soonest->due, loop_now()), HOUR)
+                               : INFINITE;
+}
+
+void loop_run(void)
+{
+    while (!loop.quitting) {
+        run_timers();
+        run_ready();
+        OVERLAPPED_ENTRY entries[64];
+        ULONG count = 0;
+        if (!GetQueuedCompletionStatusEx(loop.port, entries, COUNT_OF(entries), &count,
+                                         time_to_wait(), FALSE))
+            continue;
+        for (ULONG i = 0; i < count; i++) {
+            Operation *operation = CONTAINER_OF(entries[i].lpOverlapped, Operation, overlapped);
+            complete(operation, entries[i].dwNumberOfBytesTransferred,
+                     operation->overlapped.Internal == 0);
+        }
+    }
+}
+
+void loop_quit(void)
+{
+    loop.quitting = true;
+}

@@ -1,0 +1,9 @@
+/* Runs the probes, each on its own thread, and gathers their readings into samples. */
+#pragma once
+
+#include "monitor/policy.h"
+
+/* Takes the first sample, then one each interval. `on_sample` may change the sample. */
+void sampler_start(void (*on_sample)(Sample *sample));
+/* The settings changed: takes a STEP_RELOAD sample now. */
+void sampler_reconfigure(void);

@@ -1,0 +1,189 @@
+#include "service/host/settings.h"
+
+#include "config/win32/system.h"
+#include "eventlog/writer.h"
+#include "service/host/store.h"
+#include "service/host/worker.h"
+
+#include <string.h>
+
+/* Polling, unlike change notification, also works for a folder that is missing or on a share. */
+enum { POLL_MS = 1000, SETTLE_MS = 100, WRITERS_RETRY_POLLS = 60 };
+
+/* How many times a bad or missing file is read again, SETTLE_MS apart, in case it is being saved. */
+enum { TRIES_UNASKED = 20, TRIES_ASKED = 3 };
+
+/* The worker's. */
+static struct {
+    const char *path;
+    Presence presence;
+    ConfigFile files[CONFIG_FILES_MOST];
+    size_t file_count;
+    uint64_t stamp;
+    bool retry; /* the last load failed, and a lock can go without the file changing */
+    bool asked;
+    unsigned polls;
+    Config *loaded;
+    Writers writers;
+} job;
+
+static struct {
+    Worker worker;
+    Timer poll;
+    SettingsHandlers handlers;
+    Config *good;
+    Config *bad;
+    Writers writers;
+    bool asked;
+    bool applying;
+} settings;
+
+static uint64_t stamp_files(void)
+{
+    uint64_t stamp = 0;
+    for (size_t i = 0; i < job.file_count; i++)
+        stamp = stamp * 1000003 + file_stamp(job.files[i].path);
+    return stamp;
+}
+
+static bool lost_a_file(const Config *config)
+{
+    for (size_t i = 0; i < min_u64(config->file_count, job.file_count); i++)
+        if (config->files[i].missing && !job.files[i].missing)
+            return true;
+    return false;
+}
+
+static Config *load_patiently(int tries)
+{
+    for (;;) {
+        const uint64_t before = stamp_files();
+        Config *config = config_load(&system_config_io, job.path, job.presence);
+        job.retry = !config || config->errors.count > 0;
+        if (!config)
+            return NULL;
+        if (--tries == 0 || (!job.retry && !lost_a_file(config) && before == stamp_files())) {
+            const bool same_files = config->file_count == job.file_count;
+            memcpy(job.files, config->files, sizeof job.files);
+            job.file_count = config->file_count;
+            /* The older stamp, so that a save during the load is noticed at the next poll. */
+            job.stamp = same_files ? before : stamp_files();
+            if (!config->files[0].missing)
+                job.presence = MUST_EXIST;
+            return config;
+        }
+        config_free(config);
+        Sleep(SETTLE_MS);
+    }
+}
+
+static void look(Worker *worker)
+{
+    (void)worker;
+    const bool changed = stamp_files() != job.stamp;
+    if (job.asked || changed || job.retry)
+        job.loaded = load_patiently(job.asked ? TRIES_ASKED : changed ? TRIES_UNASKED : 1);
+    /* At boot a domain account may not resolve yet. */
+    if (job.loaded && !job.retry)
+        writers_resolve(&job.writers, job.loaded->text[KEY_PipeWriters]);
+    else if (*job.writers.problem && ++job.polls % WRITERS_RETRY_POLLS == 0)
+        writers_resolve(&job.writers, settings.good->text[KEY_PipeWriters]);
+}
+
+static void reject(Config *config, bool asked)
+{
+    if (asked || !settings.bad || strcmp(config->errors.lines, settings.bad->errors.lines) != 0)
+        event_write(&(Event){EVENT_CONFIG_ERROR, {config->errors.lines}});
+    config_free(settings.bad);
+    settings.bad = config;
+    monitor.snapshot.config_errors = &config->errors;
+}
+
+static void adopt(Config *config)
+{
+    config_free(settings.good);
+    config_free(settings.bad);
+    monitor.snapshot.config = settings.good = config;
+    monitor.snapshot.config_errors = NULL;
+    settings.bad = NULL;
+}
+
+static void adopt_writers(void)
+{
+    settings.writers = job.writers;
+    engine_set_trouble(TROUBLE_WRITERS, job.writers.problem);
+}
+
+static void start_job(Timer *timer)
+{
+    timer_cancel(timer);
+    job.asked = settings.asked;
+    job.loaded = NULL;
+    settings.asked = false;
+    worker_submit(&settings.worker);
+}
+
+void settings_applied(void)
+{
+    settings.applying = false;
+    timer_after(&settings.poll, settings.asked ? 0 : POLL_MS);
+    if (job.asked && !settings.asked)
+        settings.handlers.reloaded(job.loaded != NULL);
+}
+
+static void looked(Worker *worker)
+{
+    (void)worker;
+    adopt_writers();
+    if (job.loaded && !job.retry) {
+        adopt(job.loaded);
+        store_last_good(settings.good);
+        settings.applying = true;
+        settings.handlers.changed();
+        return;
+    }
+    if (job.loaded)
+        reject(job.loaded, job.asked);
+    settings_applied();
+}
+
+void settings_reload(void)
+{
+    settings.asked = true;
+    if (!settings.worker.busy && !settings.applying)
+        start_job(&settings.poll);
+}
+
+const Writers *settings_writers(void)
+{
+    return &settings.writers;
+}
+
+ExitCode settings_start(const EngineOptions *options, SettingsHandlers handlers)
+{
+    job.path = options->config_path;
+    job.presence = options->config_presence;
+    settings.handlers = handlers;
+    settings.poll.fire = start_job;
+    settings.worker = (Worker){.run = look, .done = looked};
+    Config *config = worker_start(&settings.worker) ? load_patiently(TRIES_ASKED) : NULL;
+    if (!config)
+        return EXIT_NO_RESOURCES;
+    if (config->errors.count == 0) {
+        adopt(config);
+        store_last_good(config);
+    } else {
+        Config *kept = options->console ? NULL : store_load_last_good();
+        if (!kept) {
+            event_write(&(Event){EVENT_CANNOT_START, {config->errors.lines}});
+            config_free(config);
+            return EXIT_BAD_CONFIG;
+        }
+        adopt(kept);
+        reject(config, true);
+    }
+    writers_resolve(&job.writers, settings.good->text[KEY_PipeWriters]);
+    adopt_writers();
+    timer_after(&settings.poll, POLL_MS);
+    return EXIT_CLEAN;
+}

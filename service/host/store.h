@@ -1,0 +1,19 @@
+/* What outlives a restart: the last level logged and the last good settings. Without a folder,
+   nothing is kept. Writing is done on a Worker. */
+#pragma once
+
+#include "monitor/policy.h"
+
+#define STATE_FOLDER_NAME "state"
+#define LEVEL_FILE_NAME "level.txt"
+#define LAST_GOOD_FILE_NAME "last-good.config"
+
+bool store_start(const char *folder);
+bool store_is_idle(void);
+
+Pressure store_load_pressure(void);
+void store_pressure(Pressure pressure);
+
+/* NULL if there is no usable copy. */
+Config *store_load_last_good(void);
+void store_last_good(const Config *config);

@@ -1,0 +1,46 @@
+/* The pipe's wire format. docs/pipe.md describes it. */
+#pragma once
+
+#include "config/text.h"
+
+enum { REQUEST_MOST = 4096, REPLY_SIZE = 16384 };
+
+/* Cuts a byte stream into lines. All zeros at first. */
+typedef struct {
+    char data[REQUEST_MOST + 2];
+    size_t start;
+    size_t end;
+    bool skipping; /* the rest of a line that was too long */
+} LineBuffer;
+
+typedef enum { LINE_INCOMPLETE, LINE_READY, LINE_TOO_LONG } LineResult;
+
+/* After LINE_INCOMPLETE there is room at data + end: read into it and add to `end`. */
+LineResult line_next(LineBuffer *buffer, char **line, size_t *size);
+
+enum { REQUEST_WORDS_MOST = 64 };
+
+typedef struct {
+    Span verb;
+    size_t count;
+    struct {
+        Span name;
+        Span value;
+    } words[REQUEST_WORDS_MOST];
+} Request;
+
+/* Decodes the line in place. Returns NULL, or what is wrong with it. */
+const char *request_parse(char *line, size_t size, Request *request);
+/* The last value of that name; its data is NULL if there is none. */
+Span request_value(const Request *request, const char *name);
+
+/* Each adds one line, "scope.name=value", or "name=value" if scope is NULL. */
+void reply_span(Text *reply, const char *scope, const char *name, Span value);
+void reply_string(Text *reply, const char *scope, const char *name, const char *value);
+void reply_number(Text *reply, const char *scope, const char *name, uint64_t value);
+void reply_bool(Text *reply, const char *scope, const char *name, bool value);
+/* Repeats the name for each line, while `budget` bytes last, then says that there were more. */
+void reply_lines(Text *reply, const char *name, const char *lines, size_t budget);
+void reply_error(Text *reply, const char *code, const char *message);
+/* Adds the empty line, dropping any line that did not fit whole. */
+void reply_end(Text *reply);

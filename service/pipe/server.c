@@ -1,0 +1,342 @@
+#include "service/pipe/server.h"
+
+#include "config/win32/system.h"
+#include "service/host/list.h"
+#include "service/host/loop.h"
+#include "service/host/settings.h"
+#include "service/pipe/verbs.h"
+
+#include <sddl.h>
+#include <stdlib.h>
+
+enum { LISTENERS = 16, CLIENTS_MOST = 2000, RETRY_MS = 250, LATELY_MS = 10 * 60 * 1000 };
+
+/* Users get read and write without FILE_CREATE_PIPE_INSTANCE, with which they could pose as us. */
+static const wchar_t security[] =
+    L"D:P(A;;GA;;;SY)(A;;GA;;;BA)(A;;GA;;;OW)(A;;0x12019b;;;AU)";
+
+typedef enum { LISTENING, SERVING, RELOADING, WATCHING, CLOSING } Phase;
+
+typedef struct {
+    Link link;
+    HANDLE pipe;
+    Phase phase;
+    Caller caller;
+    bool known_writer;
+    bool behind; /* a watcher that has not been sent the newest state */
+    Operation read; /* also the wait for a client */
+    Operation write;
+    LineBuffer input;
+    char output[REPLY_SIZE];
+} Client;
+
+static struct {
+    Wide path;
+    SECURITY_ATTRIBUTES attributes;
+    HANDLE first;  /* made by pipe_create, until a Client takes it */
+    Link clients;  /* the longest silent first */
+    size_t count;
+    size_t listening;
+    size_t watching;
+    uint64_t in_use_until;
+    Timer retry;
+} server;
+
+static void serve_watcher(Client *client);
+
+static HANDLE create_instance(DWORD flags)
+{
+    HANDLE pipe = CreateNamedPipeW(server.path.text, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | flags,
+                                   PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS,
+                                   PIPE_UNLIMITED_INSTANCES, REQUEST_MOST, REQUEST_MOST, 0,
+                                   &server.attributes);
+    if (pipe == INVALID_HANDLE_VALUE)
+        return NULL;
+    if (loop_attach(pipe))
+        return pipe;
+    CloseHandle(pipe);
+    return NULL;
+}
+
+static bool is_writer(Caller *caller)
+{
+    Client *client = CONTAINER_OF(caller, Client, caller);
+    if (!client->known_writer) {
+        HANDLE token = pipe_client_token(client->pipe);
+        client->known_writer = token_is_writer(token, settings_writers());
+        if (token)
+            CloseHandle(token);
+    }
+    return client->known_writer;
+}
+
+static void listen_on(Client *client)
+{
+    client->phase = LISTENING;
+    client->caller = (Caller){.is_writer = is_writer};
+    client->known_writer = false;
+    client->input.start = client->input.end = 0;
+    client->input.skipping = false;
+    server.listening++;
+    const bool connected = ConnectNamedPipe(client->pipe, operation_prepare(&client->read));
+    operation_started(&client->read, connected || GetLastError() == ERROR_PIPE_CONNECTED);
+}
+
+/* Once its operations are over, a client is used again if a listener is wanted: so the pipe goes
+   on answering when nothing can be allocated. */
+static void finish_closing(Client *client)
+{
+    if (client->read.pending || client->write.pending)
+        return;
+    if (server.listening < LISTENERS) {
+        listen_on(client);
+        return;
+    }
+    CloseHandle(client->pipe);
+    free(client);
+}
+
+static void close_client(Client *client)
+{
+    if (client->caller.has_items)
+        ledger_end_all(&monitor.ledger, &client->caller);
+    server.watching -= client->phase == WATCHING;
+    server.count--;
+    list_remove(&client->link);
+    client->phase = CLOSING;
+    DisconnectNamedPipe(client->pipe);
+    if (client->read.pending || client->write.pending)
+        CancelIoEx(client->pipe, NULL);
+    finish_closing(client);
+}
+
+static void send_reply(Client *client, Text *reply)
+{
+    reply_end(reply);
+    operation_started(&client->write, WriteFile(client->pipe, reply->data, (DWORD)reply->size, NULL,
+                                                operation_prepare(&client->write)));
+}
+
+static void read_more(Client *client)
+{
+    LineBuffer *input = &client->input;
+    operation_started(&client->read, ReadFile(client->pipe, input->data + input->end,
+                                              (DWORD)(sizeof input->data - input->end), NULL,
+                                              operation_prepare(&client->read)));
+}
+
+bool pipe_is_in_use(void)
+{
+    return server.watching > 0 || loop_now() < server.in_use_until;
+}
+
+static void answer(Client *client, char *line, size_t size)
+{
+    Text reply = TEXT_ON(client->output);
+    Request request;
+    const char *fault = request_parse(line, size, &request);
+    const uint64_t now = loop_now();
+    After after = AFTER_NOTHING;
+    monitor.snapshot.pipe_in_use = pipe_is_in_use();
+    if (fault)
+        reply_error(&reply, "syntax", fault);
+    else
+        after = verb_run(&monitor, &client->caller, &request, now, &reply);
+    switch (after) {
+    case AFTER_NOTHING:
+        break;
+    case AFTER_DECISION:
+        server.in_use_until = now + LATELY_MS;
+        break;
+    case AFTER_WATCH:
+        client->phase = WATCHING;
+        client->behind = true;
+        server.watching++;
+        serve_watcher(client);
+        return;
+    case AFTER_RELOAD:
+        client->phase = RELOADING;
+        settings_reload();
+        return;
+    }
+    send_reply(client, &reply);
+}
+
+/* A request is read only when the last reply has been taken, so a client that does not read
+   holds one reply and nothing more. */
+static void serve_request(Client *client)
+{
+    char *line;
+    size_t size;
+    Text reply = TEXT_ON(client->output);
+    switch (line_next(&client->input, &line, &size)) {
+    case LINE_INCOMPLETE:
+        read_more(client);
+        break;
+    case LINE_TOO_LONG:
+        reply_error(&reply, "too_long", "a request is at most 4096 bytes");
+        send_reply(client, &reply);
+        break;
+    case LINE_READY:
+        answer(client, line, size);
+        break;
+    }
+}
+
+static void serve_watcher(Client *client)
+{
+    if (client->behind && !client->write.pending) {
+        Text reply = TEXT_ON(client->output);
+        client->behind = false;
+        monitor.snapshot.pipe_in_use = true;
+        reply_with_status(&monitor.snapshot, loop_now(), &reply);
+        send_reply(client, &reply);
+    }
+    /* Only to learn when it goes. */
+    if (!client->read.pending) {
+        client->input.start = client->input.end = 0;
+        read_more(client);
+    }
+}
+
+static void advance(Client *client)
+{
+    if (client->phase == SERVING)
+        serve_request(client);
+    else if (client->phase == WATCHING)
+        serve_watcher(client);
+}
+
+static void on_written(Operation *operation, DWORD bytes, bool succeeded)
+{
+    Client *client = CONTAINER_OF(operation, Client, write);
+    (void)bytes;
+    if (client->phase == CLOSING)
+        finish_closing(client);
+    else if (succeeded)
+        advance(client);
+    else
+        close_client(client);
+}
+
+/* Nobody is known to be a writer before speaking, so there is always room for a newcomer: the
+   reader that has been silent longest gives way. */
+static void make_room(void)
+{
+    LIST_EACH(link, &server.clients) {
+        Client *client = CONTAINER_OF(link, Client, link);
+        if (!client->known_writer || link == server.clients.previous) {
+            close_client(client);
+            return;
+        }
+    }
+}
+
+static void add_listeners(Timer *retry);
+
+static void on_read(Operation *operation, DWORD bytes, bool succeeded)
+{
+    Client *client = CONTAINER_OF(operation, Client, read);
+    if (client->phase == CLOSING) {
+        finish_closing(client);
+        return;
+    }
+    const bool is_new = client->phase == LISTENING;
+    if (is_new) {
+        client->phase = SERVING;
+        server.listening--;
+        server.count++;
+    }
+    list_move_last(&server.clients, &client->link);
+    client->input.end += bytes;
+    if (succeeded)
+        advance(client);
+    else
+        close_client(client);
+    if (server.count > CLIENTS_MOST)
+        make_room();
+    /* Short connections come back as listeners, so new instances are seldom needed. */
+    if (is_new && server.listening < LISTENERS / 2)
+        add_listeners(&server.retry);
+}
+
+static void add_listeners(Timer *retry)
+{
+    while (server.listening < LISTENERS) {
+        Client *client = calloc(1, sizeof *client);
+        if (client)
+            client->pipe = server.first ? server.first : create_instance(0);
+        if (!client || !client->pipe) {
+            free(client);
+            timer_after(retry, RETRY_MS);
+            return;
+        }
+        server.first = NULL;
+        client->link = LIST_ALONE(client->link);
+        client->read.done = on_read;
+        client->write.done = on_written;
+        listen_on(client);
+    }
+}
+
+bool pipe_create(const char *name, Text *why)
+{
+    char buffer[PATH_SIZE];
+    Text path = TEXT_ON(buffer);
+    text_format(&path, "%s%s", span_starts(span_of(name), "\\\\") ? "" : "\\\\.\\pipe\\", name);
+    server.path = wide(path.data);
+    server.clients = LIST_ALONE(server.clients);
+    server.attributes.nLength = sizeof server.attributes;
+    if (server.attributes.lpSecurityDescriptor ||
+        ConvertStringSecurityDescriptorToSecurityDescriptorW(
+            security, SDDL_REVISION_1, &server.attributes.lpSecurityDescriptor, NULL))
+        server.first = create_instance(FILE_FLAG_FIRST_PIPE_INSTANCE);
+    if (server.first)
+        return true;
+    const DWORD error = GetLastError();
+    text_format(why, "The pipe %s cannot be created: ", path.data);
+    text_add_error(why, error);
+    text_add(why, ". Is another BackPressure, or another program, using that name?");
+    return false;
+}
+
+void pipe_serve(void)
+{
+    server.retry.fire = add_listeners;
+    if (server.first)
+        add_listeners(&server.retry);
+}
+
+void pipe_publish(void)
+{
+    LIST_EACH(link, &server.clients) {
+        Client *client = CONTAINER_OF(link, Client, link);
+        client->behind = true;
+        if (client->phase == WATCHING)
+            serve_watcher(client);
+    }
+}
+
+void pipe_finish_reloads(bool was_read)
+{
+    LIST_EACH(link, &server.clients) {
+        Client *client = CONTAINER_OF(link, Client, link);
+        if (client->phase != RELOADING)
+            continue;
+        Text reply = TEXT_ON(client->output);
+        reply_to_reload(&monitor.snapshot, was_read, &reply);
+        client->phase = SERVING;
+        send_reply(client, &reply);
+    }
+}
+
+void pipe_recheck_writers(void)
+{
+    LIST_EACH(link, &server.clients) {
+        Client *client = CONTAINER_OF(link, Client, link);
+        if (client->known_writer) {
+            client->known_writer = false;
+            is_writer(&client->caller);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+/* The reply to `status`. Names here are a contract: add to them, never change them. */
+#include "service/pipe/verbs.h"
+
+static void add_disk(const Snapshot *snapshot, Resource disk, Text *reply)
+{
+    static const char *const free_names[MARK_COUNT] = {"normal_free", "medium_free", "high_free"};
+    const ResourceState *it = &snapshot->state.resources[disk];
+    const char *name = resources[disk].name;
+    reply_string(reply, name, "path", disk_path(snapshot->config, disk));
+    if (!it->has_value)
+        return;
+    reply_string(reply, name, "volume", snapshot->volumes[disk]);
+    reply_number(reply, name, "size", it->reading.size);
+    reply_number(reply, name, "free", it->reading.size - it->reading.amount);
+    for (Mark mark = 0; it->thresholds.in_bytes && mark < MARK_COUNT; mark++)
+        reply_number(reply, name, free_names[mark],
+                     snapshot->config->number[it->thresholds.key[mark]]);
+}
+
+static void add_resource(const Snapshot *snapshot, Resource resource, Text *reply)
+{
+    static const char *const mark_names[MARK_COUNT] = {"normal", "medium", "high"};
+    const ResourceState *it = &snapshot->state.resources[resource];
+    const char *name = resources[resource].name;
+    if (it->has_value)
+        reply_number(reply, name, "value", it->value);
+    else
+        reply_string(reply, name, "value", "");
+    reply_string(reply, name, "level", level_names[it->level]);
+    for (Mark mark = 0; it->has_thresholds && mark < MARK_COUNT; mark++)
+        reply_number(reply, name, mark_names[mark], it->thresholds.shown[mark]);
+    reply_string(reply, name, "since", time_phrase(it->since / SECOND * SECOND).text);
+    reply_number(reply, name, "streak", it->streak);
+    reply_bool(reply, name, "refusing", it->refuses_at != LEVEL_NORMAL);
+    reply_bool(reply, name, "unreadable", it->unreadable);
+    if (resources[resource].kind == KIND_DISK)
+        add_disk(snapshot, resource, reply);
+    if (resource == PRIVATE_BYTES && it->has_value)
+        reply_number(reply, name, "bytes", it->reading.amount);
+}
+
+static void add_enforcers(const Snapshot *snapshot, Text *reply)
+{
+    if (snapshot->pipe_in_use)
+        reply_string(reply, NULL, "enforcer", "pipe");
+}
+
+void reply_with_status(const Snapshot *snapshot, uint64_t now, Text *reply)
+{
+    const State *state = &snapshot->state;
+    (void)now;
+    reply_number(reply, NULL, "protocol", 1);
+    reply_string(reply, NULL, "level", level_names[state->pressure.overall]);
+    reply_string(reply, NULL, "version", BP_VERSION);
+    reply_string(reply, NULL, "config", snapshot->config->files[0].path);
+    reply_bool(reply, NULL, "monitoring", snapshot->config->number[KEY_EnableResourceMonitoring]);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        add_resource(snapshot, resource, reply);
+    for (Source source = 0; source < SOURCE_COUNT; source++) {
+        const Decision decision = decide_for(state, source);
+        reply_string(reply, sources[source].name, "action", verdict_names[decision.verdict]);
+        reply_number(reply, sources[source].name, "delay_ms", decision.delay_ms);
+    }
+    for (Action action = 0; action < ACTION_COUNT; action++)
+        if (state->actions[action])
+            reply_string(reply, NULL, "action", action_names[action]);
+    add_enforcers(snapshot, reply);
+    if (snapshot->config_errors)
+        reply_lines(reply, "config_error", snapshot->config_errors->lines, REPLY_SIZE / 4);
+    char buffer[REPLY_SIZE / 2];
+    Text warnings = TEXT_ON(buffer);
+    snapshot_warnings(snapshot, &warnings);
+    reply_lines(reply, "warning", warnings.data, REPLY_SIZE / 4);
+}

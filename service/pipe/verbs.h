@@ -1,0 +1,26 @@
+/* What each request does. */
+#pragma once
+
+#include "monitor/monitor.h"
+#include "service/pipe/protocol.h"
+
+typedef struct Caller Caller;
+struct Caller {
+    /* Asked only for the verbs that need it. */
+    bool (*is_writer)(Caller *caller);
+    bool has_items; /* in the ledger, whose owner is this Caller */
+};
+
+/* What the server must do besides sending the reply. */
+typedef enum {
+    AFTER_NOTHING,
+    AFTER_DECISION, /* note that something is enforcing */
+    AFTER_WATCH,    /* there is no reply yet: send a status now and at each change */
+    AFTER_RELOAD,   /* there is no reply yet: reload, then call reply_to_reload */
+} After;
+
+/* `now` is on a clock that never goes back. The caller ends the reply. */
+After verb_run(Monitor *monitor, Caller *caller, const Request *request, uint64_t now, Text *reply);
+
+void reply_to_reload(const Snapshot *snapshot, bool was_read, Text *reply);
+void reply_with_status(const Snapshot *snapshot, uint64_t now, Text *reply);

@@ -1,0 +1,6 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+add_subdirectory(unit)
+if(WIN32)
+  add_subdirectory(system)
+  add_package(later_installer ${CMAKE_CURRENT_BINARY_DIR}/Later.msi 99.0.0)
+endif()

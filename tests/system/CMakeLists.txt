@@ -1,0 +1,15 @@
+add_executable(pipecat programs/pipecat.c)
+add_executable(winapi programs/winapi.c)
+add_executable(use_library programs/use_library.c)
+target_link_libraries(winapi PRIVATE ntdll)
+target_link_options(winapi PRIVATE -municode)
+target_link_options(use_library PRIVATE -municode)
+
+file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+foreach(module ${modules})
+  cmake_path(GET module STEM name)
+  string(REPLACE test_ system. test ${name})
+  add_test(NAME ${test} COMMAND /usr/bin/python3 -B -m unittest --verbose ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${test} PROPERTIES TIMEOUT 400)
+endforeach()

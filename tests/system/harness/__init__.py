@@ -1,0 +1,1 @@
+"""Runs the built programs under Wine, for the system tests, the benchmark and scripts/run."""
