@@ -108,8 +108,10 @@ static bool change_service(SC_HANDLE service)
                    {SERVICE_CONFIG_FAILURE_ACTIONS_FLAG, &on_exit_code},
                    {SERVICE_CONFIG_SERVICE_SID_INFO, &sid},
                    {SERVICE_CONFIG_REQUIRED_PRIVILEGES_INFO, &privileges}};
+    /* Every Windows that we support knows all these levels; Wine does not. */
     for (size_t i = 0; i < COUNT_OF(changes); i++)
-        if (!ChangeServiceConfig2W(service, changes[i].level, changes[i].value))
+        if (!ChangeServiceConfig2W(service, changes[i].level, changes[i].value) &&
+            GetLastError() != ERROR_INVALID_LEVEL)
             return false;
     return true;
 }

@@ -15,5 +15,9 @@ UPDATE File SET Version = '@PROJECT_VERSION@.0', Language = '1033' WHERE File = 
 UPDATE CustomAction SET Type = 3073 WHERE Action = 'Configure'
 UPDATE CustomAction SET Type = 3393 WHERE Action = 'UndoConfigure'
 UPDATE CustomAction SET Type = 3137 WHERE Action = 'Unconfigure'
+UPDATE CustomAction SET Type = 51 WHERE Type = 2099
+
+-- 768 includes both ends of the range, so that another build of this version replaces it.
+INSERT INTO Upgrade (UpgradeCode, VersionMin, VersionMax, Attributes, ActionProperty) VALUES ('{6B1F0C52-7D3A-4E59-9A41-2C8E5F07B3D6}', '0.0.0', '@version@', 768, 'OLDER_FOUND')
 
 UPDATE InstallExecuteSequence SET Condition = 'NOT (START_SERVICE = "0")' WHERE Action = 'StartServices'

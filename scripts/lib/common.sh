@@ -72,3 +72,9 @@ isolated() {
     [ "$(id -u)" = 0 ] || as_root chown -R "$(id -u):$(id -g)" build
     return $status
 }
+
+# Postfix is unpacked, not installed: installing it would replace the machine's own mail server.
+need_mail_tools() {
+    need swaks openssl netbase libicu72 libsasl2-2 libdb5.3 libnsl2
+    unpack postfix
+}

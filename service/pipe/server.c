@@ -279,6 +279,19 @@ static void add_listeners(Timer *retry)
     }
 }
 
+static HANDLE create_first_instance(void)
+{
+    HANDLE pipe = create_instance(FILE_FLAG_FIRST_PIPE_INSTANCE);
+    /* Wine 8 ignores that flag, and would let two services share the name. */
+    DWORD instances = 1;
+    if (pipe && GetNamedPipeHandleStateW(pipe, NULL, &instances, NULL, NULL, NULL, 0) && instances > 1) {
+        CloseHandle(pipe);
+        SetLastError(ERROR_ACCESS_DENIED);
+        return NULL;
+    }
+    return pipe;
+}
+
 bool pipe_create(const char *name, Text *why)
 {
     char buffer[PATH_SIZE];
@@ -290,7 +303,7 @@ bool pipe_create(const char *name, Text *why)
     if (server.attributes.lpSecurityDescriptor ||
         ConvertStringSecurityDescriptorToSecurityDescriptorW(
             security, SDDL_REVISION_1, &server.attributes.lpSecurityDescriptor, NULL))
-        server.first = create_instance(FILE_FLAG_FIRST_PIPE_INSTANCE);
+        server.first = create_first_instance();
     if (server.first)
         return true;
     const DWORD error = GetLastError();

@@ -115,7 +115,7 @@ class Wine:
             subprocess.run(["wine", "wineboot"], **quiet,
                            env=dict(self.env, WINEDEBUG="-all,fixme+advapi,+eventlog"))
 
-    def run(self, *words, timeout=120):
+    def run(self, *words, timeout=40):
         done = subprocess.run(["wine", *map(str, words)], env=self.env, capture_output=True,
                               stdin=subprocess.DEVNULL, timeout=timeout, check=False)
         done.stdout = done.stdout.decode(errors="replace")

@@ -1,0 +1,91 @@
+"""What scripts/run shows: the installed service going Normal, Medium, High and back."""
+import contextlib
+import subprocess
+import sys
+import textwrap
+
+from harness.service import ON_D, Installed
+from harness.wine import ERROR, Volume, Wine, wait_for
+
+
+def say(text):
+    print(f"\n==> {text}")
+
+
+def show(command, output):
+    print(f"\n> {command}\n{output.rstrip()}")
+
+
+class Demo:
+    def __init__(self, wine, disk):
+        self.wine, self.disk = wine, disk
+        self.service = Installed(wine)
+        self.events_shown = 0
+
+    def bpctl(self, *words):
+        show("bpctl " + " ".join(words), self.service.bpctl(*words).stdout)
+
+    def install(self):
+        say("msiexec /i BackPressure.msi /qn")
+        if self.service.msiexec("/i") != 0:
+            sys.exit("The package did not install.")
+        show("sc query BackPressure", self.wine.run("sc", "query", "BackPressure").stdout)
+        # The machine's own disk may have been full enough to log something by now.
+        self.service.reconfigure(**(ON_D if self.disk else {"VersionBucketsHistoryDepth": 0}))
+        self.service.stop()
+        self.events_shown = len(self.pressure_events())
+        self.service.start()
+
+    def pressure_events(self):
+        return [event for event in self.wine.events() if event.category == 15]
+
+    def show_events(self, ids):
+        def complete():
+            events = self.pressure_events()[self.events_shown:]
+            return [event.id for event in events] == ids and events
+        wait_for(complete, f"the events {ids}")
+        # A later round trip through Wine, so that the last event's lines have all been traced.
+        self.service.state()
+        for event in complete():
+            kind = "Error" if event.type == ERROR else "Information"
+            category = self.wine.render(event.source, event.category, value="CategoryMessageFile")
+            text = self.wine.render(event.source, event.id, event.strings).rstrip()
+            print(f"\nEvent {event.id}  {kind}  {event.source}  {category}")
+            print(textwrap.indent(text.split("\n")[0] if event.id == 15006 else text, "    "))
+        self.events_shown += len(ids)
+
+    def press(self, level, percent, buckets):
+        if self.disk:
+            say(f"D: is a real volume of 100 MB, now {percent}% full")
+            self.disk.fill(percent)
+        else:
+            say(f"No volume can be mounted here, so the mail server reports {buckets} version buckets")
+            self.service.report(buckets)
+        self.service.until("level", level)
+
+    def run(self):
+        rising = [15004, 15006] if self.disk else [15004]
+        self.install()
+        self.press("Normal", 50, 10)
+        self.bpctl("status")
+        for level, percent, buckets, events in (("Medium", 85, 150, rising), ("High", 95, 250, rising),
+                                                ("Normal", 50, 10, [15005])):
+            self.press(level, percent, buckets)
+            self.bpctl("decide", "internet")
+            self.bpctl("decide", "exchange")
+            self.show_events(events)
+        self.service.stop()
+        say("Stopped. The package is build/windows/BackPressure.msi")
+
+
+def main():
+    with contextlib.ExitStack() as stack:
+        wine = stack.enter_context(contextlib.closing(Wine()))
+        disk = None
+        if "--no-mount" not in sys.argv:
+            with contextlib.suppress(subprocess.CalledProcessError):
+                disk = stack.enter_context(contextlib.closing(Volume(wine, "D", 100)))
+        Demo(wine, disk).run()
+
+
+main()
