@@ -142,7 +142,8 @@ static bool network_contains(const Network *network, const Address *address)
     const size_t whole = network->prefix_bits / 8U;
     const unsigned rest = network->prefix_bits % 8U;
     return memcmp(network->address.bytes, address->bytes, whole) == 0 &&
-           (rest == 0 || (network->address.bytes[whole] ^ address->bytes[whole]) >> (8 - rest) == 0);
+           (rest == 0 ||
+            (network->address.bytes[whole] ^ address->bytes[whole]) >> (8 - rest) == 0);
 }
 
 bool networks_contain(const char *list, const Address *address)

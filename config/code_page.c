@@ -22,7 +22,8 @@ static unsigned code_page_named(Span name)
             return names[i].number;
     const bool iso = span_take(&name, "iso-8859-");
     uint64_t number;
-    if (!iso && !span_take(&name, "windows-") && !span_take(&name, "cp") && !span_take(&name, "ibm"))
+    if (!iso && !span_take(&name, "windows-") && !span_take(&name, "cp") &&
+        !span_take(&name, "ibm"))
         return 0;
     if (!span_to_number(name, &number) || number > UINT16_MAX)
         return 0;

@@ -29,8 +29,9 @@ static bool parse_time(Span text, uint64_t *ms)
     }
     if (!span_take(&text, ":") || !span_take_number(&text, &minutes))
         return false;
-    if (span_take(&text, ":") && (!span_take_number(&text, &seconds) ||
-                                  (span_take(&text, ".") && !take_thousandths(&text, &thousandths))))
+    if (span_take(&text, ":") &&
+        (!span_take_number(&text, &seconds) ||
+         (span_take(&text, ".") && !take_thousandths(&text, &thousandths))))
         return false;
     if (text.size > 0 || days > 10675199 || hours > 23 || minutes > 59 || seconds > 59)
         return false;

@@ -180,10 +180,9 @@ static void XMLCALL on_doctype(void *context, const char *name, const char *syst
 /* Curly quotes as UTF-8, UTF-16 in either order, and the Western code pages write them. */
 static bool is_curly_quote(Span at)
 {
-    static const char *const quotes[] = {"\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x98",
-                                         "\xe2\x80\x99", "\xe2\x80\x9e", "\x1c\x20",
-                                         "\x1d\x20",     "\x20\x1c",     "\x20\x1d",
-                                         "\x93",         "\x94"};
+    static const char *const quotes[] = {
+        "\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x98", "\xe2\x80\x99", "\xe2\x80\x9e", "\x1c\x20",
+        "\x1d\x20",     "\x20\x1c",     "\x20\x1d",     "\x93",         "\x94"};
     for (size_t i = 0; i < COUNT_OF(quotes); i++)
         if (span_starts(at, quotes[i]))
             return true;
@@ -221,7 +220,8 @@ static const char *likely_cause(enum XML_Error error, Span at)
     if (error != XML_ERROR_INVALID_TOKEN || at.size == 0)
         return "check this line and the one before";
     if ((unsigned char)*at.data >= 0x80)
-        return "a character is out of place or not in the declared encoding; save the file as UTF-8";
+        return "a character is out of place or not in the declared encoding; save the file as "
+               "UTF-8";
     return "look for a missing quote, a bare & (write &amp;) or -- inside a comment";
 }
 

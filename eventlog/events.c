@@ -52,8 +52,9 @@ void events_for_step(const State *before, const Snapshot *now, EventSink *sink, 
             continue;
         if (report.size == 0)
             event_report(now, &report);
-        sink(context, &(Event){EVENT_RESOURCE_CHANGED,
-                               {name, level_names[was->level], level_names[is->level], report.data}});
+        sink(context,
+             &(Event){EVENT_RESOURCE_CHANGED,
+                      {name, level_names[was->level], level_names[is->level], report.data}});
     }
 
     for (Action action = 0; action < ACTION_COUNT; action++)

@@ -1,4 +1,5 @@
-/* The report inside an event. Admins' scripts match Exchange's labels, so it is never translated. */
+/* The report inside an event. Admins' scripts match Exchange's labels, so it is never translated.
+ */
 #include "eventlog/events.h"
 
 #include "monitor/relief.h"

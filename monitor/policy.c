@@ -153,7 +153,8 @@ size_t pressure_events(Pressure before, Pressure after, PressureEvent events[PRE
 {
     size_t count = 0;
     if (after.overall != before.overall)
-        events[count++] = after.overall > before.overall ? EVENT_PRESSURE_ROSE : EVENT_PRESSURE_FELL;
+        events[count++] =
+            after.overall > before.overall ? EVENT_PRESSURE_ROSE : EVENT_PRESSURE_FELL;
     if (after.disk > before.disk)
         events[count++] = EVENT_DISK_REFUSES;
     if (after.memory > before.memory)

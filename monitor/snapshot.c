@@ -64,7 +64,8 @@ static void warn_of_resource(const Snapshot *snapshot, Resource resource, Text *
 static void warn_of_shared_volume(const Snapshot *snapshot, Text *lines)
 {
     const bool database = disk_has_thresholds(snapshot->config, DATABASE_DISK);
-    if (!snapshot->disks_share_volume || database == disk_has_thresholds(snapshot->config, LOG_DISK))
+    if (!snapshot->disks_share_volume ||
+        database == disk_has_thresholds(snapshot->config, LOG_DISK))
         return;
     const ResourceInfo *other = &resources[database ? LOG_DISK : DATABASE_DISK];
     text_format(lines,

@@ -31,7 +31,8 @@ typedef struct {
     const Config *config;
     const Messages *config_errors; /* of the file as it is now; NULL if it is in force */
     State state;
-    char notes[RESOURCE_COUNT][NOTE_SIZE]; /* a probe's word on why a value is missing or in doubt */
+    char notes[RESOURCE_COUNT]
+              [NOTE_SIZE]; /* a probe's word on why a value is missing or in doubt */
     char troubles[TROUBLE_COUNT][NOTE_SIZE];
     char volumes[DISK_COUNT][NOTE_SIZE]; /* where each disk is mounted, such as "D:" */
     bool disks_share_volume;

@@ -2,12 +2,26 @@
 
 #include <inttypes.h>
 
-const char *const column_names[COLUMN_COUNT] = {
-    "Time", "DatabaseDiskSize", "DatabaseDiskFree", "LogDiskSize", "LogDiskFree",
-    "PhysicalMemorySize", "PrivateBytes", "PhysicalMemoryLoad", "VersionBuckets", "BatchPoint",
-    "SubmissionQueue", "Override", "Level", "Refusing", "Delay", "Causes", "Kind"};
+const char *const column_names[COLUMN_COUNT] = {"Time",
+                                                "DatabaseDiskSize",
+                                                "DatabaseDiskFree",
+                                                "LogDiskSize",
+                                                "LogDiskFree",
+                                                "PhysicalMemorySize",
+                                                "PrivateBytes",
+                                                "PhysicalMemoryLoad",
+                                                "VersionBuckets",
+                                                "BatchPoint",
+                                                "SubmissionQueue",
+                                                "Override",
+                                                "Level",
+                                                "Refusing",
+                                                "Delay",
+                                                "Causes",
+                                                "Kind"};
 
-const char *const step_names[STEP_KIND_COUNT] = {"interval", "start", "reload", "early", "override"};
+const char *const step_names[STEP_KIND_COUNT] = {"interval", "start", "reload", "early",
+                                                 "override"};
 
 void trace_write_header(Text *text)
 {

@@ -15,8 +15,8 @@
 /* The service may modify and users may read. The last entry takes from LocalService, which owns
    what the service writes and which other services share, an owner's right to change the rest. */
 static const wchar_t state_security[] =
-    L"O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;0x1301bf;;;" SERVICE_SID
-    L")(A;OICI;0x1200a9;;;BU)(A;OICI;0x1200a9;;;OW)";
+    L"O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;0x1301bf;;"
+    L";" SERVICE_SID L")(A;OICI;0x1200a9;;;BU)(A;OICI;0x1200a9;;;OW)";
 
 bool create_state_folder(const char *folder, Text *problem)
 {
@@ -31,10 +31,11 @@ bool create_state_folder(const char *folder, Text *problem)
     GetSecurityDescriptorDacl(descriptor, &present, &rights, &defaulted);
     GetSecurityDescriptorOwner(descriptor, &owner, &defaulted);
     CreateDirectoryW(path.text, NULL);
-    const DWORD error = SetNamedSecurityInfoW(path.text, SE_FILE_OBJECT,
-                                              OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION |
-                                                  PROTECTED_DACL_SECURITY_INFORMATION,
-                                              owner, NULL, rights, NULL);
+    const DWORD error =
+        SetNamedSecurityInfoW(path.text, SE_FILE_OBJECT,
+                              OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION |
+                                  PROTECTED_DACL_SECURITY_INFORMATION,
+                              owner, NULL, rights, NULL);
     LocalFree(descriptor);
     return !error || step_failed(problem, "create the state folder", error);
 }
@@ -65,8 +66,9 @@ static LSTATUS register_source(const wchar_t *key, const wchar_t *file)
                   {L"TypesSupported", REG_DWORD, &types}};
     LSTATUS status = ERROR_SUCCESS;
     for (size_t i = 0; i < COUNT_OF(values) && status == ERROR_SUCCESS; i++)
-        status = RegSetKeyValueW(HKEY_LOCAL_MACHINE, key, values[i].name, values[i].type,
-                                 values[i].data, values[i].data == file ? file_size : sizeof(DWORD));
+        status =
+            RegSetKeyValueW(HKEY_LOCAL_MACHINE, key, values[i].name, values[i].type, values[i].data,
+                            values[i].data == file ? file_size : sizeof(DWORD));
     return status;
 }
 

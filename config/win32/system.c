@@ -13,9 +13,10 @@ Wide wide(const char *string)
 
 void text_add_wide(Text *text, const wchar_t *string)
 {
-    const int size = text->cut ? 0
-                               : WideCharToMultiByte(CP_UTF8, 0, string, -1, text->data + text->size,
-                                                     (int)(text->capacity - text->size), NULL, NULL);
+    const int size = text->cut
+                         ? 0
+                         : WideCharToMultiByte(CP_UTF8, 0, string, -1, text->data + text->size,
+                                               (int)(text->capacity - text->size), NULL, NULL);
     text_truncate(text, text->size + excess((uint64_t)size, 1));
     text->cut = size == 0;
 }

@@ -49,7 +49,8 @@ static bool is_named(const UNICODE_STRING *image, const wchar_t *name)
     const int size = (int)(image->Length / sizeof(wchar_t));
     return size > 0 &&
            (CompareStringOrdinal(image->Buffer, size, name, -1, TRUE) == CSTR_EQUAL ||
-            (size > 4 && CompareStringOrdinal(image->Buffer, size - 4, name, -1, TRUE) == CSTR_EQUAL &&
+            (size > 4 &&
+             CompareStringOrdinal(image->Buffer, size - 4, name, -1, TRUE) == CSTR_EQUAL &&
              CompareStringOrdinal(image->Buffer + size - 4, 4, L".exe", 4, TRUE) == CSTR_EQUAL));
 }
 

@@ -33,7 +33,7 @@ Exit ask(const Arguments *arguments, BpRequest *request, BpReply *reply)
     const char *code = bp_get(reply, "error");
     if (strcmp(code, "syntax") == 0 || strcmp(code, "too_long") == 0)
         return misuse(arguments, "%s", bp_get(reply, "message"));
-    EACH_VALUE(message, reply, "message")
+    EACH_VALUE (message, reply, "message")
         complain("%s", message);
     return EXIT_NO;
 }
@@ -68,7 +68,7 @@ bool field_is_true(const BpReply *reply, const char *scope, const char *name)
 void json_values(const char *array, const BpReply *reply, const char *name)
 {
     json_open(array, '[');
-    EACH_VALUE(value, reply, name)
+    EACH_VALUE (value, reply, name)
         json_string(NULL, value);
     json_close(']');
 }

@@ -94,7 +94,8 @@ static void print_config(const Config *config)
         out("%s does not exist, so every setting is its default.\n\n", config->files[0].path);
     for (Key key = 0; key < KEY_COUNT && config->errors.count == 0; key++) {
         out_coloured(config_is_set(config, key) ? BOLD : PLAIN, 0, keys[key].name);
-        out(" = %s  (%s)\n", *config->text[key] ? config->text[key] : "unset", origin_of(config, key));
+        out(" = %s  (%s)\n", *config->text[key] ? config->text[key] : "unset",
+            origin_of(config, key));
         out("    %s\n", keys[key].help);
     }
     complain_of("warning", &config->warnings);

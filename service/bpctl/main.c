@@ -9,14 +9,10 @@ static const struct {
     const char *name;
     bool has_value;
 } options[OPTION_COUNT] = {
-    [OPTION_PIPE] = {"--pipe", true},
-    [OPTION_JSON] = {"--json", false},
-    [OPTION_CSV] = {"--csv", false},
-    [OPTION_DOMAIN] = {"--domain", true},
-    [OPTION_TTL] = {"--ttl", true},
-    [OPTION_NAME] = {"--name", true},
-    [OPTION_CONFIG] = {"--config", true},
-    [OPTION_AGAINST] = {"--against", true},
+    [OPTION_PIPE] = {"--pipe", true},     [OPTION_JSON] = {"--json", false},
+    [OPTION_CSV] = {"--csv", false},      [OPTION_DOMAIN] = {"--domain", true},
+    [OPTION_TTL] = {"--ttl", true},       [OPTION_NAME] = {"--name", true},
+    [OPTION_CONFIG] = {"--config", true}, [OPTION_AGAINST] = {"--against", true},
 };
 
 typedef struct {
@@ -55,7 +51,8 @@ static const Command commands[] = {
      "Shows the state now and at each change, across restarts of the service.",
      "bpctl watch\n"
      "2026-12-25T21:40:07Z  Normal  internet accept, exchange accept, pickup accept, ..."},
-    {"reload", command_reload, 0, 0, 0, "", "Has the service read its config now, and prints any errors.",
+    {"reload", command_reload, 0, 0, 0, "",
+     "Has the service read its config now, and prints any errors.",
      "bpctl reload\n"
      "The config was reloaded."},
     {"config", command_config, 0, 1, WITH(JSON), "[FILE] [--json]",
@@ -189,7 +186,8 @@ static Exit run(const CommandLine *line)
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (arguments->options[option] && !((command->options | WITH(PIPE)) & 1U << option))
             return misuse(arguments, "%s does not take %s", command->name, options[option].name);
-    if (line->operand_count < command->operands_least || line->operand_count > command->operands_most)
+    if (line->operand_count < command->operands_least ||
+        line->operand_count > command->operands_most)
         return misuse(arguments, "usage: bpctl %s %s", command->name, command->usage);
     return command->run(arguments);
 }

@@ -59,8 +59,8 @@ void out_coloured(Colour colour, int width, const char *text)
         return;
     }
     out_flush();
-    SetConsoleTextAttribute(handle, (WORD)((before.wAttributes & 0xfff0) | attributes[colour] |
-                                           FOREGROUND_INTENSITY));
+    SetConsoleTextAttribute(
+        handle, (WORD)((before.wAttributes & 0xfff0) | attributes[colour] | FOREGROUND_INTENSITY));
     out("%-*s", width, text);
     out_flush();
     SetConsoleTextAttribute(handle, before.wAttributes);

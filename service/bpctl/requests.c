@@ -54,7 +54,7 @@ Exit command_reload(const Arguments *arguments)
         out("The config was reloaded.\n");
     else if (strcmp(bp_get(&reply, "error"), "config") == 0)
         complain("the last good settings stay in force; mend the file and it will be read again");
-    EACH_VALUE(warning, &reply, "warning")
+    EACH_VALUE (warning, &reply, "warning")
         complain("warning: %s", warning);
     return code;
 }

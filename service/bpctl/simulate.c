@@ -9,7 +9,7 @@ typedef struct {
     Config *config;
     State state;
     uint64_t level_changes;
-    uint64_t at_level[LEVEL_COUNT];               /* ms */
+    uint64_t at_level[LEVEL_COUNT];             /* ms */
     uint64_t with[SOURCE_COUNT][VERDICT_COUNT]; /* ms */
 } Run;
 
@@ -161,8 +161,8 @@ static void print_comparison(const Simulation *simulation)
             const double is = (double)new->with[source][verdict] / (double)MINUTE;
             if (verdict == VERDICT_REJECT || sources[source].is_smtp)
                 out("minutes %s: %-9s%10.1f%10.1f%+12.1f\n",
-                    verdict == VERDICT_REJECT ? "refused" : "delayed", sources[source].name, was, is,
-                    is - was);
+                    verdict == VERDICT_REJECT ? "refused" : "delayed", sources[source].name, was,
+                    is, is - was);
         }
     out("%-26s%10" PRIu64 "%10" PRIu64 "%+12" PRId64 "\n", "level changes", old->level_changes,
         new->level_changes, (int64_t)(new->level_changes - old->level_changes));

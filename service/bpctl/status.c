@@ -109,9 +109,10 @@ static void print_decisions(const BpReply *reply)
 }
 
 /* Prints nothing if the name has no values. */
-static void print_list(const BpReply *reply, const char *name, const char *before, const char *after)
+static void print_list(const BpReply *reply, const char *name, const char *before,
+                       const char *after)
 {
-    EACH_VALUE(value, reply, name)
+    EACH_VALUE (value, reply, name)
         out("%s%s%s", value == bp_next(reply, name, NULL) ? before : ", ", value,
             bp_next(reply, name, value) ? "" : after);
 }
@@ -132,11 +133,11 @@ static void print_status(const BpReply *reply)
     print_list(reply, "enforcer", "Enforced by: ", "\n");
     if (!bp_next(reply, "enforcer", NULL))
         out(NOTHING_ENFORCES "\n");
-    EACH_VALUE(error, reply, "config_error") {
+    EACH_VALUE (error, reply, "config_error") {
         out_coloured(RED, 0, "Config error");
         out(" (the last good settings are in force): %s\n", error);
     }
-    EACH_VALUE(warning, reply, "warning") {
+    EACH_VALUE (warning, reply, "warning") {
         out_coloured(YELLOW, 0, "Warning");
         out(": %s\n", warning);
     }

@@ -30,8 +30,8 @@ static bool take_line(TraceFile *file, Span line, bool ended)
     if (result == TRACE_ROW)
         file->handler(file->context, &row);
     else if (result != TRACE_NO_ROW)
-        complain("%s%s line %" PRIu64 ": %s", result == TRACE_WARNING ? "warning: " : "", file->path,
-                 file->reader.line, message.data);
+        complain("%s%s line %" PRIu64 ": %s", result == TRACE_WARNING ? "warning: " : "",
+                 file->path, file->reader.line, message.data);
     return result != TRACE_ERROR;
 }
 
@@ -58,8 +58,8 @@ static bool read_all(TraceFile *file, int descriptor)
     static wchar_t chunk[CHUNK];
     int bytes;
     while ((bytes = _read(descriptor, chunk, sizeof chunk)) > 0) {
-        file->size += (size_t)WideCharToMultiByte(CP_UTF8, 0, chunk, bytes / 2, file->text + file->size,
-                                                  3 * CHUNK, NULL, NULL);
+        file->size += (size_t)WideCharToMultiByte(CP_UTF8, 0, chunk, bytes / 2,
+                                                  file->text + file->size, 3 * CHUNK, NULL, NULL);
         if (!take_lines(file))
             return false;
     }
@@ -100,7 +100,8 @@ uint64_t row_clock_advance(RowClock *clock, const Sample *sample, uint64_t inter
     if (sample->kind == STEP_START)
         return interval;
     /* No interval is longer than an hour: more than that is the clock being set. */
-    if (before.time > 0 && sample->time >= before.time && sample->time - before.time <= HOUR + MINUTE)
+    if (before.time > 0 && sample->time >= before.time &&
+        sample->time - before.time <= HOUR + MINUTE)
         return sample->time - before.time;
     return sample->kind == STEP_INTERVAL ? interval : 0;
 }

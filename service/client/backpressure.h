@@ -130,7 +130,8 @@ static inline void bp_add_number(BpRequest *request, const char *name, uint64_t 
     bp_add(request, name, first);
 }
 
-/* The value of that name after `previous`, or the first if that is NULL. NULL when there is none. */
+/* The value of that name after `previous`, or the first if that is NULL. NULL when there is none.
+ */
 static inline const char *bp_next(const BpReply *reply, const char *name, const char *previous)
 {
     const size_t length = strlen(name);
@@ -164,9 +165,9 @@ static inline BpResult bp_connect_(BpClient *client, uint64_t deadline)
     for (;;) {
         /* GENERIC_WRITE would ask for the right to create instances, which users do not have.
            SECURITY_IDENTIFICATION lets the server know who we are but not act as us. */
-        HANDLE pipe = CreateFileW(client->path, GENERIC_READ | FILE_WRITE_DATA, 0, NULL, OPEN_EXISTING,
-                                  FILE_FLAG_OVERLAPPED | SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION,
-                                  NULL);
+        HANDLE pipe = CreateFileW(
+            client->path, GENERIC_READ | FILE_WRITE_DATA, 0, NULL, OPEN_EXISTING,
+            FILE_FLAG_OVERLAPPED | SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION, NULL);
         if (pipe != INVALID_HANDLE_VALUE) {
             client->pipe = pipe;
             client->event = CreateEventW(NULL, TRUE, FALSE, NULL);

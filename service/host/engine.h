@@ -18,7 +18,8 @@ typedef struct {
     const char *pipe_name;
     const char *state_folder; /* NULL keeps nothing */
     bool console;
-    void (*on_running)(void); /* if not NULL, called once the pipe answers with the first readings */
+    void (*on_running)(
+        void); /* if not NULL, called once the pipe answers with the first readings */
 } EngineOptions;
 
 /* Runs until stopped. loop_create must have succeeded. */

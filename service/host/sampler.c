@@ -137,7 +137,8 @@ static void start_probe(ProbeId id)
     slot->started = loop_now();
     slot->running = probe_start(id, monitor.snapshot.config, on_probe);
     if (!slot->running)
-        *slot = (Slot){{.reading = {.state = READING_FAILED}, .note = "out of memory"}, .fresh = true};
+        *slot =
+            (Slot){{.reading = {.state = READING_FAILED}, .note = "out of memory"}, .fresh = true};
 }
 
 static void begin_round(StepKind kind)

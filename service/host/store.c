@@ -85,8 +85,8 @@ static void saved(Worker *worker)
     char buffer[NOTE_SIZE];
     Text trouble = TEXT_ON(buffer);
     if (store.error) {
-        text_format(&trouble, "The level and the last good settings cannot be saved in %s: ",
-                    store.folder);
+        text_format(&trouble,
+                    "The level and the last good settings cannot be saved in %s: ", store.folder);
         text_add_error(&trouble, store.error);
         timer_after(&store.retry, RETRY_MS);
     }

@@ -5,7 +5,8 @@
 
 LineResult line_next(LineBuffer *buffer, char **line, size_t *size)
 {
-    for (char *feed; (feed = memchr(buffer->data + buffer->start, '\n', buffer->end - buffer->start));) {
+    for (char *feed;
+         (feed = memchr(buffer->data + buffer->start, '\n', buffer->end - buffer->start));) {
         *line = buffer->data + buffer->start;
         *size = (size_t)(feed - *line);
         buffer->start += *size + 1;

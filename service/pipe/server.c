@@ -12,8 +12,7 @@
 enum { LISTENERS = 16, CLIENTS_MOST = 2000, RETRY_MS = 250, LATELY_MS = 10 * 60 * 1000 };
 
 /* Users get read and write without FILE_CREATE_PIPE_INSTANCE, with which they could pose as us. */
-static const wchar_t security[] =
-    L"D:P(A;;GA;;;SY)(A;;GA;;;BA)(A;;GA;;;OW)(A;;0x12019b;;;AU)";
+static const wchar_t security[] = L"D:P(A;;GA;;;SY)(A;;GA;;;BA)(A;;GA;;;OW)(A;;0x12019b;;;AU)";
 
 typedef enum { LISTENING, SERVING, RELOADING, WATCHING, CLOSING } Phase;
 
@@ -23,7 +22,7 @@ typedef struct {
     Phase phase;
     Caller caller;
     bool known_writer;
-    bool behind; /* a watcher that has not been sent the newest state */
+    bool behind;    /* a watcher that has not been sent the newest state */
     Operation read; /* also the wait for a client */
     Operation write;
     LineBuffer input;
@@ -33,8 +32,8 @@ typedef struct {
 static struct {
     Wide path;
     SECURITY_ATTRIBUTES attributes;
-    HANDLE first;  /* made by pipe_create, until a Client takes it */
-    Link clients;  /* the longest silent first */
+    HANDLE first; /* made by pipe_create, until a Client takes it */
+    Link clients; /* the longest silent first */
     size_t count;
     size_t listening;
     size_t watching;
@@ -46,10 +45,10 @@ static void serve_watcher(Client *client);
 
 static HANDLE create_instance(DWORD flags)
 {
-    HANDLE pipe = CreateNamedPipeW(server.path.text, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | flags,
-                                   PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS,
-                                   PIPE_UNLIMITED_INSTANCES, REQUEST_MOST, REQUEST_MOST, 0,
-                                   &server.attributes);
+    HANDLE pipe =
+        CreateNamedPipeW(server.path.text, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | flags,
+                         PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS, PIPE_UNLIMITED_INSTANCES,
+                         REQUEST_MOST, REQUEST_MOST, 0, &server.attributes);
     if (pipe == INVALID_HANDLE_VALUE)
         return NULL;
     if (loop_attach(pipe))
@@ -223,7 +222,7 @@ static void on_written(Operation *operation, DWORD bytes, bool succeeded)
    reader that has been silent longest gives way. */
 static void make_room(void)
 {
-    LIST_EACH(link, &server.clients) {
+    LIST_EACH (link, &server.clients) {
         Client *client = CONTAINER_OF(link, Client, link);
         if (!client->known_writer || link == server.clients.previous) {
             close_client(client);
@@ -284,7 +283,8 @@ static HANDLE create_first_instance(void)
     HANDLE pipe = create_instance(FILE_FLAG_FIRST_PIPE_INSTANCE);
     /* Wine 8 ignores that flag, and would let two services share the name. */
     DWORD instances = 1;
-    if (pipe && GetNamedPipeHandleStateW(pipe, NULL, &instances, NULL, NULL, NULL, 0) && instances > 1) {
+    if (pipe && GetNamedPipeHandleStateW(pipe, NULL, &instances, NULL, NULL, NULL, 0) &&
+        instances > 1) {
         CloseHandle(pipe);
         SetLastError(ERROR_ACCESS_DENIED);
         return NULL;
@@ -322,7 +322,7 @@ void pipe_serve(void)
 
 void pipe_publish(void)
 {
-    LIST_EACH(link, &server.clients) {
+    LIST_EACH (link, &server.clients) {
         Client *client = CONTAINER_OF(link, Client, link);
         client->behind = true;
         if (client->phase == WATCHING)
@@ -332,7 +332,7 @@ void pipe_publish(void)
 
 void pipe_finish_reloads(bool was_read)
 {
-    LIST_EACH(link, &server.clients) {
+    LIST_EACH (link, &server.clients) {
         Client *client = CONTAINER_OF(link, Client, link);
         if (client->phase != RELOADING)
             continue;
@@ -345,7 +345,7 @@ void pipe_finish_reloads(bool was_read)
 
 void pipe_recheck_writers(void)
 {
-    LIST_EACH(link, &server.clients) {
+    LIST_EACH (link, &server.clients) {
         Client *client = CONTAINER_OF(link, Client, link);
         if (client->known_writer) {
             client->known_writer = false;

@@ -64,7 +64,8 @@ static After report(const Call *call)
     uint64_t value = UINT64_MAX;
     uint64_t seconds = 60;
     if (resource == NO_RESOURCE || resources[resource].kind != KIND_COUNT)
-        return fail(call, "syntax", "resource must be VersionBuckets, BatchPoint or SubmissionQueue");
+        return fail(call, "syntax",
+                    "resource must be VersionBuckets, BatchPoint or SubmissionQueue");
     if (!number_word(call, "value", 0, NO_LIMIT, &value))
         return fail(call, "syntax", "value must be a whole number, 0 or more");
     if (!number_word(call, "ttl", 1, DAY / SECOND, &seconds))
@@ -125,12 +126,8 @@ static const struct {
     Who who;
     After (*run)(const Call *call);
 } verbs[] = {
-    {"decide", ANYONE, decide_verb},
-    {"status", ANYONE, status},
-    {"watch", ANYONE, watch},
-    {"report", WRITERS, report},
-    {"begin", WRITERS, begin},
-    {"end", WRITERS, end},
+    {"decide", ANYONE, decide_verb}, {"status", ANYONE, status}, {"watch", ANYONE, watch},
+    {"report", WRITERS, report},     {"begin", WRITERS, begin},  {"end", WRITERS, end},
     {"reload", WRITERS, reload},
 };
 

@@ -1,8 +1,8 @@
 /* A pipe client that shares no code with the product.
      pipecat NAME                 joins standard input and output to the pipe
-     pipecat NAME crowd N TEXT    N clients each send TEXT and never read; they stay until input ends
-     pipecat NAME vanish N TEXT   N clients in turn send TEXT and leave at once
-     pipecat NAME squat           owns the name, and answers nobody, until input ends */
+     pipecat NAME crowd N TEXT    N clients each send TEXT and never read; they stay until input
+   ends pipecat NAME vanish N TEXT   N clients in turn send TEXT and leave at once pipecat NAME
+   squat           owns the name, and answers nobody, until input ends */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,8 +62,8 @@ int main(int count, char **words)
     snprintf(path, sizeof path, "\\\\.\\pipe\\%s", words[1]);
     if (count == 2)
         return join();
-    if (strcmp(words[2], "squat") == 0 &&
-        CreateNamedPipeA(path, PIPE_ACCESS_DUPLEX, 0, 1, 4096, 4096, 0, NULL) == INVALID_HANDLE_VALUE)
+    if (strcmp(words[2], "squat") == 0 && CreateNamedPipeA(path, PIPE_ACCESS_DUPLEX, 0, 1, 4096,
+                                                           4096, 0, NULL) == INVALID_HANDLE_VALUE)
         return 1;
     for (long left = count == 5 ? strtol(words[3], NULL, 10) : 0; left > 0; left--) {
         HANDLE client = connect_pipe();

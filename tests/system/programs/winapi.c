@@ -40,9 +40,9 @@ static int render(wchar_t **words)
     static wchar_t message[32768];
     static char text[3 * 32768];
     HMODULE dll = LoadLibraryExW(words[0], NULL, LOAD_LIBRARY_AS_DATAFILE);
-    if (!dll || !FormatMessageW(FORMAT_MESSAGE_FROM_HMODULE | FORMAT_MESSAGE_ARGUMENT_ARRAY, dll,
-                                number(words[2]), number(words[1]), message, 32768,
-                                (va_list *)(words + 3)))
+    if (!dll ||
+        !FormatMessageW(FORMAT_MESSAGE_FROM_HMODULE | FORMAT_MESSAGE_ARGUMENT_ARRAY, dll,
+                        number(words[2]), number(words[1]), message, 32768, (va_list *)(words + 3)))
         return 1;
     DWORD size = (DWORD)WideCharToMultiByte(CP_UTF8, 0, message, -1, text, sizeof text, NULL, NULL);
     return !WriteFile(GetStdHandle(STD_OUTPUT_HANDLE), text, size - 1, &size, NULL);
@@ -91,7 +91,8 @@ int wmain(int count, wchar_t **words)
     if (count == 3 && wcscmp(words[1], L"hog") == 0)
         return hog((size_t)number(words[2]) << 20);
     if (count == 3 && wcscmp(words[1], L"lock") == 0)
-        return hold(CreateFileW(words[2], GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL));
+        return hold(
+            CreateFileW(words[2], GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL));
     if (count >= 5 && wcscmp(words[1], L"render") == 0)
         return render(words + 2);
     if (count == 3 && wcscmp(words[1], L"control") == 0)
