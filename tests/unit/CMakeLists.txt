@@ -1,0 +1,44 @@
+# Free of cmocka, so that fuzzers and evaluation programs can link it too.
+add_library(test_support STATIC support.c)
+target_link_libraries(test_support PUBLIC config monitor events protocols)
+
+find_package(cmocka REQUIRED)
+# The package names its MinGW import library wrongly, so only the folder is taken from it.
+cmake_path(GET CMOCKA_LIBRARY PARENT_PATH cmocka_folder)
+find_library(CMOCKA_LINK_LIBRARY cmocka HINTS ${cmocka_folder} REQUIRED)
+
+add_library(test_checks STATIC check.c)
+target_include_directories(test_checks SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(test_checks PUBLIC test_support ${CMOCKA_LINK_LIBRARY})
+
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+if(WIN32)
+  file(GLOB windows_sources CONFIGURE_DEPENDS win_*.c)
+  find_file(CMOCKA_DLL cmocka.dll HINTS ${cmocka_folder}/../bin NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  configure_file(${CMOCKA_DLL} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cmocka.dll COPYONLY)
+endif()
+
+set(group unit)
+set(runner "")
+if(WIN32 AND NOT CMAKE_HOST_WIN32)
+  set(group wine)
+  set(runner ${CMAKE_COMMAND} -E env WINEPREFIX=${PROJECT_SOURCE_DIR}/build/wine WINEDEBUG=-all wine)
+endif()
+
+add_custom_target(unit_tests)
+foreach(source IN LISTS sources windows_sources)
+  cmake_path(GET source STEM target)
+  string(REGEX REPLACE "^(test|win)_" "" name ${target})
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE test_checks)
+  if(source IN_LIST windows_sources)
+    target_link_libraries(${target} PRIVATE host)
+  endif()
+  add_dependencies(unit_tests ${target})
+  add_test(NAME ${group}.${name} COMMAND ${runner} $<TARGET_FILE:${target}>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  set_tests_properties(${group}.${name} PROPERTIES TIMEOUT 120)
+endforeach()
+
+target_link_options(test_allocation PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)

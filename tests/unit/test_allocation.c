@@ -1,0 +1,147 @@
+/* The linker's --wrap sends the product's allocations, Expat's included, through here. */
+#include "config/flatten.h"
+#include "eventlog/events.h"
+#include "service/pipe/verbs.h"
+#include "tests/unit/check.h"
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_realloc(void *block, size_t size) __asm__("__real_realloc");
+void real_free(void *block) __asm__("__real_free");
+void *counted_malloc(size_t size) __asm__("__wrap_malloc");
+void *counted_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *counted_realloc(void *block, size_t size) __asm__("__wrap_realloc");
+void counted_free(void *block) __asm__("__wrap_free");
+
+/* Volatile, as compilers assume that malloc and free leave a program's variables alone. */
+static volatile size_t calls, failing_call, live;
+
+/* Counts from 1; 0 fails none. */
+static void fail_call(size_t number)
+{
+    calls = 0;
+    failing_call = number;
+}
+
+static bool granted(bool is_new)
+{
+    if (++calls == failing_call)
+        return false;
+    live += is_new;
+    return true;
+}
+
+void *counted_malloc(size_t size)
+{
+    return granted(true) ? real_malloc(size) : NULL;
+}
+
+void *counted_calloc(size_t count, size_t size)
+{
+    return granted(true) ? real_calloc(count, size) : NULL;
+}
+
+void *counted_realloc(void *block, size_t size)
+{
+    return granted(!block) ? real_realloc(block, size) : NULL;
+}
+
+void counted_free(void *block)
+{
+    live -= block != NULL;
+    real_free(block);
+}
+
+TEST(a_load_that_runs_out_of_memory_fails_or_is_right)
+{
+    const Span xml = span_of("<?xml version='1.0' encoding='windows-1252'?><configuration>"
+                             "<appSettings file='part'><add key='BaseConfigFile' value='base'/>"
+                             "<add key='PipeWriters' value='a;b'/></appSettings></configuration>");
+    files_put(MEMORY_FOLDER "part",
+              span_of("<appSettings><add key='BatchPointBatchSize' value='7'/></appSettings>"));
+    files_put(MEMORY_FOLDER "base",
+              span_of("<configuration><appSettings configSource='source'/></configuration>"));
+    files_put(MEMORY_FOLDER "source",
+              span_of("<appSettings><add key='QueueDatabasePath' value='Q'/></appSettings>"));
+    fail_call(0);
+    const Config *right = kept(config_from_bytes(xml));
+    const size_t needed = calls, held = live;
+    assert_string_equal(right->errors.lines, "");
+    assert_true(needed > 0);
+    for (size_t call = 1; call <= needed; call++) {
+        fail_call(call);
+        Config *config = config_from_bytes(xml);
+        fail_call(0);
+        for (Key key = 0; config && config->errors.count == 0 && key < KEY_COUNT; key++)
+            assert_string_equal(config->text[key], right->text[key]);
+        config_free(config);
+        assert_int_equal(live, held);
+    }
+}
+
+TEST(flattening_without_memory_gives_null)
+{
+    const Config *config = settings("BatchPointBatchSize=7");
+    fail_call(0);
+    free(config_flatten(config));
+    const size_t needed = calls, held = live;
+    assert_true(needed > 0);
+    for (size_t call = 1; call <= needed; call++) {
+        fail_call(call);
+        assert_null(config_flatten(config));
+        fail_call(0);
+        assert_int_equal(live, held);
+    }
+}
+
+TEST(a_ledger_that_cannot_grow_keeps_its_items)
+{
+    const Config *config = settings("");
+    const size_t held = live;
+    for (size_t call = 1; call <= 4; call++) {
+        Ledger ledger = {0};
+        uint64_t opened = 0;
+        fail_call(call);
+        for (int i = 0; i < 1000; i++)
+            opened += ledger_begin(&ledger, config, NULL, 1, 0) != 0;
+        fail_call(0);
+        assert_int_equal(opened, 999);
+        assert_int_equal(ledger_read(&ledger, config, 0).amount, opened);
+        ledger_free(&ledger);
+        assert_int_equal(live, held);
+    }
+}
+
+static void count_event(void *context, const Event *event)
+{
+    (void)event;
+    ++*(size_t *)context;
+}
+
+TEST(a_step_its_events_and_status_allocate_nothing)
+{
+    Snapshot it = {.config = settings("")};
+    size_t events = 0;
+    fail_call(0);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        const State before = it.state;
+        Text reply = SCRATCH(REPLY_SIZE);
+        step_with(&it, resource, resources[resource].kind == KIND_COUNT ? 5000 : 100);
+        events_for_step(&before, &it, count_event, &events);
+        reply_with_status(&it, 0, &reply);
+        assert_has(reply.data, "\nlevel=High\n");
+    }
+    assert_int_equal(calls, 0);
+    assert_true(events > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_load_that_runs_out_of_memory_fails_or_is_right),
+        cmocka_unit_test(flattening_without_memory_gives_null),
+        cmocka_unit_test(a_ledger_that_cannot_grow_keeps_its_items),
+        cmocka_unit_test(a_step_its_events_and_status_allocate_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,37 @@
+#include "monitor/reports.h"
+#include "tests/unit/check.h"
+
+TEST(the_greatest_live_report_wins)
+{
+    Reports reports = {0};
+    reports_put(&reports, BATCH_POINT, span_of("a"), 900, 0, 100);
+    reports_put(&reports, BATCH_POINT, span_of("b"), 5, 0, 200);
+    reports_put(&reports, BATCH_POINT, span_of("a"), 7, 0, 100);
+    reports_put(&reports, SUBMISSION_QUEUE, span_of("a"), 50, 0, 100);
+    assert_int_equal(reports_read(&reports, BATCH_POINT, 99).amount, 7);
+    assert_int_equal(reports_read(&reports, BATCH_POINT, 100).amount, 5);
+    assert_int_equal(reports_read(&reports, BATCH_POINT, 200).state, READING_ABSENT);
+    assert_int_equal(reports_read(&reports, VERSION_BUCKETS, 0).state, READING_ABSENT);
+}
+
+TEST(a_full_table_takes_only_replacements_until_one_expires)
+{
+    Reports reports = {0};
+    for (int i = 0; i < REPORTS_MOST; i++) {
+        Text name = SCRATCH(16);
+        text_format(&name, "%d", i);
+        assert_true(reports_put(&reports, BATCH_POINT, span_of(name.data), 1, 0, 100));
+    }
+    assert_false(reports_put(&reports, BATCH_POINT, span_of("new"), 2, 99, 100));
+    assert_true(reports_put(&reports, BATCH_POINT, span_of("7"), 2, 99, 100));
+    assert_true(reports_put(&reports, BATCH_POINT, span_of("new"), 2, 100, 100));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_greatest_live_report_wins),
+        cmocka_unit_test(a_full_table_takes_only_replacements_until_one_expires),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,59 @@
+#include "tests/unit/check.h"
+
+static const char *warnings_of(const Snapshot *snapshot)
+{
+    static char buffer[8192];
+    Text lines = TEXT_ON(buffer);
+    snapshot_warnings(snapshot, &lines);
+    return buffer;
+}
+
+TEST(doubtful_settings_name_the_key_to_set)
+{
+    static const struct {
+        const char *pairs;
+        uint64_t size;
+        const char *warning;
+    } cases[] = {
+        {"EnableResourceMonitoring=false", TB, "EnableResourceMonitoring is false"},
+        {"", 500 * MB,
+         "reserve (500 MB), so High is 3% used; set PercentageDatabaseDiskSpaceUsedHigh"},
+        {"ThresholdRounding=Nearest", TB, "DatabaseDisk: High is 100%"},
+        {"PercentagePrivateBytesUsedNormalThreshold=80", TB, "Medium threshold was raised to 81%"},
+        {"PercentageDatabaseDiskSpaceUsedHighThreshold=90", TB,
+         "set PercentageDatabaseLoggingDiskSpaceUsedHighThreshold too"},
+        {"DatabaseDiskSpaceFreeHighThreshold=1|DatabaseDiskSpaceFreeMediumThreshold=2|"
+         "DatabaseDiskSpaceFreeNormalThreshold=1GB",
+         GB, "could never return to Normal"},
+        {"PipeWriters=a|PipeWriters=b", TB, "the last one wins"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Snapshot it = {.config = settings(cases[i].pairs), .disks_share_volume = true};
+        Sample sample = calm_sample();
+        sample.readings[DATABASE_DISK].size = cases[i].size;
+        policy_step(&it.state, it.config, &sample);
+        assert_has(warnings_of(&it), cases[i].warning);
+    }
+}
+
+TEST(only_faults_are_warned_of)
+{
+    Snapshot it = {.config = settings(""), .disks_share_volume = true};
+    step_with(&it, LOG_DISK, 50);
+    assert_string_equal(warnings_of(&it), "");
+    it = (Snapshot){
+        .config = it.config, .notes[LOG_DISK] = "gone", .troubles[TROUBLE_PIPE] = "No pipe."};
+    policy_step(&it.state, it.config, &(Sample){.readings[LOG_DISK].state = READING_FAILED});
+    assert_has(warnings_of(&it), "LogDisk is unreadable and counts as Normal: gone.\n");
+    assert_has(warnings_of(&it), "No pipe.\n");
+    assert_lacks(warnings_of(&it), "VersionBuckets");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(doubtful_settings_name_the_key_to_set),
+        cmocka_unit_test(only_faults_are_warned_of),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

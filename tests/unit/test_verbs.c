@@ -1,0 +1,122 @@
+#include "service/pipe/verbs.h"
+#include "tests/unit/check.h"
+
+static Monitor monitor;
+static Caller writer, reader;
+static After after;
+
+static bool is_writer(Caller *caller)
+{
+    return caller == &writer;
+}
+
+static void reset(const char *pairs)
+{
+    ledger_free(&monitor.ledger);
+    monitor = (Monitor){.snapshot.config = settings(pairs)};
+    writer = reader = (Caller){.is_writer = is_writer};
+}
+
+static const char *ask(Caller *caller, const char *words)
+{
+    static char buffer[REPLY_SIZE];
+    Text line = SCRATCH(REQUEST_MOST), reply = TEXT_ON(buffer);
+    Request request;
+    text_add(&line, words);
+    assert_null(request_parse(line.data, line.size, &request));
+    after = verb_run(&monitor, caller, &request, 0, &reply);
+    return buffer;
+}
+
+TEST(a_reader_is_denied_and_changes_nothing)
+{
+    static const char *const requests[] = {"report resource=BatchPoint value=9", "begin",
+                                           "end item=1", "reload", "RELOAD"};
+    reset("");
+    assert_string_equal(ask(&writer, "begin cost=5"), "item=1\n");
+    for (size_t i = 0; i < COUNT_OF(requests); i++) {
+        assert_has(ask(&reader, requests[i]), "error=denied\nmessage=");
+        assert_int_equal(after, AFTER_NOTHING);
+        assert_false(reader.has_items);
+        assert_int_equal(reports_read(&monitor.reports, BATCH_POINT, 0).state, READING_ABSENT);
+        assert_int_equal(ledger_read(&monitor.ledger, monitor.snapshot.config, 0).amount, 5);
+    }
+}
+
+TEST(a_writer_reports_opens_closes_and_reloads)
+{
+    reset("");
+    assert_string_equal(ask(&writer, "report resource=batchpoint value=9 future=1"), "ok=true\n");
+    ask(&writer, "report resource=BatchPoint value=20 ttl=1 name=b");
+    assert_int_equal(reports_read(&monitor.reports, BATCH_POINT, 999).amount, 20);
+    assert_int_equal(reports_read(&monitor.reports, BATCH_POINT, MINUTE - 1).amount, 9);
+    assert_int_equal(reports_read(&monitor.reports, BATCH_POINT, MINUTE).state, READING_ABSENT);
+    ask(&writer, "begin cost=5");
+    ask(&writer, "begin");
+    assert_true(writer.has_items);
+    assert_string_equal(ask(&writer, "end item=1"), "ok=true\n");
+    assert_int_equal(ledger_read(&monitor.ledger, monitor.snapshot.config, 0).amount, 1);
+    ask(&writer, "reload");
+    assert_int_equal(after, AFTER_RELOAD);
+}
+
+TEST(bad_words_are_syntax_errors)
+{
+    static const char *const requests[] = {"decide",
+                                           "decide source=moon",
+                                           "report value=1",
+                                           "report resource=LogDisk value=1",
+                                           "report resource=BatchPoint",
+                                           "report resource=BatchPoint value=-1",
+                                           "report resource=BatchPoint value=1 ttl=0",
+                                           "begin cost=0",
+                                           "begin cost=4294967296",
+                                           "end",
+                                           "end item=1"};
+    reset("");
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        assert_row(span_starts(span_of(ask(&writer, requests[i])), "error=syntax\n"), requests[i]);
+    assert_has(ask(&writer, "dance"), "error=unknown_verb\n");
+}
+
+TEST(anyone_may_decide_watch_and_see_status)
+{
+    static const char *const lines[] = {
+        "protocol=1\n",        "\nlevel=Medium\n",           "\nLogDisk.value=93\n",
+        "\nLogDisk.high=95\n", "\ninternet.action=reject\n", "\nstore.action=accept\n"};
+    reset("AuthoritativeDomains=a.example|SMTPBaseThrottlingDelayInterval=00:00:01");
+    step_with(&monitor.snapshot, LOG_DISK, 93);
+    assert_has(ask(&reader, "decide source=internet"),
+               "action=reject\ndelay_ms=0\nreply=452 4.3.1 Insufficient system "
+               "resources\nresource=LogDisk\n");
+    assert_has(ask(&reader, "decide source=internet domain=a.example"),
+               "action=delay\ndelay_ms=1000\n");
+    assert_int_equal(after, AFTER_DECISION);
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        assert_has(ask(&reader, "status"), lines[i]);
+    ask(&reader, "watch");
+    assert_int_equal(after, AFTER_WATCH);
+}
+
+TEST(config_errors_show_in_reload_and_status)
+{
+    static const Messages errors = {.lines = "one\ntwo\n", .size = 8, .count = 2};
+    reset("");
+    monitor.snapshot.config_errors = &errors;
+    Text reply = SCRATCH(REPLY_SIZE);
+    reply_to_reload(&monitor.snapshot, true, &reply);
+    assert_string_equal(reply.data, "error=config\nmessage=one\nmessage=two\n");
+    assert_has(ask(&reader, "status"), "\nconfig_error=two\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reader_is_denied_and_changes_nothing),
+        cmocka_unit_test(a_writer_reports_opens_closes_and_reloads),
+        cmocka_unit_test(bad_words_are_syntax_errors),
+        cmocka_unit_test(anyone_may_decide_watch_and_see_status),
+        cmocka_unit_test(config_errors_show_in_reload_and_status),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
