@@ -16,6 +16,12 @@ if(WIN32)
   file(GLOB windows_sources CONFIGURE_DEPENDS win_*.c)
   find_file(CMOCKA_DLL cmocka.dll HINTS ${cmocka_folder}/../bin NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   configure_file(${CMOCKA_DLL} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cmocka.dll COPYONLY)
+  # cmocka.dll imports GCC's runtime.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libgcc_s_seh-1.dll
+                  OUTPUT_VARIABLE gcc_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(EXISTS "${gcc_runtime}")
+    file(COPY ${gcc_runtime} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  endif()
 endif()
 
 set(group unit)
