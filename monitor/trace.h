@@ -58,7 +58,7 @@ typedef enum { TRACE_ROW, TRACE_NO_ROW, TRACE_WARNING, TRACE_ERROR } TraceResult
 
 /* Reads the next line, given without its ending; `ended` says whether it had one. A warning or an
    error is added to `message`, and gives no row. */
-TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow *row,
+TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow *result,
                             Text *message);
 /* Call after the last line. False, with a message, if the file had no header. */
 bool trace_finish(const TraceReader *reader, Text *message);

@@ -191,6 +191,8 @@ static void read_sample(const Row *row, Sample *sample)
     Reading *readings = sample->readings;
     if (!span_to_time(row->cells[COLUMN_TIME], &sample->time))
         sample->time = 0;
+    if (span_starts(row->cells[COLUMN_TIME], "total") || span_is(row->cells[COLUMN_TIME], "sum"))
+        complain(row, COLUMN_TIME, "a row of totals is not a reading, so delete it");
     readings[DATABASE_DISK] = read_disk(row, COLUMN_DATABASE_FREE, COLUMN_DATABASE_SIZE);
     readings[LOG_DISK] = read_disk(row, COLUMN_LOG_FREE, COLUMN_LOG_SIZE);
     readings[PRIVATE_BYTES] = read_share(row, COLUMN_PRIVATE_BYTES, COLUMN_MEMORY_SIZE);

@@ -51,13 +51,16 @@ class Demo:
             category = self.wine.render(event.source, event.category, value="CategoryMessageFile")
             text = self.wine.render(event.source, event.id, event.strings).rstrip()
             print(f"\nEvent {event.id}  {kind}  {event.source}  {category}")
-            print(textwrap.indent(text.split("\n")[0] if event.id == 15006 else text, "    "))
+            kept = text.split("\n")[:1] if event.id == 15006 else text.split("\n")[:-1]
+            print(textwrap.indent("\n".join(kept).rstrip(), "    "))
+            print("    [Wine keeps only the start of an event's report]")
         self.events_shown += len(ids)
 
     def press(self, level, percent, buckets):
         if self.disk:
             say(f"D: is a real volume of 100 MB, now {percent}% full")
             self.disk.fill(percent)
+            self.service.until("DatabaseDisk.value", percent)
         else:
             say(f"No volume can be mounted here, so the mail server reports {buckets} version buckets")
             self.service.report(buckets)

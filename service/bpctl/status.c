@@ -173,7 +173,9 @@ Exit command_watch(const Arguments *arguments)
     BpClient *client = client_for(arguments);
     bp_request(&request, "watch");
     const Exit code = ask(arguments, &request, &reply);
-    while (code == EXIT_FINE) {
+    if (code != EXIT_FINE)
+        return code;
+    for (;;) {
         (arguments->options[OPTION_JSON] ? json_status : print_change)(&reply);
         out_flush();
         if (bp_receive(client, &reply, INFINITE) == BP_OK)
@@ -182,5 +184,4 @@ Exit command_watch(const Arguments *arguments)
         while (bp_call(client, &request, &reply) != BP_OK)
             Sleep(250);
     }
-    return code;
 }

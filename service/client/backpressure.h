@@ -137,7 +137,8 @@ static inline const char *bp_next(const BpReply *reply, const char *name, const 
     const size_t length = strlen(name);
     const char *field = previous ? previous + strlen(previous) + 1 : reply->fields;
     for (; field < reply->fields + reply->size; field += strlen(field) + 1)
-        if (strncmp(field, name, length) == 0 && field[length] == '=')
+        if (strcspn(field, "=") == length && strlen(field) > length &&
+            strncmp(field, name, length) == 0)
             return field + length + 1;
     return NULL;
 }

@@ -19,7 +19,8 @@ class InstallerTest(WineCase):
 
     def path(self):
         key = r"HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Environment"
-        return {name.upper(): value for name, value in self.wine.registry(key).items()}["PATH"][1]
+        values = {name.upper(): value for name, value in self.wine.registry(key).items()}
+        return [folder for folder in values["PATH"][1].split(";") if folder]
 
     def test_install_repair_uninstall(self):
         path_before = self.path()
@@ -29,7 +30,7 @@ class InstallerTest(WineCase):
         self.assertEqual((state["state"], state["start"], state["account"]),
                          ("4", "2", r"NT AUTHORITY\LocalService"))
         self.assertEqual(service.json("status")["config_errors"], [])
-        self.assertEqual(self.path(), path_before + ";C:\\Program Files\\BackPressure\\")
+        self.assertEqual(self.path(), path_before + ["C:\\Program Files\\BackPressure\\"])
         self.assertEqual(self.wine.registry(EXCHANGE)["EventMessageFile"],
                          ("expand", r"C:\Program Files\BackPressure\bpevents.dll"))
         self.assertIn("Expat", (service.folder / "LICENSE-Expat.txt").read_text())
@@ -59,7 +60,7 @@ class InstallerTest(WineCase):
         self.assertEqual(service.config.read_bytes(), edited)
         self.assertEqual(service.ask("status")["BatchPoint.high"], "4321")
         self.assertFalse(Installed(self.wine).folder.exists())
-        self.assertEqual(self.path().count("Back Pressure"), 1)
+        self.assertEqual("".join(self.path()).count("Back Pressure"), 1)
         self.assertEqual(self.wine.render("MSExchangeTransport", 50001), "BackPressure stopped.")
         self.assertNotEqual(service.msiexec("/i"), 0)
         self.assertEqual(service.state(), "RUNNING")

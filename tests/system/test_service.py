@@ -46,7 +46,7 @@ class ServiceTest(InstalledCase):
             self.assertIn(english, self.wine.render(event.source, event.id, event.strings))
             translated = self.wine.render(event.source, event.id, event.strings, CHINESE)
             self.assertIn(chinese, translated)
-            self.assertIn("Inbound mail submission from the Internet", translated)
+            self.assertIn("The following resources are under pressure:", translated)
         self.assertEqual(self.wine.render(rose.source, rose.category, value="CategoryMessageFile"),
                          "ResourceManager")
 

@@ -41,7 +41,7 @@ def _unescape(text):
 
 
 def _parse_events(log):
-    """Wine stores no events, but traces each call, and then its strings a line at a time."""
+    """Wine stores no events, but traces each call, and then the first 290 characters of each string."""
     events, sources, latest = [], {}, {}
     for thread, line in re.findall(r"^([0-9a-f]{4}):(.*)\n", log, re.M):
         if found := re.search(r'RegisterEventSourceW \(.*L"(.*)"\)', line):
@@ -50,11 +50,7 @@ def _parse_events(log):
             latest[thread] = Event(sources.get(thread), *(int(n, 16) for n in found.groups()), [])
             events.append(latest[thread])
         elif (found := re.search(r'eventlog:ReportEventW L"(.*)"', line)) and thread in latest:
-            strings = latest[thread].strings
-            if strings and strings[-1].endswith("\n"):
-                strings[-1] += _unescape(found[1])
-            else:
-                strings.append(_unescape(found[1]))
+            latest[thread].strings.append(_unescape(found[1]))
     return events
 
 
