@@ -87,6 +87,9 @@ bool span_to_time(Span span, uint64_t *unix_ms)
         if (!span_take(&span, parts[i].before) || !span_take_number(&span, &n[i]) ||
             n[i] < parts[i].least || n[i] > parts[i].most)
             return false;
+    if (n[MONTH] < 12 &&
+        days_before(n[YEAR], n[MONTH]) + n[DATE] > days_before(n[YEAR], n[MONTH] + 1))
+        return false;
     uint64_t ms = 0;
     if (span_take(&span, ".") && (span.size != 4 || !span_take_number(&span, &ms)))
         return false;

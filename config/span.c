@@ -9,7 +9,7 @@ Span span_of(const char *string)
 
 Span span_skip(Span span, size_t count)
 {
-    return (Span){span.data + count, span.size - count};
+    return count == 0 ? span : (Span){span.data + count, span.size - count};
 }
 
 static bool is_space(char c)

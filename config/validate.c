@@ -1,5 +1,6 @@
 #include "config/validate.h"
 
+#include "config/address.h"
 #include "config/messages.h"
 
 typedef struct {
@@ -63,6 +64,48 @@ static void check_free_space(const Checker *checker, const Key bytes[MARK_COUNT]
     require_rising(checker, bytes[MARK_HIGH], bytes[MARK_MEDIUM], bytes[MARK_NORMAL]);
 }
 
+static void require_for_gate(const Checker *checker, Key key, const char *what)
+{
+    Config *config = checker->config;
+    if (!config->number[key] && !checker->rejected[key])
+        config_error(config, config->origin[KEY_SmtpGateListen],
+                     "SmtpGateListen is set, so %s must be too: %s", keys[key].name, what);
+}
+
+static void require_apart_from_gate(Config *config, Key key)
+{
+    Endpoint other, listener;
+    Span rest = span_of(config->text[KEY_SmtpGateListen]);
+    if (!endpoint_parse(span_of(config->text[key]), &other))
+        return;
+    while (endpoint_parse(span_cut(&rest, ","), &listener))
+        if (endpoint_reaches(&other, &listener)) {
+            config_error(config, config->origin[key],
+                         "%s (%s) is where the gate itself listens; give it another port",
+                         keys[key].name, config->text[key]);
+            return;
+        }
+}
+
+static void check_gate(const Checker *checker)
+{
+    Config *config = checker->config;
+    if (!config->number[KEY_SmtpGateListen])
+        return;
+    require_for_gate(checker, KEY_SmtpGateBackend, "the mail server's address and port");
+    require_for_gate(checker, KEY_SmtpGateForwardClient, "Proxy, XClient or None");
+    if (config->number[KEY_SmtpGateForwardClient] == FORWARD_NONE &&
+        !config->number[KEY_SmtpGateBackendIsNotTrusting] &&
+        !checker->rejected[KEY_SmtpGateBackendIsNotTrusting])
+        config_error(
+            config, config->origin[KEY_SmtpGateForwardClient],
+            "SmtpGateForwardClient is None, so every sender gets the gate's address, which "
+            "may make an open relay; if the backend grants that address neither relay nor "
+            "XCLIENT, set SmtpGateBackendIsNotTrusting to true");
+    require_apart_from_gate(config, KEY_SmtpGateBackend);
+    require_apart_from_gate(config, KEY_MilterListen);
+}
+
 void config_validate(Config *config, const bool rejected[KEY_COUNT])
 {
     static const Key free_space[][MARK_COUNT] = {THRESHOLD_KEYS(DatabaseDiskSpaceFree),
@@ -86,4 +129,5 @@ void config_validate(Config *config, const bool rejected[KEY_COUNT])
                   KEY_SMTPStartThrottlingDelayInterval, 0);
     require_order(&checker, KEY_SMTPStartThrottlingDelayInterval,
                   KEY_SMTPMaxThrottlingDelayInterval, 0);
+    check_gate(&checker);
 }

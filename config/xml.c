@@ -199,7 +199,9 @@ static const char *find_bad_quote(Span bytes, size_t stop, Origin *where)
     for (Span rest = span_skip(bytes, start); rest.data < bytes.data + stop; where->line++) {
         size_t quotes = 0;
         for (Span line = span_cut(&rest, "\n"); line.size > 0; line = span_skip(line, 1)) {
-            if (is_curly_quote(line))
+            /* The last byte of another character can look like a code page's quote. */
+            if ((line.data == bytes.data || (unsigned char)line.data[-1] < 0x80) &&
+                is_curly_quote(line))
                 return "curly quotes, as pasted from a web page; retype them as straight quotes";
             quotes += *line.data == '"';
         }

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 
 const char *const front_end_names[FRONT_END_COUNT] = {"milter", "gate"};
+const char *const count_names[VERDICT_COUNT] = {"accepted", "delayed", "refused"};
 
 bool front_end_enforces(const Snapshot *snapshot, FrontEnd front_end)
 {
-    return snapshot->front_ends[front_end].listening;
+    return snapshot->front_ends[front_end].listening &&
+           snapshot->config->number[KEY_EnforceDecisions];
 }
 
 bool anything_enforces(const Snapshot *snapshot)
@@ -80,6 +82,9 @@ void snapshot_warnings(const Snapshot *snapshot, Text *lines)
     if (!config->number[KEY_EnableResourceMonitoring])
         text_add(lines, "Monitoring is off (EnableResourceMonitoring is false): all mail is "
                         "accepted, whatever runs short.\n");
+    if (!config->number[KEY_EnforceDecisions])
+        text_add(lines, "EnforceDecisions is false: the milter and the gate count what they would "
+                        "delay or refuse, and let it pass.\n");
     for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
         if (*snapshot->troubles[trouble])
             text_format(lines, "%s\n", snapshot->troubles[trouble]);

@@ -7,6 +7,8 @@ enum { NOTE_SIZE = 640 };
 
 typedef enum { FRONT_END_MILTER, FRONT_END_GATE, FRONT_END_COUNT } FrontEnd;
 extern const char *const front_end_names[FRONT_END_COUNT];
+/* What a front end's counts are called, in the order of Verdict. */
+extern const char *const count_names[VERDICT_COUNT];
 
 typedef struct {
     bool listening;

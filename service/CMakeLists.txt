@@ -1,12 +1,17 @@
-add_library(protocols STATIC host/timers.c pipe/protocol.c pipe/status.c pipe/verbs.c)
+add_library(protocols STATIC
+  host/timers.c
+  pipe/protocol.c pipe/status.c pipe/verbs.c
+  smtp/admission.c smtp/gate.c smtp/gate_backend.c smtp/gate_client.c smtp/milter.c smtp/syntax.c
+  smtp/wire.c)
 target_link_libraries(protocols PUBLIC monitor)
 
 if(WIN32)
   add_library(host STATIC
     host/console.c host/engine.c host/loop.c host/probe.c host/sampler.c host/scm.c
     host/settings.c host/store.c host/worker.c
-    pipe/access.c pipe/server.c)
-  target_link_libraries(host PUBLIC protocols probes event_writer)
+    pipe/access.c pipe/server.c
+    smtp/listeners.c smtp/peer.c smtp/session.c smtp/sockets.c)
+  target_link_libraries(host PUBLIC protocols probes event_writer ws2_32 mswsock)
 
   add_executable(backpressure host/main.c)
   target_link_libraries(backpressure PRIVATE host)

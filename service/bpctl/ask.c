@@ -14,6 +14,8 @@ BpClient *client_for(const Arguments *arguments)
 
 const char *unreachable_reason(const Arguments *arguments, BpResult result)
 {
+    if (result == BP_ERROR)
+        return "the service could not understand the request";
     if (result == BP_TIMED_OUT)
         return "the service did not answer in time; look in the Application log, or restart it";
     return arguments->options[OPTION_PIPE]

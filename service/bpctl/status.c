@@ -55,6 +55,14 @@ static void json_status(const BpReply *reply)
     json_close('}');
     json_values("actions", reply, "action");
     json_values("enforcers", reply, "enforcer");
+    json_open("front_ends", '{');
+    for (FrontEnd front_end = 0; front_end < FRONT_END_COUNT; front_end++) {
+        json_open(front_end_names[front_end], '{');
+        json_fields(reply, front_end_names[front_end],
+                    "listening sessions held accepted delayed refused", json_literal);
+        json_close('}');
+    }
+    json_close('}');
     json_values("warnings", reply, "warning");
     json_values("config_errors", reply, "config_error");
     json_fields(reply, NULL, "monitoring", json_literal);
@@ -117,6 +125,17 @@ static void print_list(const BpReply *reply, const char *name, const char *befor
             bp_next(reply, name, value) ? "" : after);
 }
 
+static void print_front_end(const BpReply *reply, const char *name)
+{
+    if (!field_is_true(reply, name, "listening") && field_number(reply, name, "sessions") == 0)
+        return;
+    out("The %s: sessions %s, held %s; messages", name, field(reply, name, "sessions"),
+        field(reply, name, "held"));
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        out(" %s %s%s", count_names[verdict], field(reply, name, count_names[verdict]),
+            verdict == VERDICT_REJECT ? "\n" : ",");
+}
+
 static void print_status(const BpReply *reply)
 {
     const char *level = bp_get(reply, "level");
@@ -133,6 +152,8 @@ static void print_status(const BpReply *reply)
     print_list(reply, "enforcer", "Enforced by: ", "\n");
     if (!bp_next(reply, "enforcer", NULL))
         out(NOTHING_ENFORCES "\n");
+    for (FrontEnd front_end = 0; front_end < FRONT_END_COUNT; front_end++)
+        print_front_end(reply, front_end_names[front_end]);
     EACH_VALUE (error, reply, "config_error") {
         out_coloured(RED, 0, "Config error");
         out(" (the last good settings are in force): %s\n", error);

@@ -7,16 +7,25 @@
 #include "service/host/settings.h"
 #include "service/host/store.h"
 #include "service/pipe/server.h"
+#include "service/smtp/listeners.h"
+#include "service/smtp/session.h"
 
 #include <string.h>
 
-enum { STOP_POLL_MS = 10, STOP_SAVE_MS = 700, STOP_EVENTS_MS = 700 };
+enum {
+    STOP_POLL_MS = 10,
+    DRAIN_MS = 10000,
+    STOP_SAVE_MS = 700,
+    STOP_EVENTS_MS = 700,
+    PIPE_RETRY_MS = 1000
+};
 
 Monitor monitor;
 
 static struct {
     const EngineOptions *options;
     bool in_doubt[DISK_COUNT];
+    Timer pipe_retry;
     Timer stop_poll;
     uint64_t stop_by;
 } engine;
@@ -73,8 +82,11 @@ static void on_sample(Sample *sample)
     policy_step(&snapshot->state, snapshot->config, sample);
     snapshot->pipe_in_use = pipe_is_in_use();
 
-    if (sample->kind == STEP_START || sample->kind == STEP_RELOAD)
+    const bool has_new_settings = sample->kind == STEP_START || sample->kind == STEP_RELOAD;
+    if (has_new_settings) {
+        listeners_update();
         announce(sample->kind);
+    }
     note_doubts(sample);
     events_for_step(&before, snapshot, write_event, NULL);
     if (sample->kind == STEP_START ||
@@ -82,6 +94,8 @@ static void on_sample(Sample *sample)
         store_pressure(after->pressure);
     if (states_differ(&before, after))
         pipe_publish();
+    if (has_new_settings || before.refuses_at != after->refuses_at)
+        sessions_reconsider();
 
     if (sample->kind == STEP_START) {
         pipe_serve();
@@ -100,7 +114,9 @@ static void on_settings_changed(void)
 
 static void stop_when_idle(Timer *timer)
 {
-    if (store_is_idle() || loop_now() >= engine.stop_by)
+    if (!sessions_are_over())
+        engine.stop_by = loop_now() + STOP_SAVE_MS;
+    if ((sessions_are_over() && store_is_idle()) || loop_now() >= engine.stop_by)
         loop_quit();
     else
         timer_after(timer, STOP_POLL_MS);
@@ -112,6 +128,8 @@ static void on_stop(Operation *operation, DWORD bytes, bool succeeded)
     if (engine.stop_poll.fire)
         return;
     engine.stop_by = loop_now() + STOP_SAVE_MS;
+    listeners_stop();
+    sessions_stop(loop_now() + DRAIN_MS);
     engine.stop_poll.fire = stop_when_idle;
     timer_after(&engine.stop_poll, 0);
 }
@@ -134,6 +152,35 @@ void engine_post_reload(void)
     loop_post(&reload);
 }
 
+static void retry_pipe(Timer *timer)
+{
+    char buffer[NOTE_SIZE];
+    Text why = TEXT_ON(buffer);
+    if (pipe_create(engine.options->pipe_name, &why))
+        pipe_serve();
+    else
+        timer_after(timer, PIPE_RETRY_MS);
+    engine_set_trouble(TROUBLE_PIPE, why.data);
+}
+
+/* Any user can take a pipe's name first. That must not keep a front end, and so the mail, down. */
+static bool claim_pipe(void)
+{
+    const Config *config = monitor.snapshot.config;
+    char buffer[NOTE_SIZE];
+    Text why = TEXT_ON(buffer);
+    if (pipe_create(engine.options->pipe_name, &why))
+        return true;
+    if (!config->number[KEY_SmtpGateListen] && !config->number[KEY_MilterListen]) {
+        event_write(&(Event){EVENT_CANNOT_START, {why.data}});
+        return false;
+    }
+    engine_set_trouble(TROUBLE_PIPE, why.data);
+    engine.pipe_retry.fire = retry_pipe;
+    timer_after(&engine.pipe_retry, PIPE_RETRY_MS);
+    return true;
+}
+
 static ExitCode start(const EngineOptions *options)
 {
     if (!store_start(options->state_folder))
@@ -142,12 +189,8 @@ static ExitCode start(const EngineOptions *options)
         settings_start(options, (SettingsHandlers){on_settings_changed, pipe_finish_reloads});
     if (code != EXIT_CLEAN)
         return code;
-    char buffer[NOTE_SIZE];
-    Text why = TEXT_ON(buffer);
-    if (!pipe_create(options->pipe_name, &why)) {
-        event_write(&(Event){EVENT_CANNOT_START, {why.data}});
+    if (!claim_pipe())
         return EXIT_PIPE_TAKEN;
-    }
     monitor.snapshot.state.pressure = store_load_pressure();
     sampler_start(on_sample);
     return EXIT_CLEAN;

@@ -43,6 +43,17 @@ static void add_enforcers(const Snapshot *snapshot, Text *reply)
 {
     if (snapshot->pipe_in_use)
         reply_string(reply, NULL, "enforcer", "pipe");
+    for (FrontEnd front_end = 0; front_end < FRONT_END_COUNT; front_end++) {
+        const FrontEndStatus *status = &snapshot->front_ends[front_end];
+        const char *name = front_end_names[front_end];
+        if (front_end_enforces(snapshot, front_end))
+            reply_string(reply, NULL, "enforcer", name);
+        reply_bool(reply, name, "listening", status->listening);
+        reply_number(reply, name, "sessions", status->sessions);
+        reply_number(reply, name, "held", status->held);
+        for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            reply_number(reply, name, count_names[verdict], status->messages[verdict]);
+    }
 }
 
 void reply_with_status(const Snapshot *snapshot, uint64_t now, Text *reply)

@@ -1,0 +1,134 @@
+/* Whose turn it is, the time-outs, the tunnel, and the ways that a session ends. */
+#include "service/smtp/gate_steps.h"
+
+#define STOPPING_REPLY "421 4.3.2 Service shutting down, try again later\r\n"
+#define TIME_OUT_REPLY "421 4.4.2 Timed out\r\n"
+
+static bool is_backends_turn(const Gate *gate)
+{
+    return gate->phase <= GATE_REPLY;
+}
+
+void gate_enter(Gate *gate, GatePhase phase, const Moment *moment)
+{
+    /* RFC 5321 4.5.3.2: ten minutes for the reply to a message, and five at most for all else. */
+    const bool patient = phase == GATE_TUNNEL || (phase == GATE_REPLY && gate->ends_message);
+    gate->phase = phase;
+    gate->dialogue->deadline =
+        phase == GATE_HELD ? gate->admission.held_until : moment->now + (patient ? 10 : 5) * MINUTE;
+}
+
+bool gate_abort(Gate *gate, const char *reply)
+{
+    Dialogue *dialogue = gate->dialogue;
+    /* A 421 after part of another reply could be read with that one's code. */
+    if (gate->phase != GATE_TUNNEL && !gate->mid_reply)
+        buffer_add(&dialogue->client.out, span_of(reply));
+    dialogue->over = dialogue->cut_short = true;
+    return false;
+}
+
+void gate_end_transaction(Gate *gate, Monitor *monitor)
+{
+    if (gate->message_size >= MB)
+        ledger_end_all(&monitor->ledger, gate);
+    gate->message_size = 0;
+    gate->in_transaction = gate->has_recipient = gate->ends_message = false;
+}
+
+static bool pass_through(Wire *from, Wire *to)
+{
+    const size_t size = buffer_add(&to->out, buffer_span(&from->in));
+    from->in.start += size;
+    to->finished = from->ended && buffer_is_empty(&from->in);
+    return size > 0;
+}
+
+static void run_tunnel(Gate *gate, const Moment *moment)
+{
+    Dialogue *dialogue = gate->dialogue;
+    const Snapshot *snapshot = &moment->monitor->snapshot;
+    const bool refused = snapshot->config->number[KEY_EnforceDecisions] &&
+                         decide_for(&snapshot->state, SOURCE_EXCHANGE).verdict == VERDICT_REJECT;
+    const bool sent = pass_through(&dialogue->client, &dialogue->backend);
+    const bool received = pass_through(&dialogue->backend, &dialogue->client);
+    if (sent || received || (gate->close_at && !refused))
+        gate_enter(gate, GATE_TUNNEL, moment);
+    if (!refused)
+        gate->close_at = 0;
+    else if (!gate->close_at)
+        gate->close_at = moment->now + snapshot->config->number[KEY_SmtpGateTunnelGrace];
+    if (refused)
+        dialogue->deadline = min_u64(dialogue->deadline, gate->close_at);
+    dialogue->over = dialogue->client.finished;
+}
+
+/* The backend has spoken or gone when it was the client's turn. */
+static bool step_out_of_turn(Gate *gate, const Moment *moment)
+{
+    const Span said = buffer_span(&gate->dialogue->backend.in);
+    const bool in_message = gate->phase == GATE_DATA || gate->phase == GATE_CHUNK;
+    /* Its refusal of a message is the sender's to hear. Nothing else can be trusted: it would be
+       taken as the reply to the next command. */
+    if (!in_message || !(span_starts(said, "4") || span_starts(said, "5")))
+        return gate_abort(gate, BACKEND_GONE_REPLY);
+    gate->last_words = true;
+    gate->verb = VERB_OTHER;
+    gate_enter(gate, GATE_REPLY, moment);
+    return true;
+}
+
+static bool step(Gate *gate, const Moment *moment)
+{
+    const Dialogue *dialogue = gate->dialogue;
+    if (gate->phase == GATE_TUNNEL) {
+        run_tunnel(gate, moment);
+        return false;
+    }
+    if (buffer_room(&dialogue->client.out) < 2 * (size_t)OWN_REPLY_MOST)
+        return false;
+    if (is_backends_turn(gate))
+        return gate_step_backend(gate, moment);
+    if (dialogue->backend.ended || !buffer_is_empty(&dialogue->backend.in))
+        return step_out_of_turn(gate, moment);
+    if (moment->stop_by && !gate->in_transaction)
+        return gate_abort(gate, STOPPING_REPLY);
+    if (gate_step_client(gate, moment))
+        return true;
+    /* With nothing waiting to be sent, it is the client that the step lacked. */
+    if (!dialogue->over && dialogue->client.ended && buffer_is_empty(&dialogue->backend.out))
+        gate->dialogue->over = true;
+    return false;
+}
+
+void gate_run(Gate *gate, const Moment *moment)
+{
+    Dialogue *dialogue = gate->dialogue;
+    while (!dialogue->over && step(gate, moment))
+        ;
+    if (moment->stop_by)
+        dialogue->deadline = min_u64(dialogue->deadline, moment->stop_by);
+    if (!dialogue->over && moment->now >= dialogue->deadline) {
+        if (!gate->greeted && !moment->stop_by)
+            gate->fault = "sends no greeting";
+        gate_abort(gate, moment->stop_by          ? STOPPING_REPLY
+                         : is_backends_turn(gate) ? BACKEND_GONE_REPLY
+                                                  : TIME_OUT_REPLY);
+    }
+    dialogue->in_bulk =
+        gate->phase == GATE_DATA || gate->phase == GATE_CHUNK || gate->phase == GATE_TUNNEL ||
+        (gate->phase == GATE_REPLY && gate->verb == VERB_DATA && !gate->ends_message);
+}
+
+void gate_open(Gate *gate, Dialogue *dialogue, const Endpoint *client, const Endpoint *local,
+               const Moment *moment)
+{
+    *gate = (Gate){.dialogue = dialogue, .client = *client, .admission.front_end = FRONT_END_GATE};
+    gate_introduce(gate, local, moment);
+}
+
+void gate_close(Gate *gate, Monitor *monitor)
+{
+    admission_abandon(&gate->admission, &monitor->snapshot);
+    gate_end_transaction(gate, monitor);
+}

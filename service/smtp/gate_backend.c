@@ -1,0 +1,168 @@
+/* The backend's turn: the introduction, and replies. */
+#include "service/smtp/gate_steps.h"
+
+/* With OWN_REPLY_MOST to spare twice over, such a line fits an empty output. RFC 5321 allows 512.
+ */
+enum { REPLY_LINE_MOST = BUFFER_SIZE - 2 * OWN_REPLY_MOST };
+
+static void say(Gate *gate, const char *line, GatePhase phase, const Moment *moment)
+{
+    buffer_add(&gate->dialogue->backend.out, span_of(line));
+    gate_enter(gate, phase, moment);
+}
+
+void gate_introduce(Gate *gate, const Endpoint *local, const Moment *moment)
+{
+    const uint64_t how = moment->monitor->snapshot.config->number[KEY_SmtpGateForwardClient];
+    char buffer[160];
+    Text line = TEXT_ON(buffer);
+    if (how == FORWARD_PROXY) {
+        text_add(&line, address_is_v4(&gate->client.address) ? "PROXY TCP4 " : "PROXY TCP6 ");
+        address_format(&line, &gate->client.address);
+        text_add(&line, " ");
+        address_format(&line, &local->address);
+        text_format(&line, " %u %u\r\n", gate->client.port, local->port);
+    }
+    say(gate, line.data, how == FORWARD_XCLIENT ? GATE_XCLIENT_GREETING : GATE_GREETING, moment);
+}
+
+static void send_xclient(Gate *gate, const Moment *moment)
+{
+    char buffer[160];
+    Text line = TEXT_ON(buffer);
+    text_add(&line, address_is_v4(&gate->client.address) ? "XCLIENT ADDR=" : "XCLIENT ADDR=IPV6:");
+    address_format(&line, &gate->client.address);
+    text_format(&line, " PORT=%u NAME=[UNAVAILABLE]\r\n", gate->client.port);
+    say(gate, line.data, GATE_XCLIENT_REPLY, moment);
+}
+
+static bool fail(Gate *gate, const char *fault)
+{
+    if (!gate->greeted)
+        gate->fault = fault;
+    return gate_abort(gate, BACKEND_GONE_REPLY);
+}
+
+/* False for a reply that would leave gate and backend in different states. */
+static bool is_expected(const Gate *gate, unsigned code)
+{
+    if (gate->phase == GATE_GREETING)
+        return code == 220 || code >= 400;
+    if (gate->phase != GATE_REPLY)
+        return code == (gate->phase == GATE_XCLIENT_HELLO ? 250 : 220);
+    if (gate->verb == VERB_STARTTLS)
+        return code == 220 || code >= 400;
+    if (gate->verb == VERB_DATA && !gate->ends_message)
+        return code == 354 || code >= 400;
+    return code / 100 == 3 ? gate->verb == VERB_AUTH && code == 334 : code != 220;
+}
+
+/* Follows the backend's state, and gives the next phase. */
+static GatePhase after_reply(Gate *gate, unsigned code, Monitor *monitor)
+{
+    const bool good = code / 100 == 2;
+    const bool resets =
+        gate->verb == VERB_RSET || gate->verb == VERB_HELO || gate->verb == VERB_EHLO;
+    if (gate->ends_message || (good && resets) || (!good && gate->verb == VERB_BDAT))
+        gate_end_transaction(gate, monitor);
+    gate->in_transaction |= good && gate->verb == VERB_MAIL;
+    gate->has_recipient |= good && gate->verb == VERB_RCPT && gate->in_transaction;
+    gate->can_chunk &= !(good && gate->verb == VERB_HELO);
+    gate->authenticated |= code == 235 && gate->verb == VERB_AUTH;
+    gate->tail = DATA_START;
+    gate->left = 0;
+    return code == 354                                  ? GATE_DATA
+           : code == 334                                ? GATE_AUTH_LINE
+           : code == 220 && gate->verb == VERB_STARTTLS ? GATE_TUNNEL
+                                                        : GATE_COMMAND;
+}
+
+static void end_reply(Gate *gate, unsigned code, const Moment *moment)
+{
+    gate->greeted = true;
+    gate_enter(gate, after_reply(gate, code, moment->monitor), moment);
+    gate->dialogue->cut_short = gate->last_words || code == 421;
+    gate->dialogue->over = gate->dialogue->cut_short || (gate->verb == VERB_QUIT && code == 221);
+}
+
+typedef enum { LINE_MISSING, LINE_BAD, LINE_FOUND } Found;
+
+static Found next_line(Span *input, ReplyLine *reply)
+{
+    Span line;
+    const size_t size =
+        smtp_line((Span){input->data, min_u64(input->size, REPLY_LINE_MOST)}, &line);
+    if (size == 0)
+        return input->size < REPLY_LINE_MOST ? LINE_MISSING : LINE_BAD;
+    *input = span_skip(*input, size);
+    return smtp_reply_line(line, reply) ? LINE_FOUND : LINE_BAD;
+}
+
+static bool is_hidden(const ReplyLine *extension)
+{
+    Span parameters;
+    return smtp_verb(extension->text, &parameters) == VERB_FORBIDDEN;
+}
+
+/* Takes the hidden extensions that follow a line of the reply to EHLO. If they end the reply,
+   that line must. */
+static Found take_hidden(Span *input, ReplyLine *reply)
+{
+    while (!reply->is_last) {
+        Span rest = *input;
+        ReplyLine next;
+        const Found found = next_line(&rest, &next);
+        if (found != LINE_FOUND || !is_hidden(&next))
+            return found;
+        *input = rest;
+        reply->is_last = next.is_last;
+    }
+    return LINE_FOUND;
+}
+
+static bool relay_line(Gate *gate, const char *start, const ReplyLine *reply)
+{
+    Buffer *out = &gate->dialogue->client.out;
+    if (buffer_room(out) < reply->text.size + 6 + OWN_REPLY_MOST)
+        return false;
+    buffer_add(out, (Span){start, 3});
+    buffer_add(out, span_of(!reply->is_last ? "-" : start[3] == '\r' ? "" : " "));
+    buffer_add(out, reply->text);
+    buffer_add(out, span_of("\r\n"));
+    if (gate->verb == VERB_EHLO && reply->code == 250)
+        gate->can_chunk =
+            gate->mid_reply && (gate->can_chunk || span_is(span_trim(reply->text), "CHUNKING"));
+    gate->mid_reply = !reply->is_last;
+    return true;
+}
+
+bool gate_step_backend(Gate *gate, const Moment *moment)
+{
+    Wire *backend = &gate->dialogue->backend;
+    const Span all = buffer_span(&backend->in);
+    Span rest = all;
+    ReplyLine reply;
+    Found found = next_line(&rest, &reply);
+    if (found == LINE_FOUND && gate->verb == VERB_EHLO && reply.code == 250)
+        found = take_hidden(&rest, &reply);
+    if (found == LINE_MISSING && all.size < BUFFER_SIZE)
+        return backend->ended && fail(gate, "does not take connections");
+    if (found != LINE_FOUND)
+        return fail(gate, "does not speak SMTP");
+    if (!is_expected(gate, reply.code))
+        return fail(gate, gate->phase == GATE_XCLIENT_REPLY ? "refuses XCLIENT from the gate"
+                                                            : "turns the gate away");
+    const bool is_ours = gate->phase == GATE_XCLIENT_GREETING || gate->phase == GATE_XCLIENT_HELLO;
+    if (!is_ours && !relay_line(gate, all.data, &reply))
+        return false;
+    backend->in.start += all.size - rest.size;
+    if (!reply.is_last)
+        return true;
+    if (gate->phase == GATE_XCLIENT_GREETING)
+        say(gate, "EHLO backpressure.localhost\r\n", GATE_XCLIENT_HELLO, moment);
+    else if (gate->phase == GATE_XCLIENT_HELLO)
+        send_xclient(gate, moment);
+    else
+        end_reply(gate, reply.code, moment);
+    return true;
+}

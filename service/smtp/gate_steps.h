@@ -1,0 +1,22 @@
+/* Shared by the gate's files. Each step returns true if it did something, so that another may. */
+#pragma once
+
+#include "service/smtp/gate.h"
+
+#define BACKEND_GONE_REPLY "421 4.4.1 The mail server is not answering, try again later\r\n"
+
+/* A step may assume this much room in the client's output, and must leave it: a session can then
+   always be ended with a reply. */
+enum { OWN_REPLY_MOST = 128 };
+
+/* Enters a phase, or stays in it, and starts its time-out afresh. */
+void gate_enter(Gate *gate, GatePhase phase, const Moment *moment);
+/* Ends the session with that reply, where the client could understand one. */
+bool gate_abort(Gate *gate, const char *reply);
+/* The message was stored or given up. */
+void gate_end_transaction(Gate *gate, Monitor *monitor);
+
+bool gate_step_client(Gate *gate, const Moment *moment);
+bool gate_step_backend(Gate *gate, const Moment *moment);
+/* Tells the backend who the client is, or prepares to. */
+void gate_introduce(Gate *gate, const Endpoint *local, const Moment *moment);

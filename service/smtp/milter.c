@@ -1,0 +1,207 @@
+/* A packet is a 32-bit big-endian length, a command letter and its data. When in doubt we close,
+   which leaves the mail server to its own default action. */
+#include "service/smtp/milter.h"
+
+#include <string.h>
+
+enum { HEADER_SIZE = 5, PACKET_MOST = 2 << 20, VERSION_LEAST = 2, VERSION_MOST = 6 };
+
+/* The steps that we ask to be spared: HELO, RCPT, body, headers, their end, unknown commands, DATA.
+ */
+#define UNWANTED_STEPS (0x02U | 0x08U | 0x10U | 0x20U | 0x40U | 0x100U | 0x200U)
+
+#define PROGRESS_EVERY (10 * SECOND)
+/* The connection is silent for as long as a message takes to arrive. */
+#define SILENCE_MOST (4 * HOUR)
+
+#define PACKET(bytes) ((Span){bytes, sizeof(bytes) - 1})
+#define CONTINUE PACKET("\0\0\0\1c")
+#define PROGRESS PACKET("\0\0\0\1p")
+#define REFUSAL PACKET("\0\0\0\51y" REFUSAL_REPLY "\0")
+_Static_assert(sizeof("y" REFUSAL_REPLY) == 051, "REFUSAL's length field");
+
+static uint32_t read_u32(const char *bytes)
+{
+    uint32_t number = 0;
+    for (int i = 0; i < 4; i++)
+        number = number << 8 | (unsigned char)bytes[i];
+    return number;
+}
+
+static void write_u32(char *bytes, uint32_t number)
+{
+    for (int i = 0; i < 4; i++)
+        bytes[i] = (char)(number >> (24 - 8 * i));
+}
+
+static Span take_string(Span *data)
+{
+    const char *end = memchr(data->data, '\0', data->size);
+    const Span string = {data->data, end ? (size_t)(end - data->data) : data->size};
+    *data = span_skip(*data, string.size + (end != NULL));
+    return string;
+}
+
+static void negotiate(Milter *milter, Span data)
+{
+    if (data.size < 12 || read_u32(data.data) < VERSION_LEAST) {
+        milter->dialogue->over = true;
+        return;
+    }
+    write_u32(milter->options, sizeof milter->options - 4);
+    milter->options[4] = 'O';
+    write_u32(milter->options + 5, (uint32_t)min_u64(read_u32(data.data), VERSION_MOST));
+    write_u32(milter->options + 9, 0); /* we change no message */
+    write_u32(milter->options + 13, read_u32(data.data + 8) & UNWANTED_STEPS);
+    milter->owed = (Span){milter->options, sizeof milter->options};
+}
+
+/* A host name, a family letter, a 16-bit port, an address. */
+static void read_connection(Milter *milter, Span data)
+{
+    take_string(&data);
+    milter->authenticated = milter->has_address = false;
+    if (data.size < 3 || (data.data[0] != '4' && data.data[0] != '6'))
+        return;
+    data = span_skip(data, 3);
+    Span address = take_string(&data);
+    span_take(&address, "IPv6:");
+    milter->has_address = address_parse(span_cut(&address, "%"), &milter->address);
+}
+
+/* The letter of the command that they go with, then names and values. */
+static void read_macros(Milter *milter, Span data)
+{
+    if (data.size == 0 || data.data[0] != 'M')
+        return;
+    milter->authenticated = false;
+    for (data = span_skip(data, 1); data.size > 0;) {
+        const Span name = take_string(&data);
+        if (take_string(&data).size > 0 &&
+            (span_is(name, "{auth_authen}") || span_is(name, "auth_authen")))
+            milter->authenticated = true;
+    }
+}
+
+/* False while it is held; the packet then stays in the input. */
+static bool answer_mail(Milter *milter, Span data, const Moment *moment)
+{
+    Snapshot *snapshot = &moment->monitor->snapshot;
+    Admission *admission = &milter->admission;
+    if (!admission->held)
+        milter->progress_at = moment->now + PROGRESS_EVERY;
+    const Source source = source_of(snapshot->config, milter->has_address ? &milter->address : NULL,
+                                    milter->authenticated);
+    /* Stopping ends every hold, as if its time had come. */
+    const Verdict verdict =
+        admission_ask(admission, snapshot, source, sender_domain(take_string(&data)),
+                      moment->stop_by ? UINT64_MAX / 2 : moment->now);
+    if (verdict != VERDICT_DELAY) {
+        milter->owed = verdict == VERDICT_REJECT ? REFUSAL : CONTINUE;
+        return true;
+    }
+    if (moment->now >= milter->progress_at) {
+        if (snapshot->config->number[KEY_MilterProgress])
+            buffer_add(&milter->dialogue->client.out, PROGRESS);
+        milter->progress_at = moment->now + PROGRESS_EVERY;
+    }
+    milter->dialogue->deadline = min_u64(admission->held_until, milter->progress_at);
+    return false;
+}
+
+/* `data` is as much of the packet's as fits in a buffer. False if it must wait. */
+static bool handle(Milter *milter, char command, Span data, const Moment *moment)
+{
+    switch (command) {
+    case 'O':
+        negotiate(milter, data);
+        break;
+    case 'D':
+        read_macros(milter, data);
+        break;
+    case 'C':
+        read_connection(milter, data);
+        milter->owed = CONTINUE;
+        break;
+    case 'M':
+        return answer_mail(milter, data, moment);
+    case 'A': /* the message is given up */
+        break;
+    case 'K': /* another SMTP session follows */
+        milter->authenticated = milter->has_address = false;
+        break;
+    default:
+        if (span_has(span_of("HRTLNBEU"), command))
+            milter->owed = CONTINUE;
+        else
+            milter->dialogue->over = true; /* 'Q' is quit */
+    }
+    return true;
+}
+
+/* A mail server that tires of a hold sends an abort, and expects no answer any more. */
+static bool is_withdrawn(Span after)
+{
+    return after.size >= HEADER_SIZE && span_has(span_of("AQK"), after.data[HEADER_SIZE - 1]);
+}
+
+static bool take_packet(Milter *milter, const Moment *moment)
+{
+    Dialogue *dialogue = milter->dialogue;
+    const Span input = buffer_span(&dialogue->client.in);
+    if (input.size < HEADER_SIZE)
+        return false;
+    const size_t size = (size_t)read_u32(input.data) + 4;
+    if (size < HEADER_SIZE || size > PACKET_MOST) {
+        dialogue->over = true;
+        return false;
+    }
+    const size_t seen = min_u64(size, BUFFER_SIZE);
+    if (input.size < seen)
+        return false;
+    if (milter->admission.held && is_withdrawn(span_skip(input, min_u64(size, input.size))))
+        admission_abandon(&milter->admission, &moment->monitor->snapshot);
+    else if (!handle(milter, input.data[HEADER_SIZE - 1],
+                     (Span){input.data + HEADER_SIZE, seen - HEADER_SIZE}, moment))
+        return false;
+    milter->to_skip = size;
+    dialogue->deadline = moment->now + SILENCE_MOST;
+    return true;
+}
+
+/* True once the packet is behind us and answered. */
+static bool finish_packet(Milter *milter)
+{
+    Wire *wire = &milter->dialogue->client;
+    const size_t skipped = min_u64(milter->to_skip, buffer_span(&wire->in).size);
+    wire->in.start += skipped;
+    milter->to_skip -= skipped;
+    if (milter->to_skip == 0 && milter->owed.size > 0) {
+        buffer_add(&wire->out, milter->owed);
+        milter->owed.size = 0;
+    }
+    return milter->to_skip == 0;
+}
+
+void milter_run(Milter *milter, const Moment *moment)
+{
+    Dialogue *dialogue = milter->dialogue;
+    const Wire *wire = &dialogue->client;
+    while (!dialogue->over && finish_packet(milter) && buffer_room(&wire->out) >= REFUSAL.size &&
+           take_packet(milter, moment))
+        ;
+    if (moment->now >= dialogue->deadline || moment->stop_by ||
+        (wire->ended && buffer_is_empty(&wire->out)))
+        dialogue->over = true;
+}
+
+void milter_open(Milter *milter, Dialogue *dialogue, const Moment *moment)
+{
+    *milter = (Milter){.dialogue = dialogue, .admission.front_end = FRONT_END_MILTER};
+    dialogue->deadline = moment->now + SILENCE_MOST;
+}
+
+void milter_close(Milter *milter, Monitor *monitor)
+{
+    admission_abandon(&milter->admission, &monitor->snapshot);
+}

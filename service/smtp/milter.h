@@ -1,0 +1,23 @@
+/* The milter protocol, versions 2 to 6, as a pure state machine. */
+#pragma once
+
+#include "service/smtp/admission.h"
+#include "service/smtp/wire.h"
+
+typedef struct {
+    Dialogue *dialogue;
+    Admission admission;
+    Address address;
+    bool has_address;
+    bool authenticated;
+    size_t to_skip;       /* what is left of a packet that has been dealt with */
+    Span owed;            /* its reply, sent once it has all arrived */
+    char options[17];     /* the reply to the negotiation */
+    uint64_t progress_at; /* during a hold */
+} Milter;
+
+void milter_open(Milter *milter, Dialogue *dialogue, const Moment *moment);
+/* Does all that can be done with the bytes and the room that there are. */
+void milter_run(Milter *milter, const Moment *moment);
+/* Call once, however the session ended. */
+void milter_close(Milter *milter, Monitor *monitor);

@@ -1,0 +1,15 @@
+/* Sessions of both front ends: a state machine, its sockets and its timer. */
+#pragma once
+
+#include "monitor/snapshot.h"
+#include "service/smtp/sockets.h"
+
+/* Takes over an accepted socket. Where there is no room it turns the client away. */
+void session_start(FrontEnd front_end, SOCKET socket, const Endpoint *client,
+                   const Endpoint *local);
+
+/* The decisions or the settings changed. */
+void sessions_reconsider(void);
+/* Lets transactions finish until that time, and ends all else now. */
+void sessions_stop(uint64_t stop_by);
+bool sessions_are_over(void);
