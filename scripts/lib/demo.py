@@ -1,9 +1,11 @@
 """What scripts/run shows: the installed service going Normal, Medium, High and back."""
 import contextlib
+import socket
 import subprocess
 import sys
 import textwrap
 
+from harness.postfix import connect, free_port, gate_settings
 from harness.service import ON_D, Installed
 from harness.wine import ERROR, Volume, Wine, wait_for
 
@@ -17,8 +19,9 @@ def show(command, output):
 
 
 class Demo:
-    def __init__(self, wine, disk):
-        self.wine, self.disk = wine, disk
+    def __init__(self, wine, disk, backend):
+        self.wine, self.disk, self.backend = wine, disk, backend
+        self.port = free_port()
         self.service = Installed(wine)
         self.events_shown = 0
 
@@ -31,7 +34,8 @@ class Demo:
             sys.exit("The package did not install.")
         show("sc query BackPressure", self.wine.run("sc", "query", "BackPressure").stdout)
         # The machine's own disk may have been full enough to log something by now.
-        self.service.reconfigure(**(ON_D if self.disk else {"VersionBucketsHistoryDepth": 0}))
+        self.service.reconfigure(**(ON_D if self.disk else {"VersionBucketsHistoryDepth": 0}),
+                                 **gate_settings(self.port, self.backend))
         self.service.stop()
         self.events_shown = len(self.pressure_events())
         self.service.start()
@@ -56,6 +60,17 @@ class Demo:
             print("    [Wine keeps only the start of an event's report]")
         self.events_shown += len(ids)
 
+    def send_mail(self, client, expected):
+        print("\nA sender's one connection, through the gate:")
+        for line in ("MAIL FROM:<a@example.com>", "RCPT TO:<b@example.org>", "DATA", "Hello\r\n."):
+            client.send(line + "\r\n")
+            code, text = client.getreply()
+            print(textwrap.indent(line.replace("\r", ""), "  C: ") + f"\n  S: {code} {text.decode()}")
+            if code >= 400:
+                break
+        if code != expected:
+            sys.exit(f"The sender should have had {expected}.")
+
     def press(self, level, percent, buckets):
         if self.disk:
             say(f"D: is a real volume of 100 MB, now {percent}% full")
@@ -70,15 +85,34 @@ class Demo:
         rising = [15004, 15006] if self.disk else [15004]
         self.install()
         self.press("Normal", 50, 10)
+        client = connect(self.port)
+        self.send_mail(client, 250)
         self.bpctl("status")
         for level, percent, buckets, events in (("Medium", 85, 150, rising), ("High", 95, 250, rising),
                                                 ("Normal", 50, 10, [15005])):
             self.press(level, percent, buckets)
             self.bpctl("decide", "internet")
             self.bpctl("decide", "exchange")
+            self.send_mail(client, 250 if level == "Normal" else 452)
             self.show_events(events)
+        client.quit()
         self.service.stop()
         say("Stopped. The package is build/windows/BackPressure.msi")
+
+
+def start_mail_server(stack):
+    """Python's own, which unlike Postfix needs no root. Returns its port."""
+    port = free_port()
+    server = stack.enter_context(subprocess.Popen(
+        [sys.executable, "-W", "ignore", "-m", "smtpd", "-n", "-c", "DebuggingServer", f"127.0.0.1:{port}"],
+        stdout=subprocess.DEVNULL))
+    stack.callback(server.terminate)
+
+    def answers():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+    wait_for(answers, "the mail server")
+    return port
 
 
 def main():
@@ -88,7 +122,7 @@ def main():
         if "--no-mount" not in sys.argv:
             with contextlib.suppress(subprocess.CalledProcessError):
                 disk = stack.enter_context(contextlib.closing(Volume(wine, "D", 100)))
-        Demo(wine, disk).run()
+        Demo(wine, disk, start_mail_server(stack)).run()
 
 
 main()

@@ -1,5 +1,5 @@
 # Free of cmocka, so that fuzzers and evaluation programs can link it too.
-add_library(test_support STATIC support.c)
+add_library(test_support STATIC rig.c support.c)
 target_link_libraries(test_support PUBLIC config monitor events protocols)
 
 find_package(cmocka REQUIRED)

@@ -18,9 +18,10 @@ static TraceResult read_all(const char *csv, TraceRow *row, Text *message)
 
 TEST(what_a_spreadsheet_saves_is_read)
 {
-    static const char *const cases[] = {
-        DISK "\nt,100,30", "sep=;\nlogdiskfree;Log Disk Size;time\n30,00;100;t",
-        "\"LogDiskSize\",Time,LogDiskFree\n\"100\",\"a,b\",30", DISK "t,1,1\n" DISK "t,100,30"};
+    static const char *const cases[] = {DISK "\nt,100,30", "LogDiskSize,LogDiskFree\n100,30",
+                                        "sep=;\nlogdiskfree;Log Disk Size;time\n30,00;100;t",
+                                        "\"LogDiskSize\",Time,LogDiskFree\n\"100\",\"a,b\",30",
+                                        DISK "t,1,1\n" DISK "t,100,30"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TraceRow row = {0};
         Text message = SCRATCH(512);

@@ -1,0 +1,129 @@
+/* Messages of any size and content pass the gate byte for byte, and its settings are checked. */
+#include "tests/unit/check.h"
+#include "tests/unit/rig.h"
+
+static Rig rig;
+
+static void pass(Side from, Span bytes)
+{
+    Buffer *received = &rig.ends[from == SIDE_CLIENT ? SIDE_BACKEND : SIDE_CLIENT].received;
+    rig_send(&rig, from, bytes);
+    assert_int_equal(buffer_span(received).size, bytes.size);
+    assert_true(memcmp(buffer_span(received).data, bytes.data, bytes.size) == 0);
+    received->start = received->end;
+}
+
+static void exchange(const char *command, const char *reply)
+{
+    pass(SIDE_CLIENT, span_of(command));
+    pass(SIDE_BACKEND, span_of(reply));
+}
+
+static void begin(uint64_t seed)
+{
+    rig_init(&rig, settings(""), PACE_RANDOM, seed);
+    rig_open(&rig, FRONT_END_GATE, &(Endpoint){0});
+    pass(SIDE_BACKEND, span_of("220 mx\r\n"));
+    exchange("EHLO a\r\n", "250-mx\r\n250 CHUNKING\r\n");
+    exchange("MAIL FROM:<a@b>\r\n", "250 Ok\r\n");
+    exchange("RCPT TO:<c@d>\r\n", "250 Ok\r\n");
+}
+
+static uint64_t open_items(void)
+{
+    return ledger_read(&rig.monitor.ledger, rig.monitor.snapshot.config, rig.moment.now).amount;
+}
+
+static void finish(void)
+{
+    assert_int_equal(rig.gate.phase, GATE_COMMAND);
+    assert_int_equal(open_items(), 0);
+    rig_free(&rig);
+}
+
+/* Rich in the bytes that matter; dots are stuffed if it goes by DATA. */
+static Span random_bytes(Random *random, size_t size, bool stuffed)
+{
+    static char bytes[MB];
+    for (size_t i = 0; i < size; i++) {
+        const uint64_t pick = random_next(random);
+        bytes[i] = (char)(pick % 2 ? "\r\n.."[pick / 2 % 4] : (char)(pick >> 8));
+        if (stuffed && i > 0 && bytes[i - 1] == '.' &&
+            (i == 1 || bytes[i - 2] == '\r' || bytes[i - 2] == '\n'))
+            bytes[i] = '.';
+    }
+    for (size_t i = 0; stuffed && i < 3; i++)
+        bytes[size - 3 + i] = "x\r\n"[i];
+    return (Span){bytes, size};
+}
+
+TEST(a_message_of_200_mb)
+{
+    const Span megabyte = random_bytes(&(Random){1}, MB, true);
+    begin(1);
+    exchange("DATA\r\n", "354 Go\r\n");
+    for (uint64_t sent = 1; sent <= 200; sent++) {
+        pass(SIDE_CLIENT, megabyte);
+        assert_int_equal(open_items(), sent);
+    }
+    exchange(".\r\n", "250 Queued\r\n");
+    finish();
+}
+
+TEST(random_messages_by_data_and_by_chunks)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        Random random = {seed};
+        begin(seed);
+        for (uint64_t chunks = seed % 4; chunks > 0; chunks--) {
+            const size_t size = random_between(&random, 0, 9000);
+            Text command = SCRATCH(64);
+            text_format(&command, "BDAT %u%s\r\n", (unsigned)size, chunks == 1 ? " LAST" : "");
+            pass(SIDE_CLIENT, span_of(command.data));
+            pass(SIDE_CLIENT, random_bytes(&random, size, false));
+            pass(SIDE_BACKEND, span_of("250 Ok\r\n"));
+        }
+        if (seed % 4 == 0) {
+            exchange("DATA\r\n", "354 Go\r\n");
+            pass(SIDE_CLIENT, random_bytes(&random, random_between(&random, 3, 9000), true));
+            exchange(".\r\n", "250 Queued\r\n");
+        }
+        finish();
+    }
+}
+
+TEST(a_session_that_dies_leaves_nothing_in_the_ledger)
+{
+    begin(1);
+    exchange("DATA\r\n", "354 Go\r\n");
+    pass(SIDE_CLIENT, random_bytes(&(Random){2}, MB, true));
+    assert_int_equal(open_items(), 1);
+    rig_hang_up(&rig, SIDE_CLIENT);
+    assert_int_equal(open_items(), 0);
+    rig_free(&rig);
+}
+
+TEST(unsafe_gate_settings_are_errors)
+{
+#define GATE "SmtpGateListen=0.0.0.0:25|SmtpGateBackend=127.0.0.1:26|"
+    static const char *const cases[][2] = {
+        {"SmtpGateListen=0.0.0.0:25", "SmtpGateBackend must be too"},
+        {GATE, "SmtpGateForwardClient must be too"},
+        {GATE "SmtpGateForwardClient=None", "open relay"},
+        {GATE "SmtpGateForwardClient=Proxy|SmtpGateBackend=127.0.0.1:25", "the gate itself"},
+        {GATE "SmtpGateForwardClient=Proxy|MilterListen=127.0.0.1:25", "the gate itself"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_has(kept(config_from_pairs(cases[i][0]))->errors.lines, cases[i][1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_message_of_200_mb),
+        cmocka_unit_test(random_messages_by_data_and_by_chunks),
+        cmocka_unit_test(a_session_that_dies_leaves_nothing_in_the_ledger),
+        cmocka_unit_test(unsafe_gate_settings_are_errors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
