@@ -39,6 +39,33 @@ Phrase duration_phrase(uint64_t ms)
     return phrase;
 }
 
+bool span_to_duration(Span span, uint64_t *ms)
+{
+    static const struct {
+        const char *name; /* before any name that it starts with */
+        uint64_t length;
+    } units[] = {{"ms", 1},     {"minutes", MINUTE}, {"minute", MINUTE}, {"min", MINUTE},
+                 {"m", MINUTE}, {"seconds", SECOND}, {"second", SECOND}, {"sec", SECOND},
+                 {"s", SECOND}, {"hours", HOUR},     {"hour", HOUR},     {"h", HOUR},
+                 {"days", DAY}, {"day", DAY},        {"d", DAY}};
+    *ms = 0;
+    span = span_trim(span);
+    do {
+        uint64_t count;
+        if (!span_take_number(&span, &count))
+            return false;
+        span = span_trim(span);
+        size_t i = 0;
+        while (i < COUNT_OF(units) && !span_take(&span, units[i].name))
+            i++;
+        if (i == COUNT_OF(units) || count > (UINT64_MAX - *ms) / units[i].length)
+            return false;
+        *ms += count * units[i].length;
+        span = span_trim(span);
+    } while (span.size > 0);
+    return true;
+}
+
 static uint64_t days_before_year(uint64_t year)
 {
     const uint64_t leap_days_before_1970 = 477;

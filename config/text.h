@@ -119,6 +119,8 @@ typedef struct {
 Phrase size_phrase(uint64_t bytes, Rounding rounding);
 /* "250 ms", "45 s", "12 min", "3 h 5 min", "2 d 4 h". */
 Phrase duration_phrase(uint64_t ms);
+/* Reads what duration_phrase writes, and "90s", "30m" or "1h30m". A bare number is refused. */
+bool span_to_duration(Span span, uint64_t *ms);
 /* "2026-01-01T00:00:02Z", with a fraction if the Unix time has one. */
 Phrase time_phrase(uint64_t unix_ms);
 /* Reads what time_phrase writes. */

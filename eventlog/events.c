@@ -13,6 +13,8 @@ EventType event_type(uint16_t id)
     case EVENT_UNREADABLE:
     case EVENT_ACTION_STARTED:
     case EVENT_RESOURCE_IN_DOUBT:
+    case EVENT_FORECAST:
+    case EVENT_OVERRIDE_BEGAN:
         return EVENT_WARNING;
     default:
         return EVENT_INFORMATION;

@@ -250,3 +250,35 @@ Language=English
 Language=ChineseTraditional
 %1 量測的對象可能與預期不同：%2。%0
 .
+
+MessageId=50012
+Language=English
+At its present trend %1 (%2) reaches Medium in about %3, with %4 to go. Mail from the Internet is refused at Medium. Run bpctl explain for the thresholds.%0
+.
+Language=ChineseTraditional
+依目前趨勢，%1（%2）約在 %3 後達到 Medium，尚餘 %4。達到 Medium 時會拒收來自網際網路的郵件。請執行 bpctl explain 查看閾值。%0
+.
+
+MessageId=50013
+Language=English
+%1 asked for an override of %2. Until it ends, all mail is accepted, whatever runs short. Measuring goes on.%0
+.
+Language=ChineseTraditional
+%1 要求覆寫 %2。結束之前，無論哪項資源不足，都會接受所有郵件。量測仍會繼續。%0
+.
+
+MessageId=50014
+Language=English
+The override has ended (%1). Back pressure applies again.%0
+.
+Language=ChineseTraditional
+覆寫已結束（%1）。背壓再度生效。%0
+.
+
+MessageId=50015
+Language=English
+The system clock moved %1 by %2. Decisions and timers do not depend on it; the times in the status and the traces do.%0
+.
+Language=ChineseTraditional
+系統時鐘移動了 %2（%1）。決策與計時器不受影響；狀態與追蹤記錄中的時間則會受影響。%0
+.

@@ -47,6 +47,7 @@ bool states_differ(const State *a, const State *b)
         if (a->resources[resource].level != b->resources[resource].level)
             return true;
     return a->pressure.overall != b->pressure.overall || a->refuses_at != b->refuses_at ||
+           a->override != b->override ||
            (a->delay_ms != b->delay_ms && a->refuses_at != LEVEL_HIGH) ||
            memcmp(a->actions, b->actions, sizeof a->actions) != 0;
 }

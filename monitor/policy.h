@@ -74,7 +74,7 @@ typedef struct {
 Decision decide_for(const State *state, Source source);
 /* As decide_for, with an internet sender in an authoritative domain counted as exchange. */
 Decision decide(const State *state, const Config *config, Source source, Span domain);
-/* True if any level, decision or action differs. */
+/* True if any level, decision, action or the override differs. */
 bool states_differ(const State *a, const State *b);
 
 enum { PRESSURE_EVENTS_MOST = 3 };

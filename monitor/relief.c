@@ -8,6 +8,11 @@ static uint64_t threshold_to_pass(const ResourceState *it, Level target)
     return it->thresholds.amount[target == LEVEL_NORMAL ? MARK_NORMAL : MARK_MEDIUM];
 }
 
+uint64_t headroom(const ResourceState *it)
+{
+    return excess(it->thresholds.amount[MARK_MEDIUM], it->reading.amount);
+}
+
 uint64_t relief_amount(const ResourceState *it, Level target)
 {
     return excess(it->reading.amount + 1, threshold_to_pass(it, target));

@@ -1,8 +1,10 @@
-/* What ends a resource's pressure, in words. */
+/* How far a resource is from pressure, and what ends it. */
 #pragma once
 
 #include "monitor/snapshot.h"
 
+/* How far the reading can rise before it is Medium. */
+uint64_t headroom(const ResourceState *it);
 /* How far the reading must fall for the resource to come down to `target`. */
 uint64_t relief_amount(const ResourceState *it, Level target);
 

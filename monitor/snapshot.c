@@ -4,6 +4,8 @@
 
 const char *const front_end_names[FRONT_END_COUNT] = {"milter", "gate"};
 const char *const count_names[VERDICT_COUNT] = {"accepted", "delayed", "refused"};
+const char *const trouble_names[TROUBLE_COUNT] = {"pipe",    "writers", "milter",  "gate",
+                                                  "backend", "state",   "recorder"};
 
 bool front_end_enforces(const Snapshot *snapshot, FrontEnd front_end)
 {

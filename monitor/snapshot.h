@@ -1,7 +1,7 @@
 /* All that the service knows at one moment: what events, the pipe and SMTP are made from. */
 #pragma once
 
-#include "monitor/policy.h"
+#include "monitor/forecast.h"
 
 enum { NOTE_SIZE = 640 };
 
@@ -28,13 +28,24 @@ typedef enum {
     TROUBLE_RECORDER,
     TROUBLE_COUNT
 } Trouble;
+extern const char *const trouble_names[TROUBLE_COUNT];
+
+/* The last override that a writer asked for. State.override says whether it is in force. */
+typedef struct {
+    uint64_t until; /* on the clock that never goes back; 0 once it has ended */
+    char by[NOTE_SIZE];
+} Override;
 
 typedef struct {
     const Config *config;
     const Messages *config_errors; /* of the file as it is now; NULL if it is in force */
     State state;
-    char notes[RESOURCE_COUNT]
-              [NOTE_SIZE]; /* a probe's word on why a value is missing or in doubt */
+    uint64_t time; /* of the last step, in Unix ms */
+    Forecast forecasts[RESOURCE_COUNT];
+    Override override;
+    const char *traces; /* the recorder's folder, or NULL */
+    /* A probe's word on why a value is missing or in doubt. */
+    char notes[RESOURCE_COUNT][NOTE_SIZE];
     char troubles[TROUBLE_COUNT][NOTE_SIZE];
     char volumes[DISK_COUNT][NOTE_SIZE]; /* where each disk is mounted, such as "D:" */
     bool disks_share_volume;

@@ -5,6 +5,12 @@
 
 enum { TRACE_LINE_MOST = 16 * 1024, TRACE_CELLS_MOST = 64, TRACE_ROW_SIZE = 512 };
 
+/* Where the recorder keeps its files, inside the state folder. */
+#define TRACES_FOLDER_NAME "traces"
+#define TRACE_FILE_PATTERN "trace-*.csv"
+/* The line that the recorder leaves where it could not, or was not to, keep rows. */
+#define TRACE_GAP "# rows are missing here"
+
 /* In the order that the recorder writes them. Kind is last and never empty there, which is how a
    row that was cut short is known. */
 typedef enum {
@@ -42,6 +48,7 @@ typedef struct {
 typedef struct {
     Sample sample; /* its time is 0 unless the cell is in ISO 8601 UTC */
     Span time;     /* the cell as written; valid as long as the line is */
+    bool has_outcome;
     Outcome outcome;
 } TraceRow;
 

@@ -247,6 +247,10 @@ TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow
         return TRACE_ERROR;
     }
     const Span trimmed = span_trim(line);
+    if (span_is(trimmed, TRACE_GAP)) {
+        text_add(message, "rows are missing here; a replay is exact again from the next calm row");
+        return TRACE_WARNING;
+    }
     if (trimmed.size == 0 || trimmed.data[0] == '#')
         return TRACE_NO_ROW;
     if (!reader->separator[0])
@@ -277,6 +281,7 @@ TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow
             row.cells[reader->columns[i]] = cells[i];
     result->time = row.cells[COLUMN_TIME];
     read_sample(&row, &result->sample);
+    result->has_outcome = reader->has[COLUMN_LEVEL] && result->sample.time > 0;
     read_outcome(&row, &result->outcome);
     return message->size > 0 ? TRACE_ERROR : TRACE_ROW;
 }

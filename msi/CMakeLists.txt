@@ -32,7 +32,7 @@ function(add_package target output version)
     COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
     DEPENDS backpressure bpctl bpevents bpsetup ${here}/product.wxs ${here}/tables.sql
             ${here}/Environment.idt ${here}/EdgeTransport.exe.config.template
-            ${PROJECT_SOURCE_DIR}/service/client/backpressure.h
+            ${here}/BackPressure-events.xml ${PROJECT_SOURCE_DIR}/service/client/backpressure.h
     COMMENT "Packaging ${target}"
     VERBATIM)
   add_custom_target(${target} ALL DEPENDS ${output})

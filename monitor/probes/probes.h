@@ -23,3 +23,16 @@ typedef enum { IF_NONE_ABSENT, IF_NONE_SELF } IfNoProcess;
 /* Sums the private bytes of all processes of that name, given with or without ".exe". */
 Reading probe_private_bytes(ProcessList *list, const char *name, IfNoProcess if_none, Text *note);
 void process_list_free(ProcessList *list);
+
+/* An open performance counter, kept between readings. All zeros at first. */
+typedef struct {
+    void *query;
+    void *counter;
+} Counter;
+
+/* `path` is in English, whatever the language of Windows. */
+Reading probe_counter(Counter *counter, const char *path, Text *note);
+void counter_close(Counter *counter);
+
+/* Counts the files directly in a folder, up to `most`. */
+Reading probe_file_count(const char *folder, uint64_t most, Text *note);

@@ -47,13 +47,25 @@ Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply)
     return ask(arguments, &request, reply);
 }
 
-const char *field(const BpReply *reply, const char *scope, const char *name)
+BpResult ask_quietly(const Arguments *arguments, const char *verb, BpReply *reply)
 {
-    char buffer[128];
-    Text full = TEXT_ON(buffer);
+    BpRequest request;
+    bp_request(&request, verb);
+    return bp_call(client_for(arguments), &request, reply);
+}
+
+Phrase scoped(const char *scope, const char *name)
+{
+    Phrase phrase;
+    Text full = TEXT_ON(phrase.text);
     text_add(&full, scope ? scope : "");
     text_join(&full, ".", name);
-    return bp_get(reply, full.data);
+    return phrase;
+}
+
+const char *field(const BpReply *reply, const char *scope, const char *name)
+{
+    return bp_get(reply, scoped(scope, name).text);
 }
 
 uint64_t field_number(const BpReply *reply, const char *scope, const char *name)
@@ -67,10 +79,28 @@ bool field_is_true(const BpReply *reply, const char *scope, const char *name)
     return strcmp(field(reply, scope, name), "true") == 0;
 }
 
+Level field_level(const BpReply *reply, const char *scope)
+{
+    const int level = span_index(span_of(field(reply, scope, "level")), level_names, LEVEL_COUNT);
+    return level < 0 ? LEVEL_NORMAL : (Level)level;
+}
+
 void json_values(const char *array, const BpReply *reply, const char *name)
 {
     json_open(array, '[');
     EACH_VALUE (value, reply, name)
         json_string(NULL, value);
     json_close(']');
+}
+
+void json_fields(const BpReply *reply, const char *scope, const char *names,
+                 void (*write)(const char *name, const char *value))
+{
+    for (Span rest = span_of(names); rest.size > 0;) {
+        char buffer[32];
+        Text name = TEXT_ON(buffer);
+        text_add_span(&name, span_cut(&rest, " "));
+        if (*field(reply, scope, name.data))
+            write(name.data, field(reply, scope, name.data));
+    }
 }

@@ -1,6 +1,7 @@
 /* Talking to the service. */
 #pragma once
 
+#include "monitor/resource.h"
 #include "service/bpctl/commands.h"
 
 enum { ANSWER_MS = 3000 };
@@ -13,12 +14,18 @@ const char *unreachable_reason(const Arguments *arguments, BpResult result);
 /* Sends the request. If it fails, prints why and returns the exit code for that. */
 Exit ask(const Arguments *arguments, BpRequest *request, BpReply *reply);
 Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply);
+/* Prints nothing. */
+BpResult ask_quietly(const Arguments *arguments, const char *verb, BpReply *reply);
 
+/* "scope.name", or the name alone if scope is NULL. */
+Phrase scoped(const char *scope, const char *name);
 /* The value of "scope.name", or "". */
 const char *field(const BpReply *reply, const char *scope, const char *name);
 /* The same as a number; 0 if it is absent. */
 uint64_t field_number(const BpReply *reply, const char *scope, const char *name);
 bool field_is_true(const BpReply *reply, const char *scope, const char *name);
+/* The level of a resource, or with NULL the overall one. */
+Level field_level(const BpReply *reply, const char *scope);
 
 #define EACH_VALUE(value, reply, name)                                                             \
     for (const char *(value) = bp_next(reply, name, NULL); (value);                                \
@@ -26,3 +33,7 @@ bool field_is_true(const BpReply *reply, const char *scope, const char *name);
 
 /* Writes all the values of a name as a JSON array. */
 void json_values(const char *array, const BpReply *reply, const char *name);
+/* Writes those of the space-separated names that the reply has, with json_string or json_literal.
+ */
+void json_fields(const BpReply *reply, const char *scope, const char *names,
+                 void (*write)(const char *name, const char *value));

@@ -15,6 +15,10 @@ typedef enum {
     OPTION_NAME,
     OPTION_CONFIG,
     OPTION_AGAINST,
+    OPTION_SINCE,
+    OPTION_OUTPUT,
+    OPTION_FOR,
+    OPTION_CANCEL,
     OPTION_COUNT
 } Option;
 
@@ -31,6 +35,13 @@ Exit command_report(const Arguments *arguments);
 Exit command_reload(const Arguments *arguments);
 Exit command_config(const Arguments *arguments);
 Exit command_simulate(const Arguments *arguments);
+Exit command_explain(const Arguments *arguments);
+Exit command_history(const Arguments *arguments);
+Exit command_override(const Arguments *arguments);
+Exit command_metrics(const Arguments *arguments);
+/* These two return Nagios's codes. */
+Exit command_check(const Arguments *arguments);
+Exit check_unknown(const char *why);
 
 /* Prints the problem and where to find help. */
 Exit misuse(const Arguments *arguments, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -13,6 +13,8 @@ static const struct {
     [OPTION_CSV] = {"--csv", false},      [OPTION_DOMAIN] = {"--domain", true},
     [OPTION_TTL] = {"--ttl", true},       [OPTION_NAME] = {"--name", true},
     [OPTION_CONFIG] = {"--config", true}, [OPTION_AGAINST] = {"--against", true},
+    [OPTION_SINCE] = {"--since", true},   [OPTION_OUTPUT] = {"--output", true},
+    [OPTION_FOR] = {"--for", true},       [OPTION_CANCEL] = {"--cancel", false},
 };
 
 typedef struct {
@@ -34,6 +36,30 @@ static const Command commands[] = {
      "\n"
      "Resource         Value  Level        Normal   Medium     High\n"
      "DatabaseDisk       50%  Normal          80%      85%      90%  50 MB free on D:\n"
+     "..."},
+    {"explain", command_explain, 0, 0, WITH(JSON), "[--json]",
+     "Says what is refused or delayed, why, and what ends it.",
+     "bpctl explain\n"
+     "@EXPLAIN@"},
+    {"history", command_history, 0, 1, WITH(SINCE) | WITH(CSV), "[FOLDER] [--since 6h] [--csv]",
+     "Shows the recorded episodes of pressure, and a chart of each resource.",
+     "bpctl history --since 6h\n"
+     "@HISTORY@"},
+    {"override", command_override, 0, 0, WITH(FOR) | WITH(CANCEL), "--for 30m | --cancel",
+     "Accepts all mail for a time, of 24 h at most, while measuring goes on.",
+     "bpctl override --for 30m\n"
+     "All mail is accepted for 30 min, whatever runs short. To end that sooner: bpctl override "
+     "--cancel"},
+    {"check", command_check, 0, 0, 0, "",
+     "A Nagios plugin. It exits with 0 OK, 1 WARNING, 2 CRITICAL or 3 UNKNOWN.",
+     "bpctl check\n"
+     "BACKPRESSURE OK - level Normal | DatabaseDisk=50%;80;90;0;100 ..."},
+    {"metrics", command_metrics, 0, 0, WITH(OUTPUT), "[--output FILE]",
+     "Writes the status as Prometheus text. A file is replaced in one step.",
+     "bpctl metrics\n"
+     "# HELP backpressure_up Whether the service answered.\n"
+     "# TYPE backpressure_up gauge\n"
+     "backpressure_up 1\n"
      "..."},
     {"decide", command_decide, 1, 1, WITH(DOMAIN), "SOURCE [--domain DOMAIN]",
      "Says what to do with mail from internet, exchange, pickup, replay or store.",
@@ -62,7 +88,7 @@ static const Command commands[] = {
      "    false accepts all mail, whatever runs short\n"
      "..."},
     {"simulate", command_simulate, 1, 1, WITH(CONFIG) | WITH(CSV) | WITH(AGAINST),
-     "TRACE [--config FILE] [--csv | --against FILE]",
+     "TRACE|FOLDER [--config FILE] [--csv | --against FILE]",
      "Runs recorded readings through the policy. Needs no service.",
      "bpctl simulate trace.csv --csv\n"
      "row,level,internet,exchange,pickup,replay,store,actions,events\n"
@@ -89,6 +115,8 @@ Exit misuse(const Arguments *arguments, const char *format, ...)
     text_vformat(&problem, format, values);
     va_end(values);
     const Command *command = command_named(arguments->command);
+    if (command && command->run == command_check)
+        return check_unknown(problem.data);
     complain("%s\nSee: bpctl %s%s--help", problem.data, command ? command->name : "",
              command ? " " : "");
     return EXIT_MISUSE;

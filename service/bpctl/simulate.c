@@ -187,7 +187,7 @@ static bool simulate(Simulation *simulation, const Arguments *arguments)
         return false;
     if (simulation->show == SHOW_CSV)
         out("row,level,internet,exchange,pickup,replay,store,actions,events\n");
-    if (!trace_file_read(arguments->operands[0], on_row, simulation))
+    if (!trace_read(arguments->operands[0], on_row, simulation))
         return false;
     /* The last row lasts one interval. */
     for (size_t i = 0; i < simulation->run_count && simulation->rows > 0; i++)

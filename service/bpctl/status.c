@@ -6,19 +6,6 @@
 
 #include <inttypes.h>
 
-/* Copies those of the named fields that the reply has. */
-static void json_fields(const BpReply *reply, const char *scope, const char *names,
-                        void (*write)(const char *name, const char *value))
-{
-    for (Span rest = span_of(names); rest.size > 0;) {
-        char buffer[32];
-        Text name = TEXT_ON(buffer);
-        text_add_span(&name, span_cut(&rest, " "));
-        if (*field(reply, scope, name.data))
-            write(name.data, field(reply, scope, name.data));
-    }
-}
-
 static void json_resource(const BpReply *reply, const char *name)
 {
     json_open(NULL, '{');
@@ -32,7 +19,8 @@ static void json_resource(const BpReply *reply, const char *name)
     json_close('}');
     json_fields(reply, name, "since path volume", json_string);
     json_fields(reply, name,
-                "streak refusing unreadable size free normal_free medium_free high_free bytes",
+                "streak refusing unreadable size free normal_free medium_free high_free bytes "
+                "medium_in_ms medium_soon",
                 json_literal);
     json_close('}');
 }
@@ -63,10 +51,17 @@ static void json_status(const BpReply *reply)
         json_close('}');
     }
     json_close('}');
+    if (*field(reply, "override", "by")) {
+        json_open("override", '{');
+        json_fields(reply, "override", "by", json_string);
+        json_fields(reply, "override", "remaining_ms", json_literal);
+        json_close('}');
+    }
+    json_values("faults", reply, "fault");
     json_values("warnings", reply, "warning");
     json_values("config_errors", reply, "config_error");
     json_fields(reply, NULL, "monitoring", json_literal);
-    json_fields(reply, NULL, "config version", json_string);
+    json_fields(reply, NULL, "config version traces", json_string);
     json_close('}');
 }
 
@@ -101,6 +96,9 @@ static void print_resource(const BpReply *reply, Resource resource)
             field(reply, name, "volume"));
     if (*field(reply, name, "bytes"))
         out("  %s", size_phrase(field_number(reply, name, "bytes"), ROUND_DOWN).text);
+    if (*field(reply, name, "medium_in_ms"))
+        out("; Medium in about %s",
+            duration_phrase(field_number(reply, name, "medium_in_ms")).text);
     out("\n");
 }
 
@@ -148,6 +146,12 @@ static void print_status(const BpReply *reply)
     out("\nMail: ");
     print_decisions(reply);
     out("\n");
+    if (*field(reply, "override", "by")) {
+        out_coloured(YELLOW, 0, "Override");
+        out(": all mail is accepted for %s more, at the request of %s.\n",
+            duration_phrase(field_number(reply, "override", "remaining_ms")).text,
+            field(reply, "override", "by"));
+    }
     print_list(reply, "action", "Asked of the mail server: ", "\n");
     print_list(reply, "enforcer", "Enforced by: ", "\n");
     if (!bp_next(reply, "enforcer", NULL))
@@ -184,7 +188,7 @@ static void print_change(const BpReply *reply)
             out("; %s is %s", resources[resource].name, level);
     }
     print_list(reply, "action", "; asking for ", "");
-    out("\n");
+    out("%s\n", *field(reply, "override", "by") ? "; override" : "");
 }
 
 Exit command_watch(const Arguments *arguments)

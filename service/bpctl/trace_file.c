@@ -11,8 +11,12 @@
 
 enum { CHUNK = 32 * 1024 };
 
+/* One of the recorder's may be empty, or end in mid-line, after a kill or on a full disk. */
+typedef enum { USERS_FILE, RECORDERS_FILE } Author;
+
 typedef struct {
     const char *path;
+    Author author;
     RowHandler *handler;
     void *context;
     TraceReader reader;
@@ -67,6 +71,8 @@ static bool read_all(TraceFile *file, int descriptor)
         complain("%s: %s", file->path, strerror(errno));
         return false;
     }
+    if (file->author == RECORDERS_FILE)
+        return true;
     if (file->size > 0 && !take_line(file, (Span){file->text, file->size}, false))
         return false;
     char buffer[256];
@@ -76,10 +82,10 @@ static bool read_all(TraceFile *file, int descriptor)
     return message.size == 0;
 }
 
-bool trace_file_read(const char *path, RowHandler *handler, void *context)
+static bool read_file(const char *path, Author author, RowHandler *handler, void *context)
 {
     static TraceFile file;
-    file = (TraceFile){.path = path, .handler = handler, .context = context};
+    file = (TraceFile){.path = path, .author = author, .handler = handler, .context = context};
     /* The C library decodes UTF-8, or UTF-16 if the file's mark says so. */
     const int descriptor = _wopen(wide(path).text, _O_RDONLY | _O_U8TEXT);
     if (descriptor < 0) {
@@ -91,17 +97,46 @@ bool trace_file_read(const char *path, RowHandler *handler, void *context)
     return read;
 }
 
-uint64_t row_clock_advance(RowClock *clock, const Sample *sample, uint64_t interval)
+typedef struct {
+    wchar_t text[MAX_PATH];
+} FileName;
+
+/* Replaces `name` with the next in order. The recorder keeps few files, so it searches afresh. */
+static bool next_file(const char *folder, FileName *name)
 {
-    const RowClock before = *clock;
-    *clock = (RowClock){true, sample->time};
-    if (!before.has_row)
-        return 0;
-    if (sample->kind == STEP_START)
-        return interval;
-    /* No interval is longer than an hour: more than that is the clock being set. */
-    if (before.time > 0 && sample->time >= before.time &&
-        sample->time - before.time <= HOUR + MINUTE)
-        return sample->time - before.time;
-    return sample->kind == STEP_INTERVAL ? interval : 0;
+    char buffer[PATH_SIZE];
+    Text pattern = TEXT_ON(buffer);
+    text_format(&pattern, "%s\\" TRACE_FILE_PATTERN, folder);
+    FileName next = {0};
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(wide(pattern.data).text, &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return false;
+    do
+        if (wcscmp(entry.cFileName, name->text) > 0 &&
+            (!*next.text || wcscmp(entry.cFileName, next.text) < 0))
+            memcpy(next.text, entry.cFileName, sizeof next.text);
+    while (FindNextFileW(search, &entry));
+    FindClose(search);
+    *name = next;
+    return *next.text != L'\0';
+}
+
+bool trace_read(const char *path, RowHandler *handler, void *context)
+{
+    const DWORD attributes = GetFileAttributesW(wide(path).text);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_DIRECTORY))
+        return read_file(path, USERS_FILE, handler, context);
+    bool found = false;
+    bool whole = true;
+    for (FileName name = {0}; next_file(path, &name); found = true) {
+        char buffer[PATH_SIZE];
+        Text file = TEXT_ON(buffer);
+        text_format(&file, "%s\\", path);
+        text_add_wide(&file, name.text);
+        whole &= read_file(file.data, RECORDERS_FILE, handler, context);
+    }
+    if (!found)
+        complain("%s has no files named " TRACE_FILE_PATTERN ", or you may not read it", path);
+    return found && whole;
 }

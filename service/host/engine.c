@@ -3,6 +3,8 @@
 #include "config/win32/system.h"
 #include "eventlog/writer.h"
 #include "service/host/loop.h"
+#include "service/host/notices.h"
+#include "service/host/recorder.h"
 #include "service/host/sampler.h"
 #include "service/host/settings.h"
 #include "service/host/store.h"
@@ -24,7 +26,6 @@ Monitor monitor;
 
 static struct {
     const EngineOptions *options;
-    bool in_doubt[DISK_COUNT];
     Timer pipe_retry;
     Timer stop_poll;
     uint64_t stop_by;
@@ -40,38 +41,14 @@ void engine_set_trouble(Trouble trouble, const char *text)
     text_add(&stored, text);
 }
 
-static void write_event(void *unused, const Event *event)
+static void step_forecasts(Snapshot *snapshot)
 {
-    (void)unused;
-    event_write(event);
-}
-
-/* Says which settings are in force, with all that is doubtful about them. */
-static void announce(StepKind kind)
-{
-    char buffer[EVENT_TEXT_SIZE];
-    Text warnings = TEXT_ON(buffer);
-    text_add(&warnings, "\n");
-    snapshot_warnings(&monitor.snapshot, &warnings);
-    const ConfigFile *file = &monitor.snapshot.config->files[0];
-    const char *origin = file->missing ? "(no file: defaults)" : file->path;
-    event_write(kind == STEP_START ? &(Event){EVENT_STARTED, {BP_VERSION, origin, warnings.data}}
-                                   : &(Event){EVENT_CONFIG_RELOADED, {origin, warnings.data}});
-}
-
-/* A queue folder that vanishes is measured at its parent, which may be another disk. */
-static void note_doubts(const Sample *sample)
-{
-    for (Resource disk = 0; disk < DISK_COUNT; disk++) {
-        if (sample->readings[disk].state != READING_TAKEN)
-            continue;
-        const char *note = monitor.snapshot.notes[disk];
-        if (*note && !engine.in_doubt[disk])
-            event_write(&(Event){EVENT_RESOURCE_IN_DOUBT, {resources[disk].name, note}});
-        if (!*note && engine.in_doubt[disk])
-            event_write(&(Event){EVENT_READABLE, {resources[disk].name}});
-        engine.in_doubt[disk] = *note != '\0';
-    }
+    bool is_due[RESOURCE_COUNT];
+    forecast_step_all(snapshot->forecasts, snapshot->config, &snapshot->state,
+                      snapshot->disks_share_volume, is_due);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (is_due[resource])
+            notice_of_forecast(resource);
 }
 
 static void on_sample(Sample *sample)
@@ -79,22 +56,25 @@ static void on_sample(Sample *sample)
     Snapshot *snapshot = &monitor.snapshot;
     const State before = snapshot->state;
     const State *after = &snapshot->state;
+    sample->override = snapshot->override.until > 0;
     policy_step(&snapshot->state, snapshot->config, sample);
+    snapshot->time = sample->time;
     snapshot->pipe_in_use = pipe_is_in_use();
 
     const bool has_new_settings = sample->kind == STEP_START || sample->kind == STEP_RELOAD;
-    if (has_new_settings) {
+    if (has_new_settings)
         listeners_update();
-        announce(sample->kind);
-    }
-    note_doubts(sample);
-    events_for_step(&before, snapshot, write_event, NULL);
+    notices_for_step(&before, sample);
+    if (sample->kind == STEP_INTERVAL)
+        step_forecasts(snapshot);
+    recorder_add(sample, after);
     if (sample->kind == STEP_START ||
         memcmp(&before.pressure, &after->pressure, sizeof before.pressure) != 0)
         store_pressure(after->pressure);
     if (states_differ(&before, after))
         pipe_publish();
-    if (has_new_settings || before.refuses_at != after->refuses_at)
+    if (has_new_settings || before.refuses_at != after->refuses_at ||
+        before.override != after->override)
         sessions_reconsider();
 
     if (sample->kind == STEP_START) {
@@ -116,7 +96,8 @@ static void stop_when_idle(Timer *timer)
 {
     if (!sessions_are_over())
         engine.stop_by = loop_now() + STOP_SAVE_MS;
-    if ((sessions_are_over() && store_is_idle()) || loop_now() >= engine.stop_by)
+    if ((sessions_are_over() && store_is_idle() && recorder_is_idle()) ||
+        loop_now() >= engine.stop_by)
         loop_quit();
     else
         timer_after(timer, STOP_POLL_MS);
@@ -183,7 +164,7 @@ static bool claim_pipe(void)
 
 static ExitCode start(const EngineOptions *options)
 {
-    if (!store_start(options->state_folder))
+    if (!store_start(options->state_folder) || !recorder_start(options->state_folder))
         return EXIT_NO_RESOURCES;
     const ExitCode code =
         settings_start(options, (SettingsHandlers){on_settings_changed, pipe_finish_reloads});

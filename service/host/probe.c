@@ -14,6 +14,7 @@ typedef struct {
     uint64_t option;
     ProbeResult result;
     ProcessList processes;
+    Counter counter;
 } Probe;
 
 static Probe *probes[PROBE_COUNT];
@@ -34,6 +35,16 @@ static Reading read_process(Probe *probe, Text *note)
     return probe_private_bytes(&probe->processes, probe->target, (IfNoProcess)probe->option, note);
 }
 
+static Reading read_counter(Probe *probe, Text *note)
+{
+    return probe_counter(&probe->counter, probe->target, note);
+}
+
+static Reading read_directory(Probe *probe, Text *note)
+{
+    return probe_file_count(probe->target, probe->option, note);
+}
+
 static const struct {
     Resource resource;
     Key target;
@@ -42,6 +53,10 @@ static const struct {
     {DATABASE_DISK, KEY_QueueDatabasePath, read_disk},
     {LOG_DISK, KEY_QueueDatabaseLoggingPath, read_disk},
     {PRIVATE_BYTES, KEY_MonitoredProcessName, read_process},
+    {VERSION_BUCKETS, KEY_VersionBucketsCounter, read_counter},
+    {BATCH_POINT, KEY_BatchPointCounter, read_counter},
+    {SUBMISSION_QUEUE, KEY_SubmissionQueueCounter, read_counter},
+    {SUBMISSION_QUEUE, KEY_SubmissionQueueDirectory, read_directory},
 };
 
 Resource probe_resource(ProbeId id)
@@ -58,7 +73,7 @@ static uint64_t option_for(ProbeId id, const Config *config)
 {
     if (id == PROBE_PROCESS)
         return config_is_set(config, KEY_MonitoredProcessName) ? IF_NONE_ABSENT : IF_NONE_SELF;
-    return 0;
+    return id == PROBE_QUEUE_DIRECTORY ? config->number[KEY_SubmissionQueueHighThreshold] : 0;
 }
 
 static void run(Worker *worker)
@@ -78,6 +93,7 @@ static void release(Worker *worker)
 {
     Probe *probe = CONTAINER_OF(worker, Probe, worker);
     process_list_free(&probe->processes);
+    counter_close(&probe->counter);
     free(probe);
 }
 

@@ -3,7 +3,16 @@
 
 #include "monitor/snapshot.h"
 
-typedef enum { PROBE_DATABASE_DISK, PROBE_LOG_DISK, PROBE_PROCESS, PROBE_COUNT } ProbeId;
+typedef enum {
+    PROBE_DATABASE_DISK,
+    PROBE_LOG_DISK,
+    PROBE_PROCESS,
+    PROBE_BUCKETS_COUNTER,
+    PROBE_BATCH_COUNTER,
+    PROBE_QUEUE_COUNTER,
+    PROBE_QUEUE_DIRECTORY,
+    PROBE_COUNT
+} ProbeId;
 
 typedef struct {
     Reading reading;

@@ -23,6 +23,7 @@ typedef struct {
 static struct {
     void (*on_sample)(Sample *sample);
     Slot slots[PROBE_COUNT];
+    Sample last;
     StepKind kind;
     bool reload_wanted;
     uint64_t tick_due; /* of the interval under way */
@@ -55,11 +56,14 @@ static void take_result(ProbeId id, Sample *sample)
 {
     Slot *slot = &sampler.slots[id];
     const Resource resource = probe_resource(id);
-    Text note = TEXT_ON(monitor.snapshot.notes[resource]);
-    if (slot->fresh)
-        text_add(&note, slot->result.note);
-    else
-        text_format(&note, "no answer in time from %s", probe_target(id, monitor.snapshot.config));
+    char *notes = monitor.snapshot.notes[resource];
+    Text note = {notes, NOTE_SIZE, strlen(notes), false};
+    if (!slot->fresh) {
+        text_join(&note, "; ", "no answer in time from ");
+        text_add(&note, probe_target(id, monitor.snapshot.config));
+    } else if (*slot->result.note) {
+        text_join(&note, "; ", slot->result.note);
+    }
     sample->readings[resource] =
         reading_greater(sample->readings[resource],
                         slot->fresh ? slot->result.reading : (Reading){.state = READING_FAILED});
@@ -154,6 +158,14 @@ static void begin_round(StepKind kind)
                                                         : patience());
 }
 
+void sampler_repeat(StepKind kind)
+{
+    Sample sample = sampler.last;
+    sample.kind = kind;
+    sample.time = wall_clock_ms();
+    sampler.on_sample(&sample);
+}
+
 static void end_round(Timer *timer)
 {
     (void)timer;
@@ -161,9 +173,9 @@ static void end_round(Timer *timer)
         sampler.slots[id].late |= sampler.slots[id].awaited;
         sampler.slots[id].awaited = false;
     }
-    Sample sample = {.kind = sampler.kind, .time = wall_clock_ms()};
-    gather(&sample);
-    sampler.on_sample(&sample);
+    sampler.last = (Sample){0};
+    gather(&sampler.last);
+    sampler_repeat(sampler.kind);
     timer_at(&sampler.tick, sampler.tick_due + interval());
     if (sampler.reload_wanted)
         sampler_reconfigure();

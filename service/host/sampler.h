@@ -7,3 +7,5 @@
 void sampler_start(void (*on_sample)(Sample *sample));
 /* The settings changed: takes a STEP_RELOAD sample now. */
 void sampler_reconfigure(void);
+/* Gives the latest readings again, at once, as a sample of that kind. */
+void sampler_repeat(StepKind kind);

@@ -69,3 +69,21 @@ HANDLE pipe_client_token(HANDLE pipe)
         ExitProcess(ERROR_CANNOT_IMPERSONATE);
     return token;
 }
+
+void pipe_client_sid(HANDLE pipe, Text *text)
+{
+    struct {
+        TOKEN_USER user;
+        SidBuffer room;
+    } found;
+    DWORD size;
+    char *sid = NULL;
+    HANDLE token = pipe_client_token(pipe);
+    const bool known = token &&
+                       GetTokenInformation(token, TokenUser, &found, sizeof found, &size) &&
+                       ConvertSidToStringSidA(found.user.User.Sid, &sid);
+    text_add(text, known ? sid : "unknown");
+    LocalFree(sid);
+    if (token)
+        CloseHandle(token);
+}

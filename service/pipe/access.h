@@ -25,3 +25,5 @@ void writers_resolve(Writers *writers, const char *list);
 bool token_is_writer(HANDLE token, const Writers *writers);
 /* The token of whoever last wrote to the pipe, which the caller closes; or NULL. */
 HANDLE pipe_client_token(HANDLE pipe);
+/* Adds that client's SID, or "unknown". Its name could take a domain controller to find. */
+void pipe_client_sid(HANDLE pipe, Text *text);

@@ -3,6 +3,7 @@
 #include "config/win32/system.h"
 #include "service/host/list.h"
 #include "service/host/loop.h"
+#include "service/host/override.h"
 #include "service/host/settings.h"
 #include "service/pipe/verbs.h"
 
@@ -69,10 +70,15 @@ static bool is_writer(Caller *caller)
     return client->known_writer;
 }
 
+static void identify(Caller *caller, Text *text)
+{
+    pipe_client_sid(CONTAINER_OF(caller, Client, caller)->pipe, text);
+}
+
 static void listen_on(Client *client)
 {
     client->phase = LISTENING;
-    client->caller = (Caller){.is_writer = is_writer};
+    client->caller = (Caller){.is_writer = is_writer, .identify = identify};
     client->known_writer = false;
     client->input.start = client->input.end = 0;
     client->input.skipping = false;
@@ -146,6 +152,9 @@ static void answer(Client *client, char *line, size_t size)
         break;
     case AFTER_DECISION:
         server.in_use_until = now + LATELY_MS;
+        break;
+    case AFTER_OVERRIDE:
+        override_apply();
         break;
     case AFTER_WATCH:
         client->phase = WATCHING;

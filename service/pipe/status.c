@@ -37,6 +37,11 @@ static void add_resource(const Snapshot *snapshot, Resource resource, Text *repl
         add_disk(snapshot, resource, reply);
     if (resource == PRIVATE_BYTES && it->has_value)
         reply_number(reply, name, "bytes", it->reading.amount);
+    const Forecast *forecast = &snapshot->forecasts[resource];
+    if (forecast->has_estimate && it->level == LEVEL_NORMAL) {
+        reply_number(reply, name, "medium_in_ms", forecast->medium_in_ms);
+        reply_bool(reply, name, "medium_soon", forecast->is_near);
+    }
 }
 
 static void add_enforcers(const Snapshot *snapshot, Text *reply)
@@ -59,7 +64,6 @@ static void add_enforcers(const Snapshot *snapshot, Text *reply)
 void reply_with_status(const Snapshot *snapshot, uint64_t now, Text *reply)
 {
     const State *state = &snapshot->state;
-    (void)now;
     reply_number(reply, NULL, "protocol", 1);
     reply_string(reply, NULL, "level", level_names[state->pressure.overall]);
     reply_string(reply, NULL, "version", BP_VERSION);
@@ -76,6 +80,15 @@ void reply_with_status(const Snapshot *snapshot, uint64_t now, Text *reply)
         if (state->actions[action])
             reply_string(reply, NULL, "action", action_names[action]);
     add_enforcers(snapshot, reply);
+    if (state->override) {
+        reply_number(reply, "override", "remaining_ms", excess(snapshot->override.until, now));
+        reply_string(reply, "override", "by", snapshot->override.by);
+    }
+    if (snapshot->traces)
+        reply_string(reply, NULL, "traces", snapshot->traces);
+    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
+        if (*snapshot->troubles[trouble])
+            reply_string(reply, NULL, "fault", trouble_names[trouble]);
     if (snapshot->config_errors)
         reply_lines(reply, "config_error", snapshot->config_errors->lines, REPLY_SIZE / 4);
     char buffer[REPLY_SIZE / 2];

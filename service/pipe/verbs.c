@@ -34,6 +34,12 @@ static After status(const Call *call)
     return AFTER_NOTHING;
 }
 
+static After explain(const Call *call)
+{
+    reply_with_explanation(&call->monitor->snapshot, call->now, call->reply);
+    return AFTER_NOTHING;
+}
+
 static After decide_verb(const Call *call)
 {
     const Snapshot *snapshot = &call->monitor->snapshot;
@@ -106,6 +112,24 @@ static After reload(const Call *call)
     return AFTER_RELOAD;
 }
 
+static After override_verb(const Call *call)
+{
+    Override *override = &call->monitor->snapshot.override;
+    uint64_t seconds = UINT64_MAX;
+    if (!number_word(call, "seconds", 0, DAY / SECOND, &seconds))
+        return fail(call, "syntax",
+                    "seconds must be a whole number from 0, which cancels, to 86400");
+    override->until = seconds > 0 ? call->now + seconds * SECOND : 0;
+    /* The name is the caller's word; the SID is the system's. */
+    Text by = TEXT_ON(override->by);
+    text_add_excerpt(&by, request_value(call->request, "by"));
+    text_join(&by, " ", "(");
+    call->caller->identify(call->caller, &by);
+    text_add(&by, ")");
+    succeed(call);
+    return AFTER_OVERRIDE;
+}
+
 void reply_to_reload(const Snapshot *snapshot, bool was_read, Text *reply)
 {
     if (!was_read) {
@@ -126,9 +150,15 @@ static const struct {
     Who who;
     After (*run)(const Call *call);
 } verbs[] = {
-    {"decide", ANYONE, decide_verb}, {"status", ANYONE, status}, {"watch", ANYONE, watch},
-    {"report", WRITERS, report},     {"begin", WRITERS, begin},  {"end", WRITERS, end},
+    {"decide", ANYONE, decide_verb},
+    {"status", ANYONE, status},
+    {"watch", ANYONE, watch},
+    {"report", WRITERS, report},
+    {"begin", WRITERS, begin},
+    {"end", WRITERS, end},
     {"reload", WRITERS, reload},
+    {"explain", ANYONE, explain},
+    {"override", WRITERS, override_verb},
 };
 
 After verb_run(Monitor *monitor, Caller *caller, const Request *request, uint64_t now, Text *reply)

@@ -8,6 +8,8 @@ typedef struct Caller Caller;
 struct Caller {
     /* Asked only for the verbs that need it. */
     bool (*is_writer)(Caller *caller);
+    /* Adds the caller's SID. */
+    void (*identify)(Caller *caller, Text *text);
     bool has_items; /* in the ledger, whose owner is this Caller */
 };
 
@@ -17,6 +19,7 @@ typedef enum {
     AFTER_DECISION, /* note that something is enforcing */
     AFTER_WATCH,    /* there is no reply yet: send a status now and at each change */
     AFTER_RELOAD,   /* there is no reply yet: reload, then call reply_to_reload */
+    AFTER_OVERRIDE, /* act on Snapshot.override */
 } After;
 
 /* `now` is on a clock that never goes back. The caller ends the reply. */
@@ -24,3 +27,4 @@ After verb_run(Monitor *monitor, Caller *caller, const Request *request, uint64_
 
 void reply_to_reload(const Snapshot *snapshot, bool was_read, Text *reply);
 void reply_with_status(const Snapshot *snapshot, uint64_t now, Text *reply);
+void reply_with_explanation(const Snapshot *snapshot, uint64_t now, Text *reply);

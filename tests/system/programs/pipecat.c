@@ -1,8 +1,8 @@
 /* A pipe client that shares no code with the product.
      pipecat NAME                 joins standard input and output to the pipe
-     pipecat NAME crowd N TEXT    N clients each send TEXT and never read; they stay until input
-   ends pipecat NAME vanish N TEXT   N clients in turn send TEXT and leave at once pipecat NAME
-   squat           owns the name, and answers nobody, until input ends */
+     pipecat NAME crowd N TEXT    N clients each send TEXT and never read; until input ends
+     pipecat NAME vanish N TEXT   N clients in turn send TEXT and leave at once
+     pipecat NAME squat           owns the name, and answers nobody, until input ends */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

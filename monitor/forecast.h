@@ -1,0 +1,49 @@
+/* When will a disk, or the private bytes, reach Medium? docs/monitoring.md gives the method.
+   Time is counted in intervals, so there is no clock here. */
+#pragma once
+
+#include "monitor/policy.h"
+
+enum { WINDOW_COUNT = 20, WINDOW_BUCKETS = 16 };
+
+/* The means of the last WINDOW_BUCKETS stretches of readings, the oldest first. */
+typedef struct {
+    double means[WINDOW_BUCKETS];
+    uint32_t filled;
+    double sum; /* of the stretch under way */
+    uint32_t count;
+    double speed; /* bytes an interval; 0 unless the rise lasted the whole window */
+    double acceleration;
+} Window;
+
+/* A rise, such as a log's between two truncations. */
+typedef struct {
+    double bottom;
+    double top;
+    double speed;
+} Tooth;
+
+/* All zeros before the first reading. */
+typedef struct {
+    bool has_estimate;
+    uint64_t medium_in_ms;
+    bool
+        is_near; /* within ForecastWarningInterval, and not a rise that is known to end by itself */
+
+    uint64_t size; /* what the rest is valid for */
+    uint64_t interval;
+    uint64_t steps;
+    uint64_t quiet_from; /* the step from which another warning may be given */
+    double smoothed;
+    Window windows[WINDOW_COUNT];
+    Tooth rising;
+    Tooth harmless[2]; /* the highest that fell short of Medium, today and yesterday */
+} Forecast;
+
+/* Call once an interval, after the policy. True if a warning is due, which it is once for a fill.
+ */
+bool forecast_step(Forecast *forecast, const Config *config, const ResourceState *it);
+/* The same for the disks and the private bytes. A volume that holds both disks is warned of once,
+   for the one that reaches Medium first. */
+void forecast_step_all(Forecast forecasts[RESOURCE_COUNT], const Config *config, const State *state,
+                       bool disks_share_volume, bool is_due[RESOURCE_COUNT]);

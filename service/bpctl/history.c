@@ -1,0 +1,116 @@
+#include "config/win32/system.h"
+#include "monitor/chart.h"
+#include "service/bpctl/ask.h"
+#include "service/bpctl/output.h"
+#include "service/bpctl/trace_file.h"
+#include "service/host/store.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    bool csv;
+    uint64_t since; /* Unix ms */
+    uint64_t episodes;
+    uint64_t foreign_rows;
+    RowClock clock;
+    History history;
+    Chart chart;
+} Listing;
+
+typedef enum { OVER, ONGOING } Progress;
+
+static void print_episode(Listing *listing, const Episode *episode, Progress progress)
+{
+    if (episode->peak == LEVEL_NORMAL || episode->began + episode->lasted_ms < listing->since)
+        return;
+    char buffer[128];
+    Text causes = TEXT_ON(buffer);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (episode->causes[resource])
+            text_join(&causes, " ", resources[resource].name);
+    const char *peak = level_names[episode->peak];
+    if (listing->csv) {
+        out("%s,%" PRIu64 ",%s,%" PRIu64 ",%" PRIu64 ",%s,%s\n", time_phrase(episode->began).text,
+            episode->lasted_ms, peak, episode->refused_ms, episode->delayed_ms, causes.data,
+            progress == ONGOING ? "true" : "false");
+        return;
+    }
+    if (listing->episodes++ == 0)
+        out_coloured(
+            BOLD, 0,
+            "Began                 Lasted       Peak    Refused      Delayed      Resources\n");
+    out("%s  %-13s", time_phrase(episode->began / SECOND * SECOND).text,
+        duration_phrase(episode->lasted_ms).text);
+    out_coloured(level_colour(peak), 8, peak);
+    out("%-13s%-13s%s%s\n", duration_phrase(episode->refused_ms).text,
+        duration_phrase(episode->delayed_ms).text, causes.data,
+        progress == ONGOING ? " (not over at the last row)" : "");
+}
+
+static void on_row(void *context, const TraceRow *row)
+{
+    Listing *listing = context;
+    if (!row->has_outcome) {
+        listing->foreign_rows++;
+        return;
+    }
+    const uint64_t elapsed = row_clock_advance(&listing->clock, &row->sample, 0);
+    const Episode ended = history_add(&listing->history, row, elapsed);
+    print_episode(listing, &ended, OVER);
+    if (row->sample.time >= listing->since)
+        chart_add(&listing->chart, row, elapsed);
+}
+
+/* The record matters most when the service is down, so it is only asked if it answers. */
+static bool find_record(const Arguments *arguments, Text *path)
+{
+    BpReply reply;
+    if (arguments->operands[0])
+        text_add(path, arguments->operands[0]);
+    else if (ask_quietly(arguments, "status", &reply) == BP_OK)
+        text_add(path, bp_get(&reply, "traces"));
+    else if (!arguments->options[OPTION_PIPE])
+        path_beside_program(path, STATE_FOLDER_NAME "\\" TRACES_FOLDER_NAME);
+    return path->size > 0;
+}
+
+static void print_chart(const Listing *listing)
+{
+    char buffer[2048];
+    Text chart = TEXT_ON(buffer);
+    chart_draw(&listing->chart, &chart);
+    if (chart.size == 0)
+        out("Nothing was recorded in that time.\n");
+    else
+        out("%s\n%s", listing->episodes == 0 ? "No episodes of pressure.\n" : "", chart.data);
+}
+
+Exit command_history(const Arguments *arguments)
+{
+    Listing listing = {.csv = arguments->options[OPTION_CSV]};
+    const char *since = arguments->options[OPTION_SINCE];
+    uint64_t ago = UINT64_MAX;
+    if (since && !span_to_duration(span_of(since), &ago))
+        return misuse(arguments, "--since takes a length of time, such as 30m, 6h or 2d");
+    listing.since = excess(wall_clock_ms(), ago);
+
+    char buffer[PATH_SIZE];
+    Text path = TEXT_ON(buffer);
+    if (!find_record(arguments, &path)) {
+        complain("no service with a record answers on that pipe; name the folder of traces");
+        return EXIT_NO;
+    }
+    if (listing.csv)
+        out("began,lasted_ms,peak,refused_ms,delayed_ms,resources,ongoing\n");
+    const bool whole = trace_read(path.data, on_row, &listing);
+    print_episode(&listing, &listing.history.open, ONGOING);
+    if (!listing.csv && listing.clock.has_row)
+        print_chart(&listing);
+    if (listing.foreign_rows > 0)
+        complain("%s: %" PRIu64 " rows lack the recorder's Level, or its Time in ISO 8601 UTC; "
+                 "bpctl simulate can rate them",
+                 path.data, listing.foreign_rows);
+    else if (whole && !listing.clock.has_row)
+        complain("%s has no rows yet", path.data);
+    return whole && listing.foreign_rows == 0 ? EXIT_FINE : EXIT_NO;
+}

@@ -1,0 +1,140 @@
+/* The status in Prometheus's text format. Names are a contract, and no label holds a user's text.
+ */
+#include "config/win32/system.h"
+#include "monitor/snapshot.h"
+#include "service/bpctl/ask.h"
+#include "service/bpctl/output.h"
+
+#include <inttypes.h>
+
+typedef enum { AS_NUMBER, AS_SECONDS, AS_TRUTH, AS_LEVEL, AS_REFUSED, AS_PRESENT } Conversion;
+typedef enum { ONCE, BY_RESOURCE, BY_SOURCE, BY_FRONT_END } Breakdown;
+
+typedef struct {
+    const char *name;
+    Breakdown breakdown;
+    const char *field;
+    Conversion conversion;
+    const char *help;
+} Metric;
+
+static const Metric metrics[] = {
+    {"level", ONCE, "level", AS_LEVEL, "The overall level: 0 Normal, 1 Medium, 2 High."},
+    {"monitoring", ONCE, "monitoring", AS_TRUTH, "Whether monitoring is on."},
+    {"enforced", ONCE, "enforcer", AS_PRESENT, "Whether anything applies the decisions."},
+    {"config_error", ONCE, "config_error", AS_PRESENT, "Whether the config file has an error."},
+    {"fault", ONCE, "fault", AS_PRESENT, "Whether the service has a fault of its own."},
+    {"override", ONCE, "override.by", AS_PRESENT, "Whether an override accepts all mail."},
+    {"override_remaining_seconds", ONCE, "override.remaining_ms", AS_SECONDS,
+     "Time left of the override."},
+    {"resource_level", BY_RESOURCE, "level", AS_LEVEL, "0 Normal, 1 Medium, 2 High."},
+    {"resource_unreadable", BY_RESOURCE, "unreadable", AS_TRUTH, "Whether readings are failing."},
+    {"resource_value", BY_RESOURCE, "value", AS_NUMBER, "Percent used, or a count."},
+    {"resource_normal_threshold", BY_RESOURCE, "normal", AS_NUMBER,
+     "Normal again below this value."},
+    {"resource_medium_threshold", BY_RESOURCE, "medium", AS_NUMBER, "Medium from this value."},
+    {"resource_high_threshold", BY_RESOURCE, "high", AS_NUMBER, "High from this value."},
+    {"resource_medium_in_seconds", BY_RESOURCE, "medium_in_ms", AS_SECONDS,
+     "The forecast time to Medium; absent without a rising trend."},
+    {"disk_size_bytes", BY_RESOURCE, "size", AS_NUMBER, "The size of the volume."},
+    {"disk_free_bytes", BY_RESOURCE, "free", AS_NUMBER, "The free space on the volume."},
+    {"process_private_bytes", BY_RESOURCE, "bytes", AS_NUMBER,
+     "The monitored processes' private bytes."},
+    {"source_refused", BY_SOURCE, "action", AS_REFUSED, "Whether its mail is refused."},
+    {"source_delay_seconds", BY_SOURCE, "delay_ms", AS_SECONDS, "How long MAIL FROM is held."},
+    {"front_end_listening", BY_FRONT_END, "listening", AS_TRUTH, "Whether it takes connections."},
+    {"front_end_sessions", BY_FRONT_END, "sessions", AS_NUMBER, "Open sessions."},
+    {"front_end_held_sessions", BY_FRONT_END, "held", AS_NUMBER, "Sessions in the tarpit."},
+    {"messages_accepted_total", BY_FRONT_END, "accepted", AS_NUMBER,
+     "MAIL FROM let through at once."},
+    {"messages_delayed_total", BY_FRONT_END, "delayed", AS_NUMBER, "MAIL FROM held."},
+    {"messages_refused_total", BY_FRONT_END, "refused", AS_NUMBER, "MAIL FROM refused."},
+};
+
+static void add_heading(Text *text, const char *name, const char *help)
+{
+    text_format(text, "# HELP backpressure_%s %s\n# TYPE backpressure_%s %s\n", name, help, name,
+                span_ends(span_of(name), span_of("_total")) ? "counter" : "gauge");
+}
+
+static void add_sample(Text *text, const BpReply *reply, const Metric *metric, const char *label,
+                       const char *scope)
+{
+    const char *value = field(reply, scope, metric->field);
+    const uint64_t number = field_number(reply, scope, metric->field);
+    if (!*value && metric->conversion != AS_PRESENT)
+        return;
+    text_format(text, "backpressure_%s", metric->name);
+    if (label)
+        text_format(text, "{%s=\"%s\"}", label, scope);
+    switch (metric->conversion) {
+    case AS_NUMBER:
+        text_format(text, " %" PRIu64 "\n", number);
+        break;
+    case AS_SECONDS:
+        text_format(text, " %" PRIu64 ".%03" PRIu64 "\n", number / SECOND, number % SECOND);
+        break;
+    case AS_TRUTH:
+        text_format(text, " %d\n", field_is_true(reply, scope, metric->field));
+        break;
+    case AS_LEVEL:
+        text_format(text, " %u\n", field_level(reply, scope));
+        break;
+    case AS_REFUSED:
+        text_format(text, " %d\n", strcmp(value, verdict_names[VERDICT_REJECT]) == 0);
+        break;
+    case AS_PRESENT:
+        text_format(text, " %d\n", *value != '\0');
+        break;
+    }
+}
+
+static void add_metric(Text *text, const BpReply *reply, const Metric *metric)
+{
+    add_heading(text, metric->name, metric->help);
+    if (metric->breakdown == ONCE)
+        add_sample(text, reply, metric, NULL, NULL);
+    for (Resource i = 0; metric->breakdown == BY_RESOURCE && i < RESOURCE_COUNT; i++)
+        add_sample(text, reply, metric, "resource", resources[i].name);
+    for (Source i = 0; metric->breakdown == BY_SOURCE && i < SOURCE_COUNT; i++)
+        add_sample(text, reply, metric, "source", sources[i].name);
+    for (FrontEnd i = 0; metric->breakdown == BY_FRONT_END && i < FRONT_END_COUNT; i++)
+        add_sample(text, reply, metric, "front_end", front_end_names[i]);
+}
+
+static bool save(const char *path, const Text *text)
+{
+    DWORD error = file_replace(path, (Span){text->data, text->size});
+    /* Windows will not replace a file while the exporter is reading it. */
+    for (int retry = 0;
+         retry < 10 && (error == ERROR_ACCESS_DENIED || error == ERROR_SHARING_VIOLATION);
+         retry++) {
+        Sleep(50);
+        error = file_replace(path, (Span){text->data, text->size});
+    }
+    if (error) {
+        char buffer[256];
+        Text why = TEXT_ON(buffer);
+        text_add_error(&why, error);
+        complain("cannot write %s: %s", path, why.data);
+    }
+    return !error;
+}
+
+Exit command_metrics(const Arguments *arguments)
+{
+    static char buffer[16 * KB];
+    Text text = TEXT_ON(buffer);
+    BpReply reply;
+    /* Without the service the file is replaced all the same, or it would go on saying Normal. */
+    const Exit code = ask_verb(arguments, "status", &reply);
+    add_heading(&text, "up", "Whether the service answered.");
+    text_format(&text, "backpressure_up %d\n", code == EXIT_FINE);
+    for (size_t i = 0; code == EXIT_FINE && i < COUNT_OF(metrics); i++)
+        add_metric(&text, &reply, &metrics[i]);
+    if (!arguments->options[OPTION_OUTPUT])
+        out("%s", text.data);
+    else if (!save(arguments->options[OPTION_OUTPUT], &text))
+        return EXIT_NO;
+    return code;
+}

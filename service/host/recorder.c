@@ -1,0 +1,215 @@
+#include "service/host/recorder.h"
+
+#include "config/win32/system.h"
+#include "monitor/trace.h"
+#include "service/host/engine.h"
+#include "service/host/worker.h"
+
+#include <inttypes.h>
+
+#define KEEP_MS (7 * DAY)
+#define KEEP_BYTES (64 * MB)
+#define FILE_BYTES (4 * MB)
+/* What even the smallest file takes of a disk. */
+#define CLUSTER (4 * KB)
+
+/* At the default interval, a quarter of an hour of rows outlasts a full disk. */
+enum { ROWS_SIZE = 64 * 1024 };
+
+static struct {
+    const char *state_folder;
+    char folder[PATH_SIZE];
+    Worker worker;
+    char storage[2][ROWS_SIZE];
+    Text waiting;
+    bool has_gap;
+
+    /* The worker's while it is busy. */
+    Text job; /* kept until it has been written */
+    DWORD error;
+    HANDLE file; /* NULL if none is open */
+    uint64_t size;
+    uint64_t opened;
+} recorder;
+
+static Wide path_of(const char *name)
+{
+    char buffer[PATH_SIZE];
+    Text path = TEXT_ON(buffer);
+    text_format(&path, "%s\\%s", recorder.folder, name);
+    return wide(path.data);
+}
+
+/* Files are numbered, not dated, so that setting the clock cannot reorder them. */
+static Wide numbered_path(uint64_t number)
+{
+    char buffer[40];
+    Text name = TEXT_ON(buffer);
+    text_format(&name, "trace-%08" PRIu64 ".csv", number);
+    return path_of(name.data);
+}
+
+typedef struct {
+    uint64_t bytes;
+    uint64_t newest;
+    uint64_t oldest; /* of those after the number asked for; 0 if there is none */
+    uint64_t oldest_time;
+} Survey;
+
+static Survey survey(uint64_t after)
+{
+    Survey found = {0};
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(path_of(TRACE_FILE_PATTERN).text, &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return found;
+    do {
+        wchar_t *end;
+        const uint64_t number = wcstoul(entry.cFileName + wcslen(L"trace-"), &end, 10);
+        if (wcslen(entry.cFileName) != wcslen(L"trace-00000000.csv") || wcscmp(end, L".csv") != 0)
+            continue;
+        found.bytes += max_u64(entry.nFileSizeLow, CLUSTER);
+        found.newest = max_u64(found.newest, number);
+        if (number > after && (found.oldest == 0 || number < found.oldest)) {
+            found.oldest = number;
+            found.oldest_time = filetime_to_unix_ms(entry.ftLastWriteTime);
+        }
+    } while (FindNextFileW(search, &entry));
+    FindClose(search);
+    return found;
+}
+
+/* Leaves room for one more full file, and returns the number to give it. */
+static uint64_t prune(void)
+{
+    Survey found = survey(0);
+    const uint64_t next = found.newest + 1;
+    while (found.oldest > 0 && (found.bytes > KEEP_BYTES - FILE_BYTES ||
+                                found.oldest_time + KEEP_MS < wall_clock_ms())) {
+        DeleteFileW(numbered_path(found.oldest).text);
+        found = survey(found.oldest);
+    }
+    return next;
+}
+
+static void close_file(void)
+{
+    if (recorder.file)
+        CloseHandle(recorder.file);
+    recorder.file = NULL;
+}
+
+static DWORD open_file(void)
+{
+    CreateDirectoryW(wide(recorder.state_folder).text, NULL);
+    CreateDirectoryW(wide(recorder.folder).text, NULL);
+    HANDLE file = CreateFileW(numbered_path(prune()).text, GENERIC_WRITE,
+                              FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, CREATE_NEW, 0, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return GetLastError();
+    recorder.file = file;
+    recorder.size = 0;
+    recorder.opened = loop_now();
+    return ERROR_SUCCESS;
+}
+
+/* All of the lines or none, so that no row is left cut in the middle of a file. */
+static DWORD append(const Text *lines)
+{
+    DWORD written = 0;
+    const DWORD error = !WriteFile(recorder.file, lines->data, (DWORD)lines->size, &written, NULL)
+                            ? GetLastError()
+                        : written < lines->size ? ERROR_DISK_FULL
+                                                : ERROR_SUCCESS;
+    if (!error) {
+        recorder.size += written;
+    } else {
+        SetFilePointer(recorder.file, (LONG)recorder.size, NULL, FILE_BEGIN);
+        SetEndOfFile(recorder.file);
+    }
+    return error;
+}
+
+static void write_job(Worker *worker)
+{
+    (void)worker;
+    char buffer[TRACE_ROW_SIZE];
+    Text header = TEXT_ON(buffer);
+    trace_write_header(&header);
+    /* A file that took nothing is kept, or a full disk would gather empty ones. */
+    if (recorder.size > header.size &&
+        (recorder.size + recorder.job.size > FILE_BYTES || loop_now() - recorder.opened >= HOUR))
+        close_file();
+    recorder.error = recorder.file ? ERROR_SUCCESS : open_file();
+    if (!recorder.error && recorder.size == 0)
+        recorder.error = append(&header);
+    if (!recorder.error)
+        recorder.error = append(&recorder.job);
+    if (!recorder.error)
+        text_truncate(&recorder.job, 0);
+}
+
+static void submit(void)
+{
+    if (recorder.worker.busy)
+        return;
+    if (recorder.job.size == 0) {
+        const Text empty = recorder.job;
+        recorder.job = recorder.waiting;
+        recorder.waiting = empty;
+    }
+    if (recorder.job.size > 0)
+        worker_submit(&recorder.worker);
+}
+
+static void written(Worker *worker)
+{
+    (void)worker;
+    char buffer[NOTE_SIZE];
+    Text trouble = TEXT_ON(buffer);
+    if (recorder.error) {
+        text_format(&trouble, "Readings cannot be recorded in %s: ", recorder.folder);
+        text_add_error(&trouble, recorder.error);
+    } else {
+        submit();
+    }
+    engine_set_trouble(TROUBLE_RECORDER, trouble.data);
+}
+
+bool recorder_start(const char *state_folder)
+{
+    if (!state_folder)
+        return true;
+    Text folder = TEXT_ON(recorder.folder);
+    text_format(&folder, "%s\\" TRACES_FOLDER_NAME, state_folder);
+    monitor.snapshot.traces = recorder.folder;
+    recorder.state_folder = state_folder;
+    recorder.waiting = TEXT_ON(recorder.storage[0]);
+    recorder.job = TEXT_ON(recorder.storage[1]);
+    recorder.worker = (Worker){.run = write_job, .done = written};
+    return worker_start(&recorder.worker);
+}
+
+bool recorder_is_idle(void)
+{
+    return !recorder.worker.busy;
+}
+
+void recorder_add(const Sample *sample, const State *state)
+{
+    if (!recorder.state_folder)
+        return;
+    const bool wanted = monitor.snapshot.config->number[KEY_RecordTraces];
+    const bool fits = wanted && recorder.waiting.size + 2 * TRACE_ROW_SIZE < ROWS_SIZE;
+    if (fits && recorder.has_gap)
+        text_add(&recorder.waiting, TRACE_GAP "\r\n");
+    if (fits)
+        trace_write_row(&recorder.waiting, sample, state);
+    recorder.has_gap = !fits;
+    if (wanted) {
+        submit();
+    } else if (recorder_is_idle()) {
+        close_file();
+        engine_set_trouble(TROUBLE_RECORDER, "");
+    }
+}
