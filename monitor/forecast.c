@@ -4,10 +4,14 @@
 
 /* A trend is believed no further ahead than this many times its window. So a burst is not taken
    for a fill until it has used a good part of the headroom. */
-#define REACH 2.5
+#define REACH 2.0
 
-/* A little over a day, so that a daily truncation is remembered at the next. */
-#define MEMORY (26 * HOUR)
+/* A quarter's rise is taken to grow by no more than this share of the first. A copy that starts on
+   a slope looks like acceleration, but a steeper one than a fill that gathers speed. */
+#define GAIN_MOST 0.6
+
+/* A little over a week, so that a weekly truncation is remembered at the next. */
+#define MEMORY (8 * DAY)
 
 enum { QUARTER = WINDOW_BUCKETS / 4 };
 
@@ -32,15 +36,11 @@ static void fit(Window *window, double quarter_length)
         rise[i] = median_of_four(window->means + (i + 1) * QUARTER) -
                   median_of_four(window->means + i * QUARTER);
     const double least = fmin(rise[0], fmin(rise[1], rise[2]));
-    const double most = fmax(rise[0], fmax(rise[1], rise[2]));
-    const double middle = rise[0] + rise[1] + rise[2] - least - most;
-    const double gain = fmin(rise[1] - rise[0], rise[2] - rise[1]);
-    window->speed = window->acceleration = 0;
-    if (least <= 0 || least < most / 4 || rise[2] < middle * 0.75)
-        return;
-    /* The last rise is centred a quarter before now. */
-    window->speed = (gain > 0 ? rise[2] + gain : middle) / quarter_length;
-    window->acceleration = fmax(gain, 0) / quarter_length / quarter_length;
+    const double gain =
+        fmax(fmin(fmin(rise[1] - rise[0], rise[2] - rise[1]), least * GAIN_MOST), 0);
+    /* The first rise is centred three quarters before now. */
+    window->speed = least > 0 ? (least + 3 * gain) / quarter_length : 0;
+    window->acceleration = gain / quarter_length / quarter_length;
 }
 
 static void add_reading(Window *window, uint32_t length, double amount)
@@ -57,50 +57,64 @@ static void add_reading(Window *window, uint32_t length, double amount)
         fit(window, (double)length * QUARTER);
 }
 
-typedef struct {
-    double intervals; /* INFINITY if no window gives an estimate */
-    double speed;
-} Estimate;
-
-static Estimate soonest(const Forecast *forecast, double headroom)
+/* INFINITY if the window has no trend, or one too short to say. */
+static double intervals_to_go(const Window *window, uint32_t length, double headroom)
 {
-    Estimate best = {INFINITY, 0};
-    for (size_t i = 0; i < WINDOW_COUNT; i++) {
-        const Window *window = &forecast->windows[i];
-        const double speed = window->speed;
-        if (speed <= 0)
-            continue;
-        const double intervals =
-            2 * headroom / (speed + sqrt(speed * speed + 2 * window->acceleration * headroom));
-        if (intervals <= REACH * WINDOW_BUCKETS * bucket_length(i) && intervals < best.intervals)
-            best = (Estimate){intervals, speed};
-    }
-    return best;
+    const double speed = window->speed;
+    if (speed <= 0)
+        return INFINITY;
+    const double intervals =
+        2 * headroom / (speed + sqrt(speed * speed + 2 * window->acceleration * headroom));
+    return intervals <= REACH * WINDOW_BUCKETS * length ? intervals : INFINITY;
 }
 
-/* A tooth ends when half of its rise has been given back. */
-static void follow_teeth(Forecast *forecast, double speed, double medium)
+/* A rise ends when half of it has been given back, and was harmless if it fell short of Medium. */
+static void follow_rises(Forecast *forecast, double amount, double medium)
 {
-    Tooth *tooth = &forecast->rising;
+    Rise *rise = &forecast->rising;
+    Rise *harmless = forecast->harmless;
     const double now = forecast->smoothed;
     if (forecast->steps % (MEMORY / forecast->interval) == 0) {
-        forecast->harmless[1] = forecast->harmless[0];
-        forecast->harmless[0] = (Tooth){0};
+        harmless[1] = harmless[0];
+        harmless[0] = (Rise){0};
     }
-    tooth->top = fmax(tooth->top, now);
-    tooth->speed = fmax(tooth->speed, speed);
-    if (now >= (tooth->bottom + tooth->top) / 2)
+    rise->top = fmax(rise->top, amount >= medium ? amount : now);
+    for (size_t i = 0; i < WINDOW_COUNT; i++)
+        rise->speeds[i] = fmax(rise->speeds[i], forecast->windows[i].speed);
+    if (now >= (forecast->bottom + rise->top) / 2)
         return;
-    if (tooth->top < medium && tooth->speed > 0 && tooth->top > forecast->harmless[0].top)
-        forecast->harmless[0] = *tooth;
-    *tooth = (Tooth){now, now, 0};
+    if (rise->top < medium) {
+        harmless->top = fmax(harmless->top, rise->top);
+        for (size_t i = 0; i < WINDOW_COUNT; i++)
+            harmless->speeds[i] = fmax(harmless->speeds[i], rise->speeds[i]);
+    }
+    *rise = (Rise){.top = now};
+    forecast->bottom = now;
 }
 
-/* Teeth vary, so one may be somewhat higher and faster than the one remembered. */
-static bool resembles(const Tooth *tooth, double now, double speed, double medium)
+/* Rises vary, so one may be somewhat higher and faster than those remembered. */
+static bool is_familiar(const Forecast *forecast, size_t window, double medium)
 {
-    const double margin = fmin((tooth->top - tooth->bottom) / 3, (medium - tooth->top) / 2);
-    return now <= tooth->top + margin && speed <= 2 * tooth->speed;
+    const Rise *harmless = forecast->harmless;
+    const double top = fmax(harmless[0].top, harmless[1].top);
+    const double speed = fmax(harmless[0].speeds[window], harmless[1].speeds[window]);
+    return forecast->smoothed <= top + (medium - top) / 4 &&
+           forecast->windows[window].speed <= 3 * speed;
+}
+
+static void look_ahead(Forecast *forecast, double medium, uint64_t horizon)
+{
+    const double headroom = fmax(medium - forecast->smoothed, 0);
+    for (size_t i = 0; i < WINDOW_COUNT; i++) {
+        const double intervals = intervals_to_go(&forecast->windows[i], bucket_length(i), headroom);
+        if (isinf(intervals))
+            continue;
+        const uint64_t ms = (uint64_t)(intervals * (double)forecast->interval);
+        if (!forecast->has_estimate || ms < forecast->medium_in_ms)
+            forecast->medium_in_ms = ms;
+        forecast->has_estimate = true;
+        forecast->is_near |= ms < horizon && !is_familiar(forecast, i, medium);
+    }
 }
 
 bool forecast_step(Forecast *forecast, const Config *config, const ResourceState *it)
@@ -111,8 +125,8 @@ bool forecast_step(Forecast *forecast, const Config *config, const ResourceState
     const double medium = (double)it->thresholds.amount[MARK_MEDIUM];
     const uint64_t size = it->has_value ? it->reading.size : 0;
     if (size != forecast->size || interval != forecast->interval)
-        *forecast = (Forecast){
-            .size = size, .interval = interval, .smoothed = amount, .rising = {amount, amount, 0}};
+        *forecast =
+            (Forecast){.size = size, .interval = interval, .smoothed = amount, .bottom = amount};
     if (size == 0)
         return false;
 
@@ -120,18 +134,11 @@ bool forecast_step(Forecast *forecast, const Config *config, const ResourceState
     forecast->smoothed += (amount - forecast->smoothed) / 8;
     for (size_t i = 0; i < WINDOW_COUNT; i++)
         add_reading(&forecast->windows[i], bucket_length(i), amount);
-    const double now = forecast->smoothed;
-    const Estimate estimate = soonest(forecast, fmax(medium - now, 0));
-    if (amount >= medium)
-        forecast->rising.top = fmax(forecast->rising.top, amount);
-    follow_teeth(forecast, estimate.speed, medium);
+    follow_rises(forecast, amount, medium);
 
-    forecast->has_estimate = estimate.speed > 0 && it->level == LEVEL_NORMAL && amount < medium;
-    forecast->medium_in_ms =
-        forecast->has_estimate ? (uint64_t)(estimate.intervals * (double)interval) : 0;
-    forecast->is_near = forecast->has_estimate && forecast->medium_in_ms < horizon &&
-                        !resembles(&forecast->harmless[0], now, estimate.speed, medium) &&
-                        !resembles(&forecast->harmless[1], now, estimate.speed, medium);
+    forecast->has_estimate = forecast->is_near = false;
+    if (it->level == LEVEL_NORMAL && amount < medium)
+        look_ahead(forecast, medium, horizon);
     const bool is_news = forecast->is_near && forecast->steps >= forecast->quiet_from;
     if (forecast->is_near)
         forecast->quiet_from = forecast->steps + horizon / interval + 2;

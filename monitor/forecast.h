@@ -18,10 +18,9 @@ typedef struct {
 
 /* A rise, such as a log's between two truncations. */
 typedef struct {
-    double bottom;
     double top;
-    double speed;
-} Tooth;
+    double speeds[WINDOW_COUNT]; /* the most that each window showed */
+} Rise;
 
 /* All zeros before the first reading. */
 typedef struct {
@@ -36,8 +35,9 @@ typedef struct {
     uint64_t quiet_from; /* the step from which another warning may be given */
     double smoothed;
     Window windows[WINDOW_COUNT];
-    Tooth rising;
-    Tooth harmless[2]; /* the highest that fell short of Medium, today and yesterday */
+    double bottom; /* of the rise under way */
+    Rise rising;
+    Rise harmless[2]; /* the most of those that fell short of Medium, this week and last */
 } Forecast;
 
 /* Call once an interval, after the policy. True if a warning is due, which it is once for a fill.

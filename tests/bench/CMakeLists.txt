@@ -1,4 +1,5 @@
 if(NOT WIN32)
   add_executable(evaluate_forecast forecast.c)
   target_link_libraries(evaluate_forecast PRIVATE test_support)
+  add_test(NAME unit.forecast_evaluation COMMAND evaluate_forecast 20 1 1)
 endif()

@@ -66,7 +66,9 @@ static bool warns_in_time(Fill fill)
     forecast = (Forecast){0};
     for (int step = 0, calm = (int)between(0, 2 * HOURS); step < calm; step++)
         warns_at(next_noise(&noise));
-    for (int step = 0; step < 3 * tooth; step++)
+    /* Long enough for a warning at the first tooth to have lapsed. */
+    const int teeth = tooth > 0 ? 3 + 2 * HOURS / tooth : 0;
+    for (int step = 0; step < teeth * tooth; step++)
         warns_at(step % tooth / length + next_noise(&noise));
     for (int step = 0, warned = -1;; step++) {
         const double position = position_of(fill, step / length, chunks) + next_noise(&noise);
