@@ -1,0 +1,48 @@
+name: Windows
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/build
+      - uses: actions/upload-artifact@v4
+        with:
+          name: msi
+          path: build/windows/BackPressure.msi
+          if-no-files-found: error
+
+  acceptance:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        # Windows PowerShell 5.1 and PowerShell 7.
+        shell: [powershell, pwsh]
+    runs-on: windows-latest
+    timeout-minutes: 20
+    defaults:
+      run:
+        shell: ${{ matrix.shell }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: msi
+      - run: ./tests/windows/acceptance.ps1 BackPressure.msi -Log msiexec.log
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: msiexec-log-${{ matrix.shell }}
+          path: msiexec.log
