@@ -4,7 +4,9 @@
 
 static void describe(const Config *config, Origin where, Text *text)
 {
-    text_add(text, config->files[where.file].path);
+    /* A message is one line, whatever a path holds. */
+    for (const char *c = config->files[where.file].path; *c; c++)
+        text_add_span(text, (Span){is_control(*c) ? " " : c, 1});
     if (where.line != 0)
         text_format(text, " line %" PRIu32, where.line);
 }

@@ -1,6 +1,6 @@
 add_library(monitor STATIC
-  chart.c decide.c forecast.c history.c ledger.c policy.c relief.c reports.c resource.c snapshot.c
-  thresholds.c trace_read.c trace_write.c)
+  approach.c chart.c decide.c forecast.c history.c ledger.c policy.c relief.c reports.c resource.c
+  snapshot.c thresholds.c trace_read.c trace_write.c)
 target_link_libraries(monitor PUBLIC config m)
 
 if(WIN32)

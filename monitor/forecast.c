@@ -107,7 +107,7 @@ static void look_ahead(Forecast *forecast, double medium, uint64_t horizon)
     const double headroom = fmax(medium - forecast->smoothed, 0);
     for (size_t i = 0; i < WINDOW_COUNT; i++) {
         const double intervals = intervals_to_go(&forecast->windows[i], bucket_length(i), headroom);
-        if (isinf(intervals))
+        if (intervals == INFINITY)
             continue;
         const uint64_t ms = (uint64_t)(intervals * (double)forecast->interval);
         if (!forecast->has_estimate || ms < forecast->medium_in_ms)

@@ -11,6 +11,11 @@ INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'INSTAL
 -- Repair compares these with the files on disk.
 UPDATE File SET Version = '@PROJECT_VERSION@.0', Language = '1033' WHERE File = 'backpressure.exe' OR File = 'bpctl.exe' OR File = 'bpevents.dll'
 
+-- A versioned file may have no hash. Joined by OR, these delete the wrong rows.
+DELETE FROM MsiFileHash WHERE File_ = 'backpressure.exe'
+DELETE FROM MsiFileHash WHERE File_ = 'bpctl.exe'
+DELETE FROM MsiFileHash WHERE File_ = 'bpevents.dll'
+
 -- 1 is a DLL in the Binary table, 64 ignores failure, 256 is for rollback, 1024 is deferred and 2048 runs as SYSTEM.
 UPDATE CustomAction SET Type = 3073 WHERE Action = 'Configure'
 UPDATE CustomAction SET Type = 3393 WHERE Action = 'UndoConfigure'

@@ -7,8 +7,9 @@ target_link_libraries(protocols PUBLIC monitor)
 
 if(WIN32)
   add_library(host STATIC
-    host/console.c host/engine.c host/loop.c host/notices.c host/override.c host/probe.c
-    host/recorder.c host/sampler.c host/scm.c host/settings.c host/store.c host/worker.c
+    host/console.c host/early.c host/engine.c host/loop.c host/notices.c host/override.c
+    host/probe.c host/recorder.c host/sampler.c host/scm.c host/settings.c host/store.c
+    host/worker.c
     pipe/access.c pipe/server.c
     smtp/listeners.c smtp/peer.c smtp/session.c smtp/sockets.c)
   target_link_libraries(host PUBLIC protocols probes event_writer ws2_32 mswsock)

@@ -57,6 +57,8 @@ static const struct {
     {BATCH_POINT, KEY_BatchPointCounter, read_counter},
     {SUBMISSION_QUEUE, KEY_SubmissionQueueCounter, read_counter},
     {SUBMISSION_QUEUE, KEY_SubmissionQueueDirectory, read_directory},
+    {DATABASE_DISK, KEY_QueueDatabasePath, read_disk},
+    {LOG_DISK, KEY_QueueDatabaseLoggingPath, read_disk},
 };
 
 Resource probe_resource(ProbeId id)
@@ -112,6 +114,11 @@ static Probe *create(ProbeId id, const Config *config, ProbeDone *done)
         return probe;
     free(probe);
     return NULL;
+}
+
+bool probe_is_busy(ProbeId id)
+{
+    return probes[id] && probes[id]->worker.busy;
 }
 
 bool probe_start(ProbeId id, const Config *config, ProbeDone *done)

@@ -11,8 +11,13 @@ typedef enum {
     PROBE_BATCH_COUNTER,
     PROBE_QUEUE_COUNTER,
     PROBE_QUEUE_DIRECTORY,
+    PROBE_DATABASE_EARLY,
+    PROBE_LOG_EARLY,
     PROBE_COUNT
 } ProbeId;
+
+/* Those that each round runs come first. */
+#define ROUND_PROBE_COUNT PROBE_DATABASE_EARLY
 
 typedef struct {
     Reading reading;
@@ -26,6 +31,7 @@ Resource probe_resource(ProbeId id);
 /* The path, name or counter that the config gives the probe; "" if it has nothing to do. */
 const char *probe_target(ProbeId id, const Config *config);
 
+bool probe_is_busy(ProbeId id);
 /* Starts a reading unless one is under way. False if the probe could not be made. */
 bool probe_start(ProbeId id, const Config *config, ProbeDone *done);
 /* Abandons the probe if the config now asks something else of it, so that one that hangs on the

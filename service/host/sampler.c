@@ -2,6 +2,7 @@
 
 #include "config/win32/system.h"
 #include "monitor/probes/probes.h"
+#include "service/host/early.h"
 #include "service/host/engine.h"
 #include "service/host/loop.h"
 #include "service/host/probe.h"
@@ -22,7 +23,7 @@ typedef struct {
 
 static struct {
     void (*on_sample)(Sample *sample);
-    Slot slots[PROBE_COUNT];
+    Slot slots[ROUND_PROBE_COUNT];
     Sample last;
     StepKind kind;
     bool reload_wanted;
@@ -101,7 +102,7 @@ static void gather(Sample *sample)
     Reading *readings = sample->readings;
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
         snapshot->notes[resource][0] = '\0';
-    for (ProbeId id = 0; id < PROBE_COUNT; id++)
+    for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++)
         if (is_used(id))
             take_result(id, sample);
     if (!is_used(PROBE_LOG_DISK)) {
@@ -119,7 +120,7 @@ static void gather(Sample *sample)
 
 static bool any_awaited(void)
 {
-    for (ProbeId id = 0; id < PROBE_COUNT; id++)
+    for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++)
         if (sampler.slots[id].awaited)
             return true;
     return false;
@@ -148,7 +149,7 @@ static void start_probe(ProbeId id)
 static void begin_round(StepKind kind)
 {
     sampler.kind = kind;
-    for (ProbeId id = 0; id < PROBE_COUNT; id++)
+    for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++)
         if (is_used(id)) {
             start_probe(id);
             sampler.slots[id].awaited = sampler.slots[id].running && !sampler.slots[id].late;
@@ -156,6 +157,11 @@ static void begin_round(StepKind kind)
     timer_after(&sampler.deadline, !any_awaited()       ? 0
                                    : kind == STEP_START ? FIRST_WAIT_MS
                                                         : patience());
+}
+
+void sampler_amend(Resource resource, const Reading *reading)
+{
+    sampler.last.readings[resource] = *reading;
 }
 
 void sampler_repeat(StepKind kind)
@@ -169,13 +175,14 @@ void sampler_repeat(StepKind kind)
 static void end_round(Timer *timer)
 {
     (void)timer;
-    for (ProbeId id = 0; id < PROBE_COUNT; id++) {
+    for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++) {
         sampler.slots[id].late |= sampler.slots[id].awaited;
         sampler.slots[id].awaited = false;
     }
     sampler.last = (Sample){0};
     gather(&sampler.last);
     sampler_repeat(sampler.kind);
+    early_plan(&sampler.last);
     timer_at(&sampler.tick, sampler.tick_due + interval());
     if (sampler.reload_wanted)
         sampler_reconfigure();
@@ -199,7 +206,8 @@ void sampler_start(void (*on_sample)(Sample *sample))
 
 void sampler_reconfigure(void)
 {
-    for (ProbeId id = 0; id < PROBE_COUNT; id++)
+    early_stop();
+    for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++)
         if (probe_drop_if_changed(id, monitor.snapshot.config))
             sampler.slots[id] = (Slot){0};
     /* A round under way is started again, so that no sample mixes old paths with new thresholds. */

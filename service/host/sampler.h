@@ -7,5 +7,7 @@
 void sampler_start(void (*on_sample)(Sample *sample));
 /* The settings changed: takes a STEP_RELOAD sample now. */
 void sampler_reconfigure(void);
+/* Replaces one of the latest readings. */
+void sampler_amend(Resource resource, const Reading *reading);
 /* Gives the latest readings again, at once, as a sample of that kind. */
 void sampler_repeat(StepKind kind);

@@ -126,7 +126,8 @@ static bool relay_line(Gate *gate, const char *start, const ReplyLine *reply)
     if (buffer_room(out) < reply->text.size + 6 + OWN_REPLY_MOST)
         return false;
     buffer_add(out, (Span){start, 3});
-    buffer_add(out, span_of(!reply->is_last ? "-" : start[3] == '\r' ? "" : " "));
+    const bool is_bare = start[3] == '\r' && reply->text.size == 0;
+    buffer_add(out, span_of(!reply->is_last ? "-" : is_bare ? "" : " "));
     buffer_add(out, reply->text);
     buffer_add(out, span_of("\r\n"));
     if (gate->verb == VERB_EHLO && reply->code == 250)

@@ -5,6 +5,10 @@ target_link_libraries(winapi PRIVATE ntdll)
 target_link_options(winapi PRIVATE -municode)
 target_link_options(use_library PRIVATE -municode)
 
+add_executable(starving ${PROJECT_SOURCE_DIR}/service/host/main.c programs/starving.c)
+target_link_libraries(starving PRIVATE host)
+target_link_options(starving PRIVATE -municode LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
 file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module ${modules})
   cmake_path(GET module STEM name)

@@ -123,6 +123,7 @@ TEST(errors_give_the_place_and_the_cause)
         {"<!DOCTYPE configuration>" XML(""), "line 1: ", "DOCTYPE"},
         {DECLARE("klingon") XML(""), "line 1: ", "UTF-8"},
         {WHOLE(SECTION("configSource='none.config'", "")), "none.config: ", "does not exist"},
+        {WHOLE(SECTION("configSource='a&#10;b'", "")), "a b: ", "does not exist"},
         {XML(ADD("BaseConfigFile", "none.config")), "none.config: ", "does not exist"},
         {WHOLE(SECTION("file='locked.config'", "")), "locked.config: ", "it is locked"},
         {WHOLE(SECTION("file='big.config'", "")), "big.config: ", "4 MB"},

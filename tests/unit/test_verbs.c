@@ -10,11 +10,16 @@ static bool is_writer(Caller *caller)
     return caller == &writer;
 }
 
+static void identify(Caller *caller, Text *text)
+{
+    text_add(text, caller == &writer ? "S-1-writer" : "S-1-reader");
+}
+
 static void reset(const char *pairs)
 {
     ledger_free(&monitor.ledger);
     monitor = (Monitor){.snapshot.config = settings(pairs)};
-    writer = reader = (Caller){.is_writer = is_writer};
+    writer = reader = (Caller){.is_writer = is_writer, .identify = identify};
 }
 
 static const char *ask(Caller *caller, const char *words)
@@ -30,14 +35,19 @@ static const char *ask(Caller *caller, const char *words)
 
 TEST(a_reader_is_denied_and_changes_nothing)
 {
-    static const char *const requests[] = {"report resource=BatchPoint value=9", "begin",
-                                           "end item=1", "reload", "RELOAD"};
+    static const char *const requests[] = {"report resource=BatchPoint value=9",
+                                           "begin",
+                                           "end item=1",
+                                           "reload",
+                                           "RELOAD",
+                                           "override seconds=60"};
     reset("");
     assert_string_equal(ask(&writer, "begin cost=5"), "item=1\n");
     for (size_t i = 0; i < COUNT_OF(requests); i++) {
         assert_has(ask(&reader, requests[i]), "error=denied\nmessage=");
         assert_int_equal(after, AFTER_NOTHING);
         assert_false(reader.has_items);
+        assert_int_equal(monitor.snapshot.override.until, 0);
         assert_int_equal(reports_read(&monitor.reports, BATCH_POINT, 0).state, READING_ABSENT);
         assert_int_equal(ledger_read(&monitor.ledger, monitor.snapshot.config, 0).amount, 5);
     }
@@ -58,6 +68,10 @@ TEST(a_writer_reports_opens_closes_and_reloads)
     assert_int_equal(ledger_read(&monitor.ledger, monitor.snapshot.config, 0).amount, 1);
     ask(&writer, "reload");
     assert_int_equal(after, AFTER_RELOAD);
+    ask(&writer, "override seconds=86400 by=alice");
+    assert_int_equal(after, AFTER_OVERRIDE);
+    assert_int_equal(monitor.snapshot.override.until, DAY);
+    assert_string_equal(monitor.snapshot.override.by, "alice (S-1-writer)");
 }
 
 TEST(bad_words_are_syntax_errors)
@@ -72,6 +86,8 @@ TEST(bad_words_are_syntax_errors)
                                            "begin cost=0",
                                            "begin cost=4294967296",
                                            "end",
+                                           "override",
+                                           "override seconds=86401",
                                            "end item=1"};
     reset("");
     for (size_t i = 0; i < COUNT_OF(requests); i++)

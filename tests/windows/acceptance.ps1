@@ -97,8 +97,7 @@ function Get-Refusal {
 }
 
 function Invoke-Msiexec([string]$Verb, [string]$Properties) {
-    # Restart Manager would stop whatever has loaded bpevents.dll, such as the event log service.
-    $arguments = "$Verb `"$Msi`" /qn /norestart MSIRESTARTMANAGERCONTROL=Disable $Properties"
+    $arguments = "$Verb `"$Msi`" /qn /norestart $Properties"
     if ($Log) { $arguments += " /l*v+ `"$Log`"" }
     $process = [Diagnostics.Process]::Start("$env:SystemRoot\System32\msiexec.exe", $arguments)
     $process.WaitForExit()

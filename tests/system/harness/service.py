@@ -125,19 +125,20 @@ class Service:
 class Console(Service):
     numbers = itertools.count()
 
-    def __init__(self, wine, settings, state=None, program=BIN / "backpressure.exe"):
+    def __init__(self, wine, settings, state=None, program=BIN / "backpressure.exe", env=None):
         name = f"test{next(self.numbers)}"
         super().__init__(wine, name, wine.folder / f"{name}.config", BIN)
         self.log = wine.folder / f"{name}.log"
         self.words = [program, "--console", "--pipe", name, "--config", windows_path(self.config),
                       *(("--state", state) if state else ())]
+        self.env = wine.env | (env or {})
         self.process = None
         self.write_config(**settings)
 
     def start(self):
         self.hang_up()
         with open(self.log, "wb") as log:
-            self.process = self.wine.start(*self.words, stdin=subprocess.DEVNULL, stdout=log)
+            self.process = self.wine.start(*self.words, stdin=subprocess.DEVNULL, stdout=log, env=self.env)
         wait_for(lambda: 50000 in self.event_ids() or self.process.poll() is not None, "the start")
         if self.process.poll() is not None:
             raise RuntimeError(self.output())

@@ -1,0 +1,10 @@
+/* Reads a disk between intervals while it is near a threshold or filling fast. These probes have
+   threads of their own, made when first needed, so a round never waits for one. */
+#pragma once
+
+#include "monitor/policy.h"
+
+/* Call after each round's sample has been stepped. */
+void early_plan(const Sample *sample);
+/* The settings changed: nothing is read early until the next round. */
+void early_stop(void);

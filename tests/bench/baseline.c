@@ -1,0 +1,144 @@
+/* The least that could do each job, to measure the product against.
+     baseline echo NAME            a pipe that sends back what it gets
+     baseline poll FOLDER PERCENT  reads a disk every 2 s, and says when it passes PERCENT
+     baseline milter PORT          a milter that says continue
+     baseline relay PORT BACKEND   a relay of bytes
+   Each prints "ready". A connection has threads of its own. */
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <winsock2.h>
+
+static u_short backend_port;
+
+static void say(const char *line)
+{
+    puts(line);
+    fflush(stdout);
+}
+
+static int echo(const char *name)
+{
+    char data[4096];
+    snprintf(data, sizeof data, "\\\\.\\pipe\\%s", name);
+    HANDLE pipe = CreateNamedPipeA(data, PIPE_ACCESS_DUPLEX, 0, 1, 4096, 4096, 0, NULL);
+    say("ready");
+    while (ConnectNamedPipe(pipe, NULL) || GetLastError() == ERROR_PIPE_CONNECTED) {
+        for (DWORD size; ReadFile(pipe, data, sizeof data, &size, NULL);)
+            WriteFile(pipe, data, size, &size, NULL);
+        DisconnectNamedPipe(pipe);
+    }
+    return 1;
+}
+
+static int poll_disk(const char *folder, unsigned percent)
+{
+    ULARGE_INTEGER available, total;
+    say("ready");
+    for (bool was_over = false; GetDiskFreeSpaceExA(folder, &available, &total, NULL);
+         Sleep(2000)) {
+        const bool is_over =
+            100 * (total.QuadPart - available.QuadPart) / total.QuadPart >= percent;
+        if (is_over != was_over)
+            say(is_over ? "over" : "under");
+        was_over = is_over;
+    }
+    return 1;
+}
+
+static struct sockaddr_in loopback(u_short port)
+{
+    return (struct sockaddr_in){AF_INET, htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+}
+
+static void send_at_once(SOCKET socket)
+{
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, (const char *)&(BOOL){TRUE}, sizeof(BOOL));
+}
+
+/* It asks to be spared the same steps as the product does. */
+static DWORD WINAPI milter(void *context)
+{
+    const SOCKET server = *(SOCKET *)context;
+    char data[8192];
+    int size = 0;
+    free(context);
+    for (int got; (got = recv(server, data + size, (int)sizeof data - size, 0)) > 0;) {
+        size += got;
+        for (int length;
+             size >= 5 && size >= (length = 4 + ((BYTE)data[2] << 8 | (BYTE)data[3]));) {
+            if (data[4] == 'O')
+                send(server, "\0\0\0\15O\0\0\0\6\0\0\0\0\0\0\3\x7a", 17, 0);
+            else if (!strchr("ADKQ", data[4]))
+                send(server, "\0\0\0\1c", 5, 0);
+            size -= length;
+            memmove(data, data + length, (size_t)size);
+        }
+    }
+    closesocket(server);
+    return 0;
+}
+
+static DWORD WINAPI copy(void *context)
+{
+    const SOCKET *ends = context;
+    char data[64 * 1024];
+    for (int size; (size = recv(ends[0], data, sizeof data, 0)) > 0;)
+        send(ends[1], data, size, 0);
+    shutdown(ends[1], SD_SEND);
+    return 0;
+}
+
+static DWORD WINAPI relay(void *context)
+{
+    const struct sockaddr_in address = loopback(backend_port);
+    SOCKET ends[] = {*(SOCKET *)context, socket(AF_INET, SOCK_STREAM, 0), *(SOCKET *)context};
+    free(context);
+    send_at_once(ends[1]);
+    if (connect(ends[1], (const struct sockaddr *)&address, sizeof address) == 0) {
+        HANDLE other = CreateThread(NULL, 0, copy, ends + 1, 0, NULL);
+        copy(ends);
+        WaitForSingleObject(other, INFINITE);
+        CloseHandle(other);
+    }
+    closesocket(ends[0]);
+    closesocket(ends[1]);
+    return 0;
+}
+
+static int serve(u_short port, LPTHREAD_START_ROUTINE session)
+{
+    WSAStartup(MAKEWORD(2, 2), &(WSADATA){0});
+    const struct sockaddr_in address = loopback(port);
+    const SOCKET listener = socket(AF_INET, SOCK_STREAM, 0);
+    if (bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
+        listen(listener, SOMAXCONN) != 0)
+        return 1;
+    say("ready");
+    for (SOCKET *client; (client = malloc(sizeof *client));) {
+        *client = accept(listener, NULL, NULL);
+        send_at_once(*client);
+        CloseHandle(CreateThread(NULL, 0, session, client, 0, NULL));
+    }
+    return 1;
+}
+
+static u_short number(const char *word)
+{
+    return (u_short)strtoul(word, NULL, 10);
+}
+
+int main(int count, char **words)
+{
+    if (count == 3 && strcmp(words[1], "echo") == 0)
+        return echo(words[2]);
+    if (count == 4 && strcmp(words[1], "poll") == 0)
+        return poll_disk(words[2], number(words[3]));
+    if (count == 3 && strcmp(words[1], "milter") == 0)
+        return serve(number(words[2]), milter);
+    if (count != 4 || strcmp(words[1], "relay") != 0)
+        return 2;
+    backend_port = number(words[3]);
+    return serve(number(words[2]), relay);
+}

@@ -1,0 +1,22 @@
+"""Runs the benchmarks named on the command line, each in a Wine prefix of its own."""
+import sys
+from contextlib import closing
+
+from harness.wine import Wine
+
+import footprint
+import latency
+import soak
+import throughput
+
+USUAL = {"reaction": latency.reaction, "decide": latency.decide, "milter": throughput.milter,
+         "gate": throughput.gate, "tarpit": footprint.tarpit, "idle": footprint.idle,
+         "simulate": footprint.simulate}
+ALL = USUAL | {"soak": soak.soak}
+
+if unknown := set(sys.argv[1:]) - set(ALL):
+    sys.exit(f"no benchmark is named {', '.join(unknown)}; there are {', '.join(ALL)} and forecast")
+for name in sys.argv[1:] or USUAL:
+    print(f"==> {name}")
+    with closing(Wine()) as wine:
+        ALL[name](wine)

@@ -1,0 +1,103 @@
+"""What the service and simulate cost in memory and processor time."""
+import os
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from harness.postfix import free_port, gate_settings
+from harness.service import ON_D, Installed
+from harness.wine import BIN, MB, TEST_BIN, Volume, windows_path
+
+from rig import DEFAULT_INTERVAL, baseline, round_trips, service, sink, verdict
+
+
+def _usage(wine, program="backpressure.exe"):
+    return {name: int(value) for name, value in wine.query("usage", program).items()}
+
+
+def _hold(stack, port, count):
+    for _ in range(count):
+        client = stack.enter_context(socket.create_connection(("127.0.0.1", port), 30))
+        client.recv(512)
+        client.sendall(b"HELO client.test\r\n")
+        client.recv(512)
+        client.sendall(b"MAIL FROM:<a@other.test>\r\n")
+
+
+def tarpit(wine):
+    port = free_port()
+    delays = {f"SMTP{name}ThrottlingDelayInterval": "00:04:00" for name in ("Base", "Start", "Max")}
+    with (sink() as backend, baseline(wine, "echo", "echo"), ExitStack() as clients,
+          service(wine, gate_settings(port, backend) | delays | {"SmtpGateMaxHeld": 9000}) as ours):
+        empty, held, threads, times = _usage(wine), 0, [], []
+        for total in (900, 4500, 9000):
+            _hold(clients, port, total - held)
+            held = int(ours.until("gate.held", total)["gate.held"])
+            usage = _usage(wine)
+            each = (usage["private"] - empty["private"]) / held / 1024
+            a, b = round_trips(wine, ours.name, "echo")
+            threads.append(usage["threads"])
+            times.append(a / b)
+            print(f"{held} held: {each:.1f} KB each, {usage['threads']} threads, decide {a} us, echo {b} us")
+        print(f"memory: {verdict(each <= 12)}; threads: {verdict(threads[-1] <= threads[0])}; decide over echo at "
+              f"9000 is {times[-1] / times[0]:.2f} times that at 900: {verdict(times[-1] <= 1.5 * times[0])}")
+
+
+def _processor_seconds(wine, program):
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (program.encode() in (process / "cmdline").read_bytes()
+                    and bytes(wine.prefix) in (process / "environ").read_bytes()):
+                return sum(int(file.read_text().split()[0]) for file in process.glob("task/*/schedstat")) / 1e9
+    raise RuntimeError(f"{program} is not running")
+
+
+def idle(wine):
+    ours = Installed(wine)
+    with closing(Volume(wine, "D", 100)):
+        ours.msiexec("/i", "START_SERVICE=0")
+        ours.write_config(**ON_D | DEFAULT_INTERVAL)
+        ours.start()
+        wine.run("sc", "create", "Empty", "binpath=", windows_path(TEST_BIN / "empty_service.exe"))
+        wine.run("sc", "start", "Empty")
+        time.sleep(5)
+        before = _processor_seconds(wine, "backpressure.exe")
+        time.sleep(60)
+        share = 100 * (_processor_seconds(wine, "backpressure.exe") - before) / 60
+        a, b = (_usage(wine, program)["private"] / MB for program in ("backpressure.exe", "empty_service.exe"))
+    print(f"processor: {share:.3f}% of a core: {verdict(share < 0.1)}")
+    print(f"private memory: {a:.2f} MB, empty service {b:.2f} MB, {a - b:.2f} MB more: {verdict(a - b < 2)}")
+
+
+def _simulate(wine, rows):
+    """Seconds and peak megabytes, the best of five, for rows like the recorder's with a daily fill."""
+    trace = wine.folder / "trace.csv"
+    with trace.open("w") as file:
+        file.write("Time,DatabaseDiskSize,DatabaseDiskFree,LogDiskSize,LogDiskFree,PhysicalMemorySize,PrivateBytes,"
+                   "PhysicalMemoryLoad,VersionBuckets,BatchPoint,SubmissionQueue,Override,Level,Refusing,Delay,"
+                   "Causes,Kind\n")
+        for row in range(rows):
+            free = (43200 - row % 43200) * MB
+            file.write(f"{time.strftime('%FT%T', time.gmtime(1.7e9 + 2 * row))}.000Z,{100 << 30},{free},{100 << 30},"
+                       f"{free},{16 << 30},{1 << 30},50,{row % 140},,{row % 900},false,Normal,Normal,0,,interval\n")
+    runs = []
+    for _ in range(5):
+        began = time.monotonic()
+        process = wine.start(BIN / "bpctl.exe", "simulate", windows_path(trace), "--csv",
+                             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=None)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        if status != 0:
+            raise RuntimeError("simulate failed")
+        runs.append((time.monotonic() - began, usage.ru_maxrss / 1024))
+    return min(runs)
+
+
+def simulate(wine):
+    rows = 7 * 43200
+    (start, _), (tenth, small), (week, large) = (_simulate(wine, count) for count in (1, rows // 10, rows))
+    print(f"a week: {week:.2f} s, {large:.1f} MB; a tenth: {tenth:.2f} s, {small:.1f} MB; one row: {start:.2f} s")
+    print(f"less the start, {(week - start) / (tenth - start):.1f} times as long; with it, "
+          f"{rows / week:.0f} rows a second: {verdict(rows / week >= 300000)}")

@@ -1,0 +1,60 @@
+"""What the benchmarks share."""
+import contextlib
+import socket
+import subprocess
+
+from harness.postfix import ENV, TOOLS, free_port
+from harness.service import Console
+from harness.wine import TEST_BIN, wait_for
+
+DEFAULT_INTERVAL = {"ResourceMonitoringInterval": None}
+
+
+@contextlib.contextmanager
+def ended(process):
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def baseline(wine, *words):
+    return ended(wine.hold(TEST_BIN / "baseline.exe", *words))
+
+
+@contextlib.contextmanager
+def service(wine, settings):
+    console = Console(wine, DEFAULT_INTERVAL | settings, state=r"C:\state")
+    try:
+        yield console.start()
+    finally:
+        console.kill()
+
+
+def until_listening(port):
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+    wait_for(listens, f"port {port}")
+
+
+@contextlib.contextmanager
+def sink():
+    """Postfix's smtp-sink, which keeps nothing. Gives its port."""
+    port = free_port()
+    with ended(subprocess.Popen([TOOLS / "usr/sbin/smtp-sink", "-u", "mail", "-m", "10000", "-t", "600",
+                                 f"127.0.0.1:{port}", "4000"], env=ENV)):
+        until_listening(port)
+        yield port
+
+
+def round_trips(wine, first, second):
+    """The median microseconds on each of two pipes."""
+    done = wine.run(TEST_BIN / "roundtrip.exe", first, second, timeout=120)
+    done.check_returncode()
+    return map(float, done.stdout.split())
+
+
+def verdict(met):
+    return "met" if met else "MISSED"

@@ -1,0 +1,63 @@
+"""Messages a second through the milter and the gate."""
+import itertools
+import statistics
+import subprocess
+import time
+from contextlib import ExitStack, closing
+
+from harness.postfix import ENV, TOOLS, Postfix, free_port, gate_settings, through
+from harness.wine import MB, Volume
+
+from rig import baseline, ended, service, sink, until_listening, verdict
+
+ROUNDS = 9
+
+
+def _rates(ports, count, size, reuse, after_each=lambda: None):
+    """The median rate at each port, from rounds that take the ports in turn."""
+    rates = [[] for _ in ports]
+    for _ in range(ROUNDS):
+        for port, samples in zip(ports, rates):
+            began = time.monotonic()
+            subprocess.run([TOOLS / "usr/sbin/smtp-source", "-s", "4", "-m", str(count), "-l", str(size),
+                            "-f", "a@other.test", "-t", "b@mx.test", "-M", "client.test", *["-d"] * reuse,
+                            f"127.0.0.1:{port}"], env=ENV, check=True, timeout=120)
+            samples.append(count / (time.monotonic() - began))
+            after_each()
+    return map(statistics.median, rates)
+
+
+def milter(wine):
+    with ExitStack() as stack:
+        spools = [stack.enter_context(closing(Volume(wine, letter, 100))) for letter in "EF"]
+        ours, bare = (stack.enter_context(closing(Postfix(spool.path))) for spool in spools)
+        stack.enter_context(baseline(wine, "milter", bare.milter_port))
+        running = stack.enter_context(service(wine, through("milter", ours)[0]))
+
+        def deliver():
+            for file in ours.stored() + bare.stored():
+                file.unlink()
+
+        for reuse in (False, True):
+            a, b = _rates((ours.filtered_port, bare.filtered_port), 1000, 10240, reuse, deliver)
+            print(f"{'reused' if reuse else 'new'} connections: {a:.0f} a second, bare milter {b:.0f}, "
+                  f"{a / b:.2f} times: {verdict(a >= 0.95 * b)}")
+        # Postfix accepts mail all the same when a milter fails.
+        running.until("milter.accepted", 2 * ROUNDS * 1000)
+        if "warning: milter" in bare.log():
+            raise RuntimeError("the bare milter failed")
+
+
+def gate(wine):
+    ports = [free_port() for _ in range(3)]
+    config = wine.folder / "haproxy.cfg"
+    with sink() as backend, service(wine, gate_settings(ports[0], backend)), baseline(wine, "relay", ports[1], backend):
+        config.write_text(f"global\nmaxconn 100\nlisten smtp\nbind 127.0.0.1:{ports[2]}\ntimeout connect 9s\n"
+                          f"timeout client 9s\ntimeout server 9s\nserver sink 127.0.0.1:{backend}\n")
+        with ended(subprocess.Popen([TOOLS / "usr/sbin/haproxy", "-f", config])):
+            until_listening(ports[2])
+            for (size, count), reuse in itertools.product(((10240, 600), (MB, 60)), (False, True)):
+                a, b, haproxy, direct = _rates((*ports, backend), count, size, reuse)
+                print(f"{size // 1024} KB, {'reused' if reuse else 'new'} connections: {a:.0f} a second, "
+                      f"bare relay {b:.0f}, {a / b:.2f} times: {verdict(a >= 0.9 * b)}; "
+                      f"HAProxy {haproxy:.0f}, direct {direct:.0f}")

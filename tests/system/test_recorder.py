@@ -1,0 +1,142 @@
+"""The flight recorder, and what history and simulate make of its record."""
+import csv
+import io
+import os
+import time
+
+from harness.case import InstalledCase
+from harness.service import ON_D, config_text, disk_thresholds
+from harness.wine import MB, wait_for, windows_path
+
+DAY = 86400
+
+
+def rows_in(folder):
+    return [row for file in sorted(folder.glob("trace-*.csv"))
+            for row in csv.DictReader(file.read_text().splitlines()) if row["Kind"]]
+
+
+def table(done):
+    done.check_returncode()
+    return list(csv.DictReader(io.StringIO(done.stdout)))
+
+
+class RecorderTest(InstalledCase):
+    def test_replay_gives_the_decisions_that_were_made(self):
+        disk = self.volume()
+        disk.fill(79)
+        service = self.installed(ON_D | {"ResourceMonitoringInterval": "00:00:00.500",
+                                         "VersionBucketsHistoryDepth": 2})
+        traces = service.folder / "state/traces"
+        watcher = self.connect(service)
+        seen = [watcher.ask("watch")]
+
+        def until(name, value):
+            while seen[-1][name] != value:
+                seen.append(watcher.receive())
+
+        # Until an early reading, not an interval, has raised the level.
+        for _ in range(10):
+            disk.fill(81)
+            until("level", "Medium")
+            disk.fill(69)
+            until("level", "Normal")
+            disk.fill(79)
+            service.until("DatabaseDisk.value", 79)
+            if any(row["Kind"] == "early" for row in rows_in(traces)):
+                break
+        service.report(250)
+        until("store.action", "reject")
+        service.reconfigure()
+        service.ask("override seconds=1")
+        until("store.action", "accept")
+        until("store.action", "reject")
+        service.report(0)
+        until("level", "Normal")
+        until("internet.action", "accept")
+        service.stop()
+
+        def changes(states):
+            return [state for state, before in zip(states, [None, *states]) if state != before]
+
+        sources = ("internet", "exchange", "pickup", "replay", "store")
+        made = [(s["level"], *(f"{s[f'{source}.action']}:{s[f'{source}.delay_ms']}".removesuffix(":0")
+                               for source in sources)) for s in seen]
+        replayed = table(service.bpctl("simulate", windows_path(traces), "--csv"))
+        self.assertEqual(changes([(row["level"], *map(row.get, sources)) for row in replayed]), changes(made))
+        self.assertEqual([int(n) for row in replayed for n in row["events"].split()],
+                         [event.id for event in self.events()])
+        self.assertEqual({row["Kind"] for row in rows_in(traces)},
+                         {"start", "interval", "early", "reload", "override"})
+
+    def test_history_and_a_comparison_of_configs(self):
+        disk = self.volume()
+        service = self.installed(ON_D)
+        for percent, level in ((95, "High"), (0, "Normal"), (85, "Medium")):
+            disk.fill(percent)
+            service.until("level", level)
+            time.sleep(0.5)
+        episodes = table(service.bpctl("history", "--since", "6h", "--csv"))
+        self.assertEqual([(e["peak"], e["resources"], e["ongoing"]) for e in episodes],
+                         [("High", "DatabaseDisk LogDisk", "false"), ("Medium", "DatabaseDisk LogDisk", "true")])
+        self.assertGreaterEqual(int(episodes[0]["refused_ms"]), 400)
+        service.stop()
+        self.assertRegex(service.bpctl("history").stdout, r"\nLevel +[_M]*H+[_M]*M\nDatabaseDisk .*#.* to 95%\n")
+        self.assertEqual(service.bpctl("history", "--since", "6").returncode, 2)
+        lenient = self.file("new.config", config_text(service.settings | disk_thresholds(97, 98, 99)))
+        self.assertRegex(service.bpctl("simulate", windows_path(service.folder / "state/traces"), "--config",
+                                       windows_path(lenient), "--against", windows_path(service.config)).stdout,
+                         r"level changes +[34] +0 +-[34]\n")
+
+    def test_its_own_volume_fills(self):
+        disk = self.volume(megabytes=10)
+        service = self.console(ON_D, state=r"D:\state")
+        traces = disk.path / "state/traces"
+        wait_for(lambda: rows_in(traces), "a row")
+        disk.fill(100)
+        service.until("store.action", "reject")
+        service.until_output("Readings cannot be recorded")
+        self.assertIn(15006, service.event_ids())
+        disk.fill(0)
+        service.until("level", "Normal")
+        service.until_output("50010")
+        service.stop()
+        rows = rows_in(traces)
+        self.assertEqual([row["level"] for row in table(self.bpctl(
+            "simulate", r"D:\state\traces", "--csv", "--config", windows_path(service.config)))],
+                         [row["Level"] for row in rows])
+        self.assertEqual((rows[-1]["Level"], "High" in {row["Level"] for row in rows}), ("Normal", True))
+
+    def test_a_row_cut_by_a_kill_costs_only_itself(self):
+        traces = self.volume().path / "state/traces"
+        service = self.console(state=r"D:\state")
+        wait_for(lambda: len(rows_in(traces)) > 3, "rows")
+        service.kill()
+        [first] = traces.iterdir()
+        os.truncate(first, first.stat().st_size - 30)
+        service.start().stop()
+        self.assertEqual(len(table(self.bpctl("simulate", r"D:\state\traces", "--csv"))), len(rows_in(traces)))
+        self.assertEqual([row["Kind"] for row in rows_in(traces)].count("start"), 2)
+
+    def test_the_record_is_bounded_and_can_be_turned_off(self):
+        traces = self.volume().path / "state/traces"
+        traces.mkdir(parents=True)
+        (traces / "mine.csv").touch()
+
+        def numbers_after_a_run(**settings):
+            self.console(settings, state=r"D:\state").stop()
+            return sorted(int(file.stem[6:]) for file in traces.glob("trace-*"))
+
+        def add(number, size, age):
+            file = traces / f"trace-{number:08}.csv"
+            file.write_bytes(bytes(size))
+            os.utime(file, (time.time() - age,) * 2)
+
+        self.assertEqual(numbers_after_a_run(RecordTraces="false"), [])
+        add(1, 10, 7.1 * DAY)
+        add(2, 10, 6.9 * DAY)
+        self.assertEqual(numbers_after_a_run(), [2, 3])
+        for number in range(4, 24):
+            add(number, 4 * MB, 0)
+        self.assertEqual(numbers_after_a_run(), list(range(9, 25)))
+        self.assertTrue((traces / "mine.csv").exists())
