@@ -116,16 +116,14 @@ void loop_run(void)
     while (!loop.quitting) {
         run_timers();
         run_ready();
-        OVERLAPPED_ENTRY entries[64];
-        ULONG count = 0;
-        if (!GetQueuedCompletionStatusEx(loop.port, entries, COUNT_OF(entries), &count,
-                                         time_to_wait(), FALSE))
-            continue;
-        for (ULONG i = 0; i < count; i++) {
-            Operation *operation = CONTAINER_OF(entries[i].lpOverlapped, Operation, overlapped);
-            complete(operation, entries[i].dwNumberOfBytesTransferred,
-                     operation->overlapped.Internal == 0);
-        }
+        /* One at a time: asking for a batch looks for a second before the first is answered. */
+        OVERLAPPED *overlapped = NULL;
+        DWORD bytes;
+        ULONG_PTR key;
+        GetQueuedCompletionStatus(loop.port, &bytes, &key, &overlapped, time_to_wait());
+        if (overlapped)
+            complete(CONTAINER_OF(overlapped, Operation, overlapped), bytes,
+                     overlapped->Internal == 0);
     }
 }
 

@@ -6,9 +6,10 @@
 
 enum { HEADER_SIZE = 5, PACKET_MOST = 2 << 20, VERSION_LEAST = 2, VERSION_MOST = 6 };
 
-/* The steps that we ask to be spared: HELO, RCPT, body, headers, their end, unknown commands, DATA.
- */
-#define UNWANTED_STEPS (0x02U | 0x08U | 0x10U | 0x20U | 0x40U | 0x100U | 0x200U)
+/* The steps that we ask to be spared: HELO, RCPT, body, headers, their end, unknown commands.
+   DATA stays. Without it Postfix sends RCPT's macros by themselves, and its next packet waits for
+   TCP's delayed acknowledgement of those: 40 ms or more for each message. */
+#define UNWANTED_STEPS (0x02U | 0x08U | 0x10U | 0x20U | 0x40U | 0x100U)
 
 #define PROGRESS_EVERY (10 * SECOND)
 /* The connection is silent for as long as a message takes to arrive. */

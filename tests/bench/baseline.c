@@ -69,7 +69,7 @@ static DWORD WINAPI milter(void *context)
         for (int length;
              size >= 5 && size >= (length = 4 + ((BYTE)data[2] << 8 | (BYTE)data[3]));) {
             if (data[4] == 'O')
-                send(server, "\0\0\0\15O\0\0\0\6\0\0\0\0\0\0\3\x7a", 17, 0);
+                send(server, "\0\0\0\15O\0\0\0\6\0\0\0\0\0\0\1\x7a", 17, 0);
             else if (!strchr("ADKQ", data[4]))
                 send(server, "\0\0\0\1c", 5, 0);
             size -= length;

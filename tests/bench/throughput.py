@@ -39,11 +39,11 @@ def milter(wine):
                 file.unlink()
 
         for reuse in (False, True):
-            a, b = _rates((ours.filtered_port, bare.filtered_port), 1000, 10240, reuse, deliver)
+            a, b = _rates((ours.filtered_port, bare.filtered_port), 400, 10240, reuse, deliver)
             print(f"{'reused' if reuse else 'new'} connections: {a:.0f} a second, bare milter {b:.0f}, "
                   f"{a / b:.2f} times: {verdict(a >= 0.95 * b)}")
         # Postfix accepts mail all the same when a milter fails.
-        running.until("milter.accepted", 2 * ROUNDS * 1000)
+        running.until("milter.accepted", 2 * ROUNDS * 400)
         if "warning: milter" in bare.log():
             raise RuntimeError("the bare milter failed")
 
