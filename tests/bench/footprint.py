@@ -1,5 +1,6 @@
 """What the service and simulate cost in memory and processor time."""
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -54,21 +55,31 @@ def _processor_seconds(wine, program):
     raise RuntimeError(f"{program} is not running")
 
 
+def _empty_service(wine, threads):
+    name = f"empty{threads}.exe"
+    program = shutil.copy(TEST_BIN / "empty_service.exe", wine.folder / name)
+    wine.run("sc", "create", name, "binpath=", f"{windows_path(program)} {threads}")
+    wine.run("sc", "start", name)
+    time.sleep(2)
+    return _usage(wine, name)
+
+
 def idle(wine):
-    ours = Installed(wine)
+    installed = Installed(wine)
     with closing(Volume(wine, "D", 100)):
-        ours.msiexec("/i", "START_SERVICE=0")
-        ours.write_config(**ON_D | DEFAULT_INTERVAL)
-        ours.start()
-        wine.run("sc", "create", "Empty", "binpath=", windows_path(TEST_BIN / "empty_service.exe"))
-        wine.run("sc", "start", "Empty")
+        installed.msiexec("/i", "START_SERVICE=0")
+        installed.write_config(**ON_D | DEFAULT_INTERVAL)
+        installed.start()
         time.sleep(5)
         before = _processor_seconds(wine, "backpressure.exe")
         time.sleep(60)
         share = 100 * (_processor_seconds(wine, "backpressure.exe") - before) / 60
-        a, b = (_usage(wine, program)["private"] / MB for program in ("backpressure.exe", "empty_service.exe"))
+        ours, empty = _usage(wine), _empty_service(wine, 0)
+        threaded = _empty_service(wine, ours["threads"] - empty["threads"])
+    a, b, c = (usage["private"] / MB for usage in (ours, empty, threaded))
     print(f"processor: {share:.3f}% of a core: {verdict(share < 0.1)}")
     print(f"private memory: {a:.2f} MB, empty service {b:.2f} MB, {a - b:.2f} MB more: {verdict(a - b < 2)}")
+    print(f"an empty service with our {ours['threads']} threads: {c:.2f} MB, so {a - c:.2f} MB more")
 
 
 def _simulate(wine, rows):
