@@ -15,6 +15,7 @@ EventType event_type(uint16_t id)
     case EVENT_RESOURCE_IN_DOUBT:
     case EVENT_FORECAST:
     case EVENT_OVERRIDE_BEGAN:
+    case EVENT_CLOCK_JUMPED:
         return EVENT_WARNING;
     default:
         return EVENT_INFORMATION;

@@ -70,8 +70,9 @@ static void draw_resource(const Chart *chart, Resource resource, Text *text)
         return;
     text_format(text, "%-16s", resources[resource].name);
     for (const ChartCell *cell = chart->cells; cell < end; cell++) {
+        /* A wobble of a point or two must not look like a peak. */
         const uint64_t height =
-            percent_of(excess(cell->value[resource], least), max_u64(most - least, 1));
+            percent_of(excess(cell->value[resource], least), max_u64(most - least, 10));
         text_format(text, "%c",
                     cell->has_value[resource] ? RAMP[height * (sizeof RAMP - 2) / 100] : ' ');
     }

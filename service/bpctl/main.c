@@ -40,11 +40,29 @@ static const Command commands[] = {
     {"explain", command_explain, 0, 0, WITH(JSON), "[--json]",
      "Says what is refused or delayed, why, and what ends it.",
      "bpctl explain\n"
-     "@EXPLAIN@"},
+     "Mail from internet, pickup, replay is refused with 452 4.3.1; mail from exchange, store is "
+     "not.\n"
+     "DatabaseDisk has been Medium for 12 s, since 2026-12-26T04:50:16Z.\n"
+     "LogDisk has been Medium for 12 s, since 2026-12-26T04:50:16Z.\n"
+     "To end it: free 30.1 MB on D: to return to Normal.\n"
+     "\n"
+     "DatabaseDisk is Medium: D: is 49% used, with 510 MB free.\n"
+     "  High at 50%: 100 x (1000 MB - 500 MB) / 1000 MB, rounded down\n"
+     "  Medium at 48%: High less 2\n"
+     "  Normal again below 46%: Medium less 2\n"
+     "LogDisk is Medium: D: is 49% used, with 510 MB free.\n"
+     "  High at 50%: PercentageDatabaseLoggingDiskSpaceUsedHighThreshold, line 4\n"
+     "..."},
     {"history", command_history, 0, 1, WITH(SINCE) | WITH(CSV), "[FOLDER] [--since 6h] [--csv]",
      "Shows the recorded episodes of pressure, and a chart of each resource.",
      "bpctl history --since 6h\n"
-     "@HISTORY@"},
+     "Began                 Lasted       Peak    Refused      Delayed      Resources\n"
+     "2026-12-26T04:50:16Z  14 s         Medium  14 s         0 s          DatabaseDisk LogDisk\n"
+     "\n"
+     "2026-12-26T04:49:26Z to 2026-12-26T04:50:48Z; each column is the peak of 2 s.\n"
+     "Level           ________________________MMMMMMMM_________\n"
+     "DatabaseDisk    _____.....------=====****#######_________  20% to 49%\n"
+     "..."},
     {"override", command_override, 0, 0, WITH(FOR) | WITH(CANCEL), "--for 30m | --cancel",
      "Accepts all mail for a time, of 24 h at most, while measuring goes on.",
      "bpctl override --for 30m\n"
@@ -53,7 +71,7 @@ static const Command commands[] = {
     {"check", command_check, 0, 0, 0, "",
      "A Nagios plugin. It exits with 0 OK, 1 WARNING, 2 CRITICAL or 3 UNKNOWN.",
      "bpctl check\n"
-     "BACKPRESSURE OK - level Normal | DatabaseDisk=50%;80;90;0;100 ..."},
+     "BACKPRESSURE OK - level Normal | DatabaseDisk=20%;48;50;0;100 ..."},
     {"metrics", command_metrics, 0, 0, WITH(OUTPUT), "[--output FILE]",
      "Writes the status as Prometheus text. A file is replaced in one step.",
      "bpctl metrics\n"

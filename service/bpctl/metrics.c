@@ -12,43 +12,43 @@ typedef enum { ONCE, BY_RESOURCE, BY_SOURCE, BY_FRONT_END } Breakdown;
 
 typedef struct {
     const char *name;
-    Breakdown breakdown;
     const char *field;
+    Breakdown breakdown;
     Conversion conversion;
     const char *help;
 } Metric;
 
 static const Metric metrics[] = {
-    {"level", ONCE, "level", AS_LEVEL, "The overall level: 0 Normal, 1 Medium, 2 High."},
-    {"monitoring", ONCE, "monitoring", AS_TRUTH, "Whether monitoring is on."},
-    {"enforced", ONCE, "enforcer", AS_PRESENT, "Whether anything applies the decisions."},
-    {"config_error", ONCE, "config_error", AS_PRESENT, "Whether the config file has an error."},
-    {"fault", ONCE, "fault", AS_PRESENT, "Whether the service has a fault of its own."},
-    {"override", ONCE, "override.by", AS_PRESENT, "Whether an override accepts all mail."},
-    {"override_remaining_seconds", ONCE, "override.remaining_ms", AS_SECONDS,
+    {"level", "level", ONCE, AS_LEVEL, "The overall level: 0 Normal, 1 Medium, 2 High."},
+    {"monitoring", "monitoring", ONCE, AS_TRUTH, "Whether monitoring is on."},
+    {"enforced", "enforcer", ONCE, AS_PRESENT, "Whether anything applies the decisions."},
+    {"config_error", "config_error", ONCE, AS_PRESENT, "Whether the config file has an error."},
+    {"fault", "fault", ONCE, AS_PRESENT, "Whether the service has a fault of its own."},
+    {"override", "override.by", ONCE, AS_PRESENT, "Whether an override accepts all mail."},
+    {"override_remaining_seconds", "override.remaining_ms", ONCE, AS_SECONDS,
      "Time left of the override."},
-    {"resource_level", BY_RESOURCE, "level", AS_LEVEL, "0 Normal, 1 Medium, 2 High."},
-    {"resource_unreadable", BY_RESOURCE, "unreadable", AS_TRUTH, "Whether readings are failing."},
-    {"resource_value", BY_RESOURCE, "value", AS_NUMBER, "Percent used, or a count."},
-    {"resource_normal_threshold", BY_RESOURCE, "normal", AS_NUMBER,
+    {"resource_level", "level", BY_RESOURCE, AS_LEVEL, "0 Normal, 1 Medium, 2 High."},
+    {"resource_unreadable", "unreadable", BY_RESOURCE, AS_TRUTH, "Whether readings are failing."},
+    {"resource_value", "value", BY_RESOURCE, AS_NUMBER, "Percent used, or a count."},
+    {"resource_normal_threshold", "normal", BY_RESOURCE, AS_NUMBER,
      "Normal again below this value."},
-    {"resource_medium_threshold", BY_RESOURCE, "medium", AS_NUMBER, "Medium from this value."},
-    {"resource_high_threshold", BY_RESOURCE, "high", AS_NUMBER, "High from this value."},
-    {"resource_medium_in_seconds", BY_RESOURCE, "medium_in_ms", AS_SECONDS,
+    {"resource_medium_threshold", "medium", BY_RESOURCE, AS_NUMBER, "Medium from this value."},
+    {"resource_high_threshold", "high", BY_RESOURCE, AS_NUMBER, "High from this value."},
+    {"resource_medium_in_seconds", "medium_in_ms", BY_RESOURCE, AS_SECONDS,
      "The forecast time to Medium; absent without a rising trend."},
-    {"disk_size_bytes", BY_RESOURCE, "size", AS_NUMBER, "The size of the volume."},
-    {"disk_free_bytes", BY_RESOURCE, "free", AS_NUMBER, "The free space on the volume."},
-    {"process_private_bytes", BY_RESOURCE, "bytes", AS_NUMBER,
+    {"disk_size_bytes", "size", BY_RESOURCE, AS_NUMBER, "The size of the volume."},
+    {"disk_free_bytes", "free", BY_RESOURCE, AS_NUMBER, "The free space on the volume."},
+    {"process_private_bytes", "bytes", BY_RESOURCE, AS_NUMBER,
      "The monitored processes' private bytes."},
-    {"source_refused", BY_SOURCE, "action", AS_REFUSED, "Whether its mail is refused."},
-    {"source_delay_seconds", BY_SOURCE, "delay_ms", AS_SECONDS, "How long MAIL FROM is held."},
-    {"front_end_listening", BY_FRONT_END, "listening", AS_TRUTH, "Whether it takes connections."},
-    {"front_end_sessions", BY_FRONT_END, "sessions", AS_NUMBER, "Open sessions."},
-    {"front_end_held_sessions", BY_FRONT_END, "held", AS_NUMBER, "Sessions in the tarpit."},
-    {"messages_accepted_total", BY_FRONT_END, "accepted", AS_NUMBER,
+    {"source_refused", "action", BY_SOURCE, AS_REFUSED, "Whether its mail is refused."},
+    {"source_delay_seconds", "delay_ms", BY_SOURCE, AS_SECONDS, "How long MAIL FROM is held."},
+    {"front_end_listening", "listening", BY_FRONT_END, AS_TRUTH, "Whether it takes connections."},
+    {"front_end_sessions", "sessions", BY_FRONT_END, AS_NUMBER, "Open sessions."},
+    {"front_end_held_sessions", "held", BY_FRONT_END, AS_NUMBER, "Sessions in the tarpit."},
+    {"messages_accepted_total", "accepted", BY_FRONT_END, AS_NUMBER,
      "MAIL FROM let through at once."},
-    {"messages_delayed_total", BY_FRONT_END, "delayed", AS_NUMBER, "MAIL FROM held."},
-    {"messages_refused_total", BY_FRONT_END, "refused", AS_NUMBER, "MAIL FROM refused."},
+    {"messages_delayed_total", "delayed", BY_FRONT_END, AS_NUMBER, "MAIL FROM held."},
+    {"messages_refused_total", "refused", BY_FRONT_END, AS_NUMBER, "MAIL FROM refused."},
 };
 
 static void add_heading(Text *text, const char *name, const char *help)
