@@ -9,7 +9,7 @@
 typedef struct {
     Timer timer;
     Approach approach;
-    bool is_awaited; /* false once a round has given a newer reading */
+    bool is_awaited; /* false once a round has begun */
 } Watch;
 
 static Watch watches[DISK_COUNT];
@@ -72,7 +72,6 @@ void early_plan(const Sample *sample)
     for (Resource disk = 0; disk < DISK_COUNT; disk++) {
         Watch *watch = &watches[disk];
         watch->timer.fire = on_timer;
-        watch->is_awaited = false;
         approach_add(&watch->approach, &sample->readings[disk], loop_now());
         schedule(disk);
     }

@@ -6,5 +6,5 @@
 
 /* Call after each round's sample has been stepped. */
 void early_plan(const Sample *sample);
-/* The settings changed: nothing is read early until the next round. */
+/* Call as a round begins, so that its readings cannot undo a newer one. */
 void early_stop(void);

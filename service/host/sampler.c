@@ -148,6 +148,7 @@ static void start_probe(ProbeId id)
 
 static void begin_round(StepKind kind)
 {
+    early_stop();
     sampler.kind = kind;
     for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++)
         if (is_used(id)) {
@@ -206,7 +207,6 @@ void sampler_start(void (*on_sample)(Sample *sample))
 
 void sampler_reconfigure(void)
 {
-    early_stop();
     for (ProbeId id = 0; id < ROUND_PROBE_COUNT; id++)
         if (probe_drop_if_changed(id, monitor.snapshot.config))
             sampler.slots[id] = (Slot){0};
