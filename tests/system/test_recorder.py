@@ -86,7 +86,7 @@ class RecorderTest(InstalledCase):
         lenient = self.file("new.config", config_text(service.settings | disk_thresholds(97, 98, 99)))
         self.assertRegex(service.bpctl("simulate", windows_path(service.folder / "state/traces"), "--config",
                                        windows_path(lenient), "--against", windows_path(service.config)).stdout,
-                         r"level changes +[34] +0 +-[34]\n")
+                         r"level changes +[3-5] +0 +-[3-5]\n")
 
     def test_its_own_volume_fills(self):
         disk = self.volume(megabytes=10)

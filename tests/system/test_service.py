@@ -1,6 +1,7 @@
 """The installed service under the service manager, and its events."""
 import re
 import shutil
+import subprocess
 
 from harness.case import InstalledCase
 from harness.service import ON_D
@@ -35,7 +36,8 @@ class ServiceTest(InstalledCase):
                 (ERROR, "Medium", "High"), (INFORMATION, "High", "Medium"),
                 (INFORMATION, "Medium", "Normal"))])
         rose, disk_event, *_, fell, _ = self.events()
-        self.assertTrue(self.wine.render(rose.source, rose.id, rose.strings).startswith(
+        # The disk may be read on its way to 85%.
+        self.assertTrue(re.sub("= 8[0-5]%", "= 85%", self.wine.render(rose.source, rose.id, rose.strings)).startswith(
             "The resource pressure increased from Normal to Medium.\n\n"
             "The following resources are under pressure:\n"
             'Queue database path ("D:\\Queue\\mail.que") = 85% [Medium] '
@@ -138,7 +140,9 @@ class ServiceTest(InstalledCase):
             WScript.Quit Result.Value""")
 
         def results():
-            return [self.wine.run("cscript", windows_path(script), user).returncode for user in (" ", "alice")]
+            # No pipes: Wine's console host and its desktop would inherit them.
+            quiet = dict(stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+            return [self.wine.start("cscript", windows_path(script), user, **quiet).wait(40) for user in (" ", "alice")]
 
         service = self.installed({"VersionBucketsHistoryDepth": 0})
         self.assertEqual(results(), [0, 0])

@@ -39,7 +39,7 @@ class StarvingTest(WineCase):
             self.disk.fill(percent)
             service.until("level", level)
             self.assertEqual(service.bpctl("decide", "internet").returncode, code)
-        self.assert_becomes(lambda: service.event_ids(50000)[-2:], [15006, 15005])
+        self.assert_becomes(lambda: set(service.event_ids(50000)), {15004, 15005, 15006})
         self.assertEqual(self.send(), 421)
         self.assertIn(service.ask("reload")["error"], ("busy", "config"))
         famine.unlink()

@@ -1,4 +1,5 @@
 """A private Wine prefix, its drives, and the events written in it."""
+import errno
 import os
 import re
 import resource
@@ -72,14 +73,20 @@ class Volume:
         return stats.f_bavail * stats.f_frsize
 
     def leave_free(self, size):
-        """Grows or shrinks a ballast file, in one step, until that many bytes are free."""
+        """Grows or shrinks a ballast file until that many bytes are free."""
         with open(self.path / "ballast", "ab") as ballast:
             have = os.fstat(ballast.fileno()).st_size
             want = max(0, have + self.free() - size)
-            if want > have:
-                os.posix_fallocate(ballast.fileno(), 0, want)
-            else:
-                ballast.truncate(want)
+            try:
+                if want > have:
+                    os.posix_fallocate(ballast.fileno(), 0, want)
+                else:
+                    ballast.truncate(want)
+            except OSError as error:
+                # Another writer took some of the space meanwhile.
+                if error.errno != errno.ENOSPC:
+                    raise
+                self.leave_free(size)
 
     def fill(self, percent):
         self.leave_free(self.size * (100 - percent) // 100 // 4096 * 4096)
