@@ -117,14 +117,6 @@ bool endpoint_reaches(const Endpoint *target, const Endpoint *listener)
             networks_contain(v4 ? "127.0.0.0/8" : "::1", &target->address));
 }
 
-void endpoint_format(Text *text, const Endpoint *endpoint)
-{
-    const bool v4 = address_is_v4(&endpoint->address);
-    text_add(text, v4 ? "" : "[");
-    address_format(text, &endpoint->address);
-    text_format(text, "%s:%u", v4 ? "" : "]", endpoint->port);
-}
-
 bool network_parse(Span text, Network *network)
 {
     const bool ranged = span_has(text, '/');

@@ -28,7 +28,6 @@ bool endpoint_parse(Span text, Endpoint *endpoint);
 bool endpoint_equal(const Endpoint *a, const Endpoint *b);
 /* True if a connection to `target` would arrive at a socket bound to `listener`. */
 bool endpoint_reaches(const Endpoint *target, const Endpoint *listener);
-void endpoint_format(Text *text, const Endpoint *endpoint);
 
 /* An address, or a CIDR range. */
 bool network_parse(Span text, Network *network);

@@ -1,5 +1,4 @@
-/* The report inside an event. Admins' scripts match Exchange's labels, so it is never translated.
- */
+/* The report inside an event. Admins' scripts match Exchange's labels, so it stays in English. */
 #include "eventlog/events.h"
 
 #include "monitor/relief.h"

@@ -40,8 +40,7 @@ typedef struct {
     Rise harmless[2]; /* the most of those that fell short of Medium, this week and last */
 } Forecast;
 
-/* Call once an interval, after the policy. True if a warning is due, which it is once for a fill.
- */
+/* Call once an interval, after the policy. True if a warning is due: once for a fill. */
 bool forecast_step(Forecast *forecast, const Config *config, const ResourceState *it);
 /* The same for the disks and the private bytes. A volume that holds both disks is warned of once,
    for the one that reaches Medium first. */

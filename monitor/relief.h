@@ -8,6 +8,5 @@ uint64_t headroom(const ResourceState *it);
 /* How far the reading must fall for the resource to come down to `target`. */
 uint64_t relief_amount(const ResourceState *it, Level target);
 
-/* Adds "free 21.4 GB on D: to return to Normal", or the like. The resource must be above `target`.
- */
+/* Adds "free 21.4 GB on D: to return to Normal" or the like, for a resource above `target`. */
 void relief_describe(const Snapshot *snapshot, Resource resource, Level target, Text *text);

@@ -33,7 +33,6 @@ Level field_level(const BpReply *reply, const char *scope);
 
 /* Writes all the values of a name as a JSON array. */
 void json_values(const char *array, const BpReply *reply, const char *name);
-/* Writes those of the space-separated names that the reply has, with json_string or json_literal.
- */
+/* Writes each of the space-separated names that the reply has, as a string or a literal. */
 void json_fields(const BpReply *reply, const char *scope, const char *names,
                  void (*write)(const char *name, const char *value));

@@ -1,5 +1,4 @@
-/* The status in Prometheus's text format. Names are a contract, and no label holds a user's text.
- */
+/* The status in Prometheus's text format. Names are a contract; no label is a user's text. */
 #include "config/win32/system.h"
 #include "monitor/snapshot.h"
 #include "service/bpctl/ask.h"

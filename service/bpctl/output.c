@@ -13,8 +13,7 @@ static Text buffer = {.data = storage, .capacity = sizeof storage};
 
 void out_flush(void)
 {
-    /* A caller that gave us no output at all, such as a mail server's script, wants the exit code.
-     */
+    /* A caller with no output at all, such as a mail server's script, wants the exit code. */
     if (buffer.size > 0 && !write_standard(STD_OUTPUT_HANDLE, (Span){buffer.data, buffer.size}) &&
         GetLastError() != ERROR_INVALID_HANDLE) {
         /* Neither 0, for output was lost, nor 1, which from decide means "refuse". */

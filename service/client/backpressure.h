@@ -130,8 +130,7 @@ static inline void bp_add_number(BpRequest *request, const char *name, uint64_t 
     bp_add(request, name, first);
 }
 
-/* The value of that name after `previous`, or the first if that is NULL. NULL when there is none.
- */
+/* The value of that name after `previous`, or the first if that is NULL. NULL if none. */
 static inline const char *bp_next(const BpReply *reply, const char *name, const char *previous)
 {
     const size_t length = strlen(name);

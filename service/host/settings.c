@@ -10,8 +10,7 @@
 /* Polling, unlike change notification, also works for a folder that is missing or on a share. */
 enum { POLL_MS = 1000, SETTLE_MS = 100, WRITERS_RETRY_POLLS = 60 };
 
-/* How many times a bad or missing file is read again, SETTLE_MS apart, in case it is being saved.
- */
+/* How often a bad or missing file is read again, SETTLE_MS apart, in case it is being saved. */
 enum { TRIES_UNASKED = 20, TRIES_ASKED = 3 };
 
 /* The worker's. */

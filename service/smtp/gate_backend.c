@@ -1,8 +1,7 @@
 /* The backend's turn: the introduction, and replies. */
 #include "service/smtp/gate_steps.h"
 
-/* With OWN_REPLY_MOST to spare twice over, such a line fits an empty output. RFC 5321 allows 512.
- */
+/* Such a line fits an empty output with twice OWN_REPLY_MOST to spare. RFC 5321 allows 512. */
 enum { REPLY_LINE_MOST = BUFFER_SIZE - 2 * OWN_REPLY_MOST };
 
 static void say(Gate *gate, const char *line, GatePhase phase, const Moment *moment)

@@ -160,11 +160,14 @@ static bool take_packet(Milter *milter, const Moment *moment)
     const size_t seen = min_u64(size, BUFFER_SIZE);
     if (input.size < seen)
         return false;
-    if (milter->admission.held && is_withdrawn(span_skip(input, min_u64(size, input.size))))
+    const bool withdrawn = is_withdrawn(span_skip(input, min_u64(size, input.size)));
+    const Span data = {input.data + HEADER_SIZE, seen - HEADER_SIZE};
+    if ((milter->admission.held && withdrawn) ||
+        !handle(milter, input.data[HEADER_SIZE - 1], data, moment)) {
+        if (!withdrawn)
+            return false;
         admission_abandon(&milter->admission, &moment->monitor->snapshot);
-    else if (!handle(milter, input.data[HEADER_SIZE - 1],
-                     (Span){input.data + HEADER_SIZE, seen - HEADER_SIZE}, moment))
-        return false;
+    }
     milter->to_skip = size;
     dialogue->deadline = moment->now + SILENCE_MOST;
     return true;

@@ -130,3 +130,11 @@ bool random_one_in(Random *generator, uint64_t count)
 {
     return random_between(generator, 1, count) == 1;
 }
+
+void endpoint_format(Text *text, const Endpoint *endpoint)
+{
+    const bool v4 = address_is_v4(&endpoint->address);
+    text_add(text, v4 ? "" : "[");
+    address_format(text, &endpoint->address);
+    text_format(text, "%s:%u", v4 ? "" : "]", endpoint->port);
+}

@@ -1,6 +1,7 @@
 /* Configs without files, and repeatable random numbers, for tests, fuzzers and evaluations. */
 #pragma once
 
+#include "config/address.h"
 #include "config/config.h"
 
 #define MEMORY_FOLDER "C:\\bp\\"
@@ -20,6 +21,8 @@ void files_clear(void);
 Config *config_from_bytes(Span bytes);
 /* Likewise from "Key=value|Key=value". The first pair is on line 1, the second on line 2. */
 Config *config_from_pairs(const char *pairs);
+
+void endpoint_format(Text *text, const Endpoint *endpoint);
 
 /* SplitMix64. Any value is a good seed. */
 typedef struct {
