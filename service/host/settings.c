@@ -29,13 +29,11 @@ static struct {
 
 static struct {
     Worker worker;
-    Timer poll;
+    HANDLE ask; /* an event, set while a reload is wanted that no job has begun */
     SettingsHandlers handlers;
     Config *good;
     Config *bad;
     Writers writers;
-    bool asked;
-    bool applying;
 } settings;
 
 static uint64_t stamp_files(void)
@@ -77,10 +75,23 @@ static Config *load_patiently(int tries)
     }
 }
 
+static bool is_asked(DWORD wait_ms)
+{
+    return WaitForSingleObject(settings.ask, wait_ms) == WAIT_OBJECT_0;
+}
+
+/* Returns only with something to tell, so that quiet polls do not wake the loop. */
 static void look(Worker *worker)
 {
     (void)worker;
-    const bool changed = stamp_files() != job.stamp;
+    bool changed;
+    do {
+        job.asked = is_asked(POLL_MS);
+        changed = stamp_files() != job.stamp;
+    } while (!job.asked && !changed && !job.retry && !*job.writers.problem);
+    if (job.asked)
+        ResetEvent(settings.ask);
+    job.loaded = NULL;
     if (job.asked || changed || job.retry)
         job.loaded = load_patiently(job.asked ? TRIES_ASKED : changed ? TRIES_UNASKED : 1);
     /* At boot a domain account may not resolve yet. */
@@ -114,21 +125,11 @@ static void adopt_writers(void)
     engine_set_trouble(TROUBLE_WRITERS, job.writers.problem);
 }
 
-static void start_job(Timer *timer)
-{
-    timer_cancel(timer);
-    job.asked = settings.asked;
-    job.loaded = NULL;
-    settings.asked = false;
-    worker_submit(&settings.worker);
-}
-
 void settings_applied(void)
 {
-    settings.applying = false;
-    timer_after(&settings.poll, settings.asked ? 0 : POLL_MS);
-    if (job.asked && !settings.asked)
+    if (job.asked && !is_asked(0))
         settings.handlers.reloaded(job.loaded != NULL);
+    worker_submit(&settings.worker);
 }
 
 static void looked(Worker *worker)
@@ -138,7 +139,6 @@ static void looked(Worker *worker)
     if (job.loaded && !job.retry) {
         adopt(job.loaded);
         store_last_good(settings.good);
-        settings.applying = true;
         settings.handlers.changed();
         return;
     }
@@ -149,9 +149,7 @@ static void looked(Worker *worker)
 
 void settings_reload(void)
 {
-    settings.asked = true;
-    if (!settings.worker.busy && !settings.applying)
-        start_job(&settings.poll);
+    SetEvent(settings.ask);
 }
 
 const Writers *settings_writers(void)
@@ -164,9 +162,10 @@ ExitCode settings_start(const EngineOptions *options, SettingsHandlers handlers)
     job.path = options->config_path;
     job.presence = options->config_presence;
     settings.handlers = handlers;
-    settings.poll.fire = start_job;
+    settings.ask = CreateEventW(NULL, TRUE, FALSE, NULL);
     settings.worker = (Worker){.run = look, .done = looked};
-    Config *config = worker_start(&settings.worker) ? load_patiently(TRIES_ASKED) : NULL;
+    Config *config =
+        settings.ask && worker_start(&settings.worker) ? load_patiently(TRIES_ASKED) : NULL;
     if (!config)
         return EXIT_NO_RESOURCES;
     if (config->errors.count == 0) {
@@ -184,6 +183,6 @@ ExitCode settings_start(const EngineOptions *options, SettingsHandlers handlers)
     }
     writers_resolve(&job.writers, settings.good->text[KEY_PipeWriters]);
     adopt_writers();
-    timer_after(&settings.poll, POLL_MS);
+    worker_submit(&settings.worker);
     return EXIT_CLEAN;
 }
