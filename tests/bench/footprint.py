@@ -1,5 +1,4 @@
 """What the service and simulate cost in memory and processor time."""
-import os
 import shutil
 import socket
 import subprocess
@@ -38,10 +37,10 @@ def tarpit(wine):
             held = int(ours.until("gate.held", total)["gate.held"])
             usage = _usage(wine)
             each = (usage["private"] - empty["private"]) / held / 1024
-            a, b = round_trips(wine, ours.name, "echo")
+            ratio, words = round_trips(wine, ours.name, "echo")
             threads.append(usage["threads"])
-            times.append(a / b)
-            print(f"{held} held: {each:.1f} KB each, {usage['threads']} threads, decide {a} us, echo {b} us")
+            times.append(ratio)
+            print(f"{held} held: {each:.1f} KB each, {usage['threads']} threads, {words}")
         print(f"memory: {verdict(each <= 12)}; threads: {verdict(threads[-1] <= threads[0])}; decide over echo at "
               f"9000 is {times[-1] / times[0]:.2f} times that at 900: {verdict(times[-1] <= 1.5 * times[0])}")
 
@@ -96,13 +95,11 @@ def _simulate(wine, rows):
     runs = []
     for _ in range(5):
         began = time.monotonic()
-        process = wine.start(BIN / "bpctl.exe", "simulate", windows_path(trace), "--csv",
-                             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=None)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status != 0:
-            raise RuntimeError("simulate failed")
-        runs.append((time.monotonic() - began, usage.ru_maxrss / 1024))
+        # A child of Python's would report Python's peak, if that is the greater.
+        done = subprocess.run(["time", "-f", "%M", "wine", BIN / "bpctl.exe", "simulate", windows_path(trace), "--csv"],
+                              env=wine.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE, check=True)
+        runs.append((time.monotonic() - began, int(done.stderr.split()[-1]) / 1024))
     return min(runs)
 
 

@@ -50,5 +50,5 @@ def decide(wine):
     with service(wine, {}) as ours, baseline(wine, "echo", "echo"):
         for others, most in ((0, 1.15), (200, 1.5)):
             with wine.hold(TEST_BIN / "pipecat.exe", ours.name, "crowd", others, "watch\n"):
-                a, b = round_trips(wine, ours.name, "echo")
-            print(f"{others} other clients: {a} us, echo {b} us, {a / b:.2f} times: {verdict(a <= most * b)}")
+                ratio, words = round_trips(wine, ours.name, "echo")
+            print(f"{others} other clients: {words}: {verdict(ratio <= most)}")

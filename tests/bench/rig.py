@@ -50,10 +50,17 @@ def sink():
 
 
 def round_trips(wine, first, second):
-    """The median microseconds on each of two pipes."""
-    done = wine.run(TEST_BIN / "roundtrip.exe", first, second, timeout=120)
-    done.check_returncode()
-    return map(float, done.stdout.split())
+    """The first pipe's time over the second's, and a line that says so. It is the median of nine
+    clients, since the cores that one happens to get move its ratio by a third."""
+    pairs = []
+    for _ in range(9):
+        done = wine.run(TEST_BIN / "roundtrip.exe", first, second, timeout=120)
+        done.check_returncode()
+        a, b = map(float, done.stdout.split())
+        pairs.append((a / b, a, b))
+    pairs.sort()
+    ratio, a, b = pairs[4]
+    return ratio, f"decide {a:.0f} us, echo {b:.0f} us, {ratio:.2f} times ({pairs[0][0]:.2f} to {pairs[-1][0]:.2f})"
 
 
 def verdict(met):

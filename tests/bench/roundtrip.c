@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <windows.h>
 
-enum { PIPES = 2, TURNS = 200, TRIPS = 100 };
+enum { PIPES = 2, TURNS = 40, TRIPS = 100 };
 
 static double now(void)
 {

@@ -19,9 +19,10 @@ def _rates(ports, count, size, reuse, after_each=lambda: None):
     for _ in range(ROUNDS):
         for port, samples in zip(ports, rates):
             began = time.monotonic()
-            subprocess.run([TOOLS / "usr/sbin/smtp-source", "-s", "4", "-m", str(count), "-l", str(size),
-                            "-f", "a@other.test", "-t", "b@mx.test", "-M", "client.test", *["-d"] * reuse,
-                            f"127.0.0.1:{port}"], env=ENV, check=True, timeout=120)
+            # Python's own time-out polls, which would round the time up by as much as 50 ms.
+            subprocess.run(["timeout", "120", TOOLS / "usr/sbin/smtp-source", "-s", "4", "-m", str(count),
+                            "-l", str(size), "-f", "a@other.test", "-t", "b@mx.test", "-M", "client.test",
+                            *["-d"] * reuse, f"127.0.0.1:{port}"], env=ENV, check=True)
             samples.append(count / (time.monotonic() - began))
             after_each()
     return map(statistics.median, rates)
