@@ -3,14 +3,11 @@
 #include "config/win32/system.h"
 #include "eventlog/exchange_event.h"
 #include "monitor/probes/probes.h"
+#include "monitor/trace/win32/lines.h"
 #include "service/bpctl/output.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <io.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 enum { CHARACTERS_MOST = 256 * 1024, SENTENCE_SIZE = 2 * PATH_SIZE };
 
@@ -18,32 +15,37 @@ typedef struct {
     ExchangeReport report;
     Reading volumes[EXCHANGE_RESOURCES_MOST];
     Plan *defaults;
-    wchar_t saved[CHARACTERS_MOST + 2];
-    char text[3 * (CHARACTERS_MOST + 2)];
+    Text text;
+    size_t characters;
+    bool has_zero;
+    char storage[4 * (CHARACTERS_MOST + 1)];
 } Job;
+
+static bool take_line(void *context, Span line, bool ended)
+{
+    Job *job = context;
+    job->has_zero |= memchr(line.data, 0, line.size) != NULL;
+    while (line.size > 0 && job->characters++ <= CHARACTERS_MOST) {
+        const Span before = line;
+        const bool is_sound = span_take_character(&line) != REPLACEMENT_CHARACTER;
+        text_add_span(&job->text,
+                      is_sound ? (Span){before.data, before.size - line.size} : span_of("\uFFFD"));
+    }
+    text_add(&job->text, ended ? "\n" : "");
+    job->characters += ended;
+    return job->characters <= CHARACTERS_MOST;
+}
 
 static bool read_report(const char *path, Job *job, Text *why)
 {
-    /* The C library decodes UTF-8, or UTF-16 if the file's mark says so. */
-    const int descriptor = _wopen(wide(path).text, _O_RDONLY | _O_U8TEXT);
-    int count = 0, bytes = descriptor < 0 ? -1 : 1;
-    while (bytes > 0 && count <= CHARACTERS_MOST) {
-        bytes = _read(descriptor, job->saved + count, 2 * (unsigned)(CHARACTERS_MOST + 2 - count));
-        count += bytes / 2;
-    }
-    if (bytes < 0)
-        text_add(why, errno == EINVAL || errno == EILSEQ ? "save it as UTF-8" : strerror(errno));
-    else if (count > CHARACTERS_MOST)
-        text_format(why, "it has more than %d characters; save one event as text", CHARACTERS_MOST);
-    else if (wmemchr(job->saved, 0, (size_t)count))
-        text_add(why, "it is not text in a form that can be told; save it as UTF-8");
-    if (descriptor >= 0)
-        _close(descriptor);
-    if (why->size > 0)
+    job->text = TEXT_ON(job->storage);
+    if (!lines_read(path, &(Lines){sizeof job->storage, take_line, job, false}, why))
         return false;
-    const int size =
-        WideCharToMultiByte(CP_UTF8, 0, job->saved, count, job->text, sizeof job->text, NULL, NULL);
-    return exchange_event_read((Span){job->text, (size_t)size}, &job->report, why);
+    if (job->characters > CHARACTERS_MOST)
+        text_format(why, "it has more than %d characters; save one event as text", CHARACTERS_MOST);
+    else if (job->has_zero)
+        text_add(why, "it is not text in a form that can be told; save it as UTF-8");
+    return why->size == 0 && exchange_event_read(span_of(job->text.data), &job->report, why);
 }
 
 /* Only for a disk whose figures the event lacks. A share is left alone, as to look at it would

@@ -24,7 +24,10 @@ static bool look_at_line(void *context, Span line, bool ended)
 bool perfmon_file_is_log(const char *path)
 {
     Look look = {0};
-    lines_read(path, &(Lines){TRACE_LINE_MOST, true, look_at_line, &look, false});
+    char buffer[256];
+    Text why = TEXT_ON(buffer);
+    /* A file that cannot be read is taken for a trace, whose reader says why. */
+    lines_read(path, &(Lines){TRACE_LINE_MOST, look_at_line, &look, false}, &why);
     return look.is_log;
 }
 
@@ -58,9 +61,10 @@ static bool take_line(void *context, Span line, bool ended)
     LogFile *file = context;
     Text message = TEXT_ON(file->message);
     /* Only a header has anything but ASCII. */
-    char *header = file->lines.is_raw && line.size <= PERFMON_LINE_MOST && perfmon_is_header(line)
-                       ? utf8_of(line)
-                       : NULL;
+    char *header =
+        file->lines.is_unmarked && line.size <= PERFMON_LINE_MOST && perfmon_is_header(line)
+            ? utf8_of(line)
+            : NULL;
     const TraceResult result =
         perfmon_read_line(&file->log, header ? span_of(header) : line, ended, &message);
     free(header);
@@ -78,20 +82,19 @@ bool perfmon_file_read(const char *path, const Plan *plan, const char *counters,
 {
     static LogFile file;
     file.path = path;
-    file.lines = (Lines){PERFMON_LINE_MOST, true, take_line, &file, false};
+    file.lines = (Lines){PERFMON_LINE_MOST, take_line, &file, false};
     Text message = TEXT_ON(file.message);
     if (!perfmon_start(&file.log, plan, span_of(counters ? counters : ""), &message)) {
         complain("%s", message.data);
         return false;
     }
-    const char *fault = lines_read(path, &file.lines);
+    char buffer[PERFMON_MESSAGE_SIZE];
+    Text why = TEXT_ON(buffer);
+    const bool is_surveyed = lines_read(path, &file.lines, &why);
     perfmon_rewind(&file.log, handler, context);
-    if (!fault)
-        fault = lines_read(path, &file.lines);
-    message = TEXT_ON(file.message);
-    if (!fault && !file.has_failed && !perfmon_finish(&file.log, &message))
-        fault = message.data;
-    if (fault)
-        complain("%s: %s", path, fault);
-    return !fault && !file.has_failed;
+    const bool is_whole = is_surveyed && lines_read(path, &file.lines, &why) && !file.has_failed &&
+                          perfmon_finish(&file.log, &why);
+    if (!is_whole && why.size > 0)
+        complain("%s: %s", path, why.data);
+    return is_whole;
 }

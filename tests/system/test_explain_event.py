@@ -38,6 +38,12 @@ class ExplainEventTest(WineCase):
             self.assertIn("Medium is at", told["causes"][0])
             self.assertEqual((missing["path"], missing["size_here"]), ("C:\\郵件\\data", None))
 
+    def test_a_character_that_spans_two_reads_is_whole(self):
+        saved = EVENT.replace("郵件", "😀")
+        padding = "\n" * (32766 - saved.index("😀"))
+        told = json.loads(self.explain((padding + saved).encode("utf-16")).stdout)
+        self.assertEqual(told["resources"][1]["path"], "C:\\😀\\data")
+
     def test_failures_print_no_level(self):
         for content, cause in (("<Diagnostics><error>Denied</error></Diagnostics>", "Denied"),
                                ("x" * 300_000, "more than 262144 characters")):

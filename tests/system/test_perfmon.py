@@ -1,9 +1,11 @@
 """simulate and history on Performance Monitor's logs."""
 import json
 import re
+import subprocess
 
 from harness.case import WineCase
 from harness.service import config_text
+from harness.wine import BIN
 
 HEADER = ["(PDH-CSV 4.0) (W. Europe Standard Time)(-60)", r"\\MAIL1\LogicalDisk(D:)\% Free Space",
           r"\\MAIL1\LogicalDisk(D:)\Free Megabytes"]
@@ -32,12 +34,21 @@ class PerfmonTest(WineCase):
         for name, saved in {
                 "as written": log(rows).encode(), "BOM": log(rows).encode("utf-8-sig"),
                 "Unicode text": log(rows, "\t", "").encode("utf-16"), "6,000 counters": log(wide).encode(),
+                "joined by copy": log(rows).encode() + b"\x1a",
                 "semicolons": re.sub(r"(?<!4)\.", ",", log(rows, ";", " ")).encode()}.items():
             with self.subTest(name):
                 done = self.run_on("simulate", saved)
                 self.assert_changes(done)
                 self.assertIn(r"DatabaseDisk is from LogicalDisk(D:)\Free Megabytes", done.stderr)
                 self.assertIn("LogDisk is MISSING", done.stderr)
+
+    def test_no_program_leaves_the_decoding_of_text_to_the_c_runtime(self):
+        """Its text modes differ between Wine and Windows, where they left a log unread."""
+        for program in ("bpctl.exe", "backpressure.exe"):
+            imports = subprocess.run(["x86_64-w64-mingw32-objdump", "-p", BIN / program],
+                                     capture_output=True, text=True, check=True).stdout.split()
+            self.assertIn("ReadFile", imports)
+            self.assertEqual({"_setmode", "_wopen", "_wsopen", "_read"} & set(imports), set())
 
     def test_history_rates_it(self):
         self.assertEqual(json.loads(self.run_on("history", log([HEADER, *SAMPLES]).encode(), "--json").stdout),

@@ -2,9 +2,6 @@
 
 #include "config/win32/system.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <io.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +9,10 @@ enum { CHUNK = 32 * 1024 };
 
 typedef struct {
     const Lines *lines;
+    HANDLE file;
+    bool is_utf16;
     bool after_return; /* a line feed now belongs to the line before */
+    size_t held;       /* units at the start of `chunk` that wait for the rest of their character */
     size_t size;
     wchar_t chunk[CHUNK];
     char text[]; /* the longest line, and a chunk as UTF-8 */
@@ -40,51 +40,85 @@ static bool take_lines(Buffer *buffer, size_t from)
     return true;
 }
 
-/* Returns what _read does. */
-static int fill(Buffer *buffer, int descriptor)
+/* Adds the file's next chunk to the text. `got` is 0 at the file's end. */
+static bool fill(Buffer *buffer, DWORD *got)
 {
     char *end = buffer->text + buffer->size;
-    const bool is_raw = buffer->lines->is_raw;
-    const int bytes = _read(descriptor, is_raw ? (void *)end : buffer->chunk, sizeof buffer->chunk);
-    if (bytes > 0)
-        buffer->size += (size_t)(is_raw ? bytes
-                                        : WideCharToMultiByte(CP_UTF8, 0, buffer->chunk, bytes / 2,
-                                                              end, 3 * CHUNK, NULL, NULL));
-    return bytes;
+    if (!buffer->is_utf16) {
+        if (!ReadFile(buffer->file, end, 2 * CHUNK, got, NULL))
+            return false;
+        buffer->size += *got;
+        return true;
+    }
+    if (!ReadFile(buffer->file, buffer->chunk + buffer->held, 2 * (CHUNK - 1), got, NULL))
+        return false;
+    const size_t count = buffer->held + *got / 2;
+    buffer->held = *got >= 2 && IS_HIGH_SURROGATE(buffer->chunk[count - 1]);
+    buffer->size += (size_t)WideCharToMultiByte(
+        CP_UTF8, 0, buffer->chunk, (int)(count - buffer->held), end, 3 * CHUNK, NULL, NULL);
+    if (buffer->held)
+        buffer->chunk[0] = buffer->chunk[count - 1];
+    return true;
 }
 
-static const char *read_all(Buffer *buffer, int descriptor)
+static DWORD read_lines(Buffer *buffer)
 {
     const Lines *lines = buffer->lines;
-    int bytes;
+    DWORD got;
     do {
         const size_t seen = buffer->size;
-        bytes = fill(buffer, descriptor);
-        if (bytes < 0)
-            return strerror(errno);
+        if (!fill(buffer, &got))
+            return GetLastError();
         if (!take_lines(buffer, seen))
-            return NULL;
-    } while (bytes > 0 && buffer->size <= lines->most);
+            return ERROR_SUCCESS;
+    } while (got > 0 && buffer->size <= lines->most);
+    /* `copy a+b` ends its result with Ctrl+Z. */
+    if (buffer->size > 0 && buffer->text[buffer->size - 1] == '\x1a')
+        buffer->size--;
     if (buffer->size > 0)
         lines->on_line(lines->context, (Span){buffer->text, buffer->size}, false);
-    return NULL;
+    return ERROR_SUCCESS;
 }
 
-const char *lines_read(const char *path, Lines *lines)
+static bool read_file(HANDLE file, Lines *lines, Text *why)
 {
-    /* The C library decodes UTF-8, or UTF-16 if the file's mark says so, and skips the mark. */
-    const int descriptor = _wopen(wide(path).text, _O_RDONLY | _O_U8TEXT);
-    if (descriptor < 0)
-        return errno == EINVAL ? "save it as UTF-8" : strerror(errno);
-    lines->is_raw = lines->keeps_unmarked && _telli64(descriptor) == 0;
-    if (lines->is_raw)
-        _setmode(descriptor, _O_BINARY);
-    Buffer *buffer = calloc(1, sizeof *buffer + lines->most + 3 * CHUNK);
-    if (buffer)
+    char start[3];
+    DWORD got = 0;
+    DWORD error = ReadFile(file, start, sizeof start, &got, NULL) ? ERROR_SUCCESS : GetLastError();
+    Span after_mark = {start, got};
+    if (span_starts(after_mark, "\xfe\xff")) {
+        text_add(why, "it is big-endian UTF-16; save it as UTF-8");
+        return false;
+    }
+    const bool is_utf16 = span_take(&after_mark, "\xff\xfe");
+    lines->is_unmarked = !is_utf16 && !span_take(&after_mark, "\xef\xbb\xbf");
+    SetFilePointer(file, (LONG)(got - after_mark.size), NULL, FILE_BEGIN);
+    Buffer *buffer = error ? NULL : calloc(1, sizeof *buffer + lines->most + 3 * CHUNK);
+    if (buffer) {
         buffer->lines = lines;
-    const char *fault =
-        buffer ? read_all(buffer, descriptor) : "there is not enough memory to read it";
+        buffer->file = file;
+        buffer->is_utf16 = is_utf16;
+        error = read_lines(buffer);
+    } else if (!error) {
+        error = ERROR_NOT_ENOUGH_MEMORY;
+    }
     free(buffer);
-    _close(descriptor);
-    return fault;
+    if (error)
+        text_add_error(why, error);
+    return !error;
+}
+
+bool lines_read(const char *path, Lines *lines, Text *why)
+{
+    /* Share everything: Performance Monitor or the recorder may still be writing the file. */
+    HANDLE file = CreateFileW(wide(path).text, GENERIC_READ,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_SEQUENTIAL_SCAN, NULL);
+    if (file == INVALID_HANDLE_VALUE) {
+        text_add_error(why, GetLastError());
+        return false;
+    }
+    const bool was_read = read_file(file, lines, why);
+    CloseHandle(file);
+    return was_read;
 }

@@ -55,16 +55,15 @@ static bool read_file(const char *path, Author author, TraceVisit *visit)
     visit->reader.line = 0;
     visit->reader.header = (TraceHeader){0};
     TraceFile file = {.path = path, .author = author, .visit = visit};
-    const char *fault =
-        lines_read(path, &(Lines){.most = TRACE_LINE_MOST, .on_line = take_line, .context = &file});
-    char buffer[256];
-    Text message = TEXT_ON(buffer);
-    if (!fault && !file.has_failed && (author == USERS_FILE || file.has_cells) &&
-        !trace_finish(&visit->reader, &message))
-        fault = message.data;
-    if (fault)
-        pass_on(visit, "%s: %s", path, fault);
-    return !fault && !file.has_failed;
+    char buffer[512];
+    Text why = TEXT_ON(buffer);
+    Lines lines = {.most = TRACE_LINE_MOST, .on_line = take_line, .context = &file};
+    if (lines_read(path, &lines, &why) && !file.has_failed &&
+        (author == USERS_FILE || file.has_cells))
+        trace_finish(&visit->reader, &why);
+    if (why.size > 0)
+        pass_on(visit, "%s: %s", path, why.data);
+    return why.size == 0 && !file.has_failed;
 }
 
 static bool read_folder(const char *folder, TraceVisit *visit)
