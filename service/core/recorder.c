@@ -43,6 +43,7 @@ static struct {
     Batch *job; /* kept until it has been written */
     DWORD error;
     HANDLE file; /* NULL if none is open */
+    uint64_t number;
     uint64_t size;
     uint64_t opened;
 } recorder;
@@ -118,13 +119,15 @@ static DWORD open_file(void)
     const DWORD error = listing_read(recorder.folder, TRACE_FILE_PATTERN, &listing);
     if (error)
         return error;
-    const uint64_t number = prune(&listing);
+    /* Readers tell files apart by name, so none is used again after the folder was emptied. */
+    const uint64_t number = max_u64(prune(&listing), recorder.number + 1);
     free(listing.files);
     HANDLE file = CreateFileW(numbered_path(number).text, GENERIC_WRITE,
                               FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, CREATE_NEW, 0, NULL);
     if (file == INVALID_HANDLE_VALUE)
         return GetLastError();
     recorder.file = file;
+    recorder.number = number;
     recorder.size = 0;
     recorder.opened = loop_now();
     return ERROR_SUCCESS;
@@ -147,6 +150,12 @@ static DWORD append(Span lines)
     return error;
 }
 
+/* A file that was deleted or moved away still takes writes through its handle. */
+static bool is_gone(void)
+{
+    return GetFileAttributesW(numbered_path(recorder.number).text) == INVALID_FILE_ATTRIBUTES;
+}
+
 static void write_job(Worker *worker)
 {
     (void)worker;
@@ -154,6 +163,8 @@ static void write_job(Worker *worker)
     /* A file that took nothing is kept, or a full disk would gather empty ones. */
     if (recorder.size > header.size && (recorder.size + recorder.job->rows.size > FILE_BYTES ||
                                         loop_now() - recorder.opened >= HOUR))
+        close_file();
+    if (recorder.file && is_gone())
         close_file();
     recorder.error = recorder.file ? ERROR_SUCCESS : open_file();
     if (!recorder.error && recorder.size == 0)

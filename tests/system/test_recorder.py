@@ -2,6 +2,7 @@
 import csv
 import io
 import os
+import shutil
 import socket
 import time
 
@@ -166,6 +167,14 @@ class RecorderTest(InstalledCase):
             "simulate", r"D:\state\traces", "--csv", "--config", windows_path(service.config)))],
                          [row["Level"] for row in rows])
         self.assertEqual((rows[-1]["Level"], "High" in {row["Level"] for row in rows}), ("Normal", True))
+
+    def test_recording_goes_on_after_its_folder_is_deleted_or_moved(self):
+        traces = self.volume().path / "state/traces"
+        self.console(state=r"D:\state")
+        for remove in (shutil.rmtree, lambda folder: folder.rename(folder.with_name("aside"))):
+            wait_for(lambda: len(rows_in(traces)) > 2, "rows")
+            remove(traces)
+        wait_for(lambda: len(rows_in(traces)) > 2, "rows in a new file")
 
     def test_a_row_cut_by_a_kill_costs_only_itself(self):
         traces = self.volume().path / "state/traces"
