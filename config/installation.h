@@ -7,6 +7,7 @@
 #define STATE_FOLDER_NAME "state"
 #define LEVEL_FILE_NAME "level.txt"
 #define LAST_GOOD_FILE_NAME "last-good.config"
+#define VOLUMES_FILE_NAME "volumes.txt"
 
 /* The port for which the installer reserves a URL, and which `bpctl setup` chooses. */
 enum { HTTP_USUAL_PORT = 15004 };

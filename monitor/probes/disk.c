@@ -16,7 +16,7 @@ typedef HRESULT WINAPI GetSpaceInformation(const wchar_t *folder, SpaceInformati
 typedef struct {
     Reading reading;
     bool size_is_hidden; /* by a quota on the service's account */
-} Measure;
+} Measurement;
 
 /* The folder with one trailing backslash, which a UNC path must have. */
 static Wide folder_of(const char *path)
@@ -55,7 +55,7 @@ static uint64_t true_size(const Wide *folder)
     return space.actual_total * space.sectors_per_unit * space.bytes_per_sector;
 }
 
-static DWORD measure(const Wide *folder, Measure *result)
+static DWORD measure(const Wide *folder, Measurement *result)
 {
     ULARGE_INTEGER our_free, our_size, all_free;
     if (!GetDiskFreeSpaceExW(folder->text, &our_free, &our_size, &all_free))
@@ -77,7 +77,7 @@ static DWORD measure(const Wide *folder, Measure *result)
 }
 
 /* The root of a data volume can be closed too. Its GUID path is another way in. */
-static DWORD measure_root(const Wide *root, Measure *result)
+static DWORD measure_root(const Wide *root, Measurement *result)
 {
     const DWORD error = measure(root, result);
     Wide guid;
@@ -114,7 +114,7 @@ static bool is_missing(DWORD error)
 
 Reading probe_disk(const char *path, Text *note)
 {
-    Measure result = {.reading = {.state = READING_FAILED}};
+    Measurement result = {.reading = {.state = READING_FAILED}};
     Wide folder = folder_of(path);
     DWORD error = measure(&folder, &result);
     const bool missing = is_missing(error);
@@ -161,4 +161,13 @@ void probe_volume(const char *path, Text *root)
     text_add_wide(root, volume.text);
     if (span_ends(span_of(root->data), span_of("\\")))
         text_truncate(root, root->size - 1);
+}
+
+void probe_volume_identity(const char *path, Volume *volume)
+{
+    Text root = TEXT_ON(volume->root);
+    probe_volume(path, &root);
+    DWORD serial = 0;
+    GetVolumeInformationW(folder_of(root.data).text, NULL, 0, &serial, NULL, NULL, NULL, 0);
+    volume->serial = serial;
 }

@@ -3,13 +3,15 @@
 
 #include "monitor/probes/processes.h"
 #include "monitor/rules/spool.h"
-#include "monitor/rules/terms.h"
+#include "monitor/rules/volumes.h"
 
 /* Each adds to `note` why a reading failed, is absent or is in doubt. */
 
 Reading probe_disk(const char *path, Text *note);
 /* Adds the root of the volume that holds the path, such as "D:", or failing that the path. */
 void probe_volume(const char *path, Text *root);
+/* The same root, with the volume's serial number. */
+void probe_volume_identity(const char *path, Volume *volume);
 
 /* `size` receives the physical memory in bytes. */
 Reading probe_memory_load(uint64_t *size, Text *note);

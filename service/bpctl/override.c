@@ -4,7 +4,6 @@
 #include "service/bpctl/output.h"
 
 #define SECURITY_WIN32
-#include <inttypes.h>
 #include <security.h>
 
 typedef struct {
@@ -14,7 +13,7 @@ typedef struct {
 
 static Exit read_terms(const Arguments *arguments, Terms *terms)
 {
-    static const KeyInfo size = {.type = TYPE_SIZE, .least = 1, .most = NO_LIMIT};
+    static const KeyInfo size = {.type = TYPE_SIZE, .least = 0, .most = NO_LIMIT};
     const char *length = arguments->options[OPTION_FOR];
     const char *floor = arguments->options[OPTION_UNTIL_FREE];
     char buffers[2][256];
@@ -33,36 +32,37 @@ static Exit read_terms(const Arguments *arguments, Terms *terms)
     return EXIT_FINE;
 }
 
-static void print_outcome(const Terms *terms, const BpReply *reply)
+static void print_outcome(const Arguments *arguments, const Terms *terms, const BpReply *reply)
 {
-    const uint64_t suggested = field_number(reply, NULL, "suggested_free");
+    const uint64_t floor = field_number(reply, NULL, "until_free");
     if (terms->ms == 0) {
         out("%s\n", field_is_true(reply, NULL, "ended") ? "The override has ended."
                                                         : "No override is in force.");
         return;
     }
     out("All mail is accepted for %s, ", duration_phrase(terms->ms).text);
-    if (terms->floor > 0)
-        out("or until a refusing disk is down to %s free",
-            size_phrase(terms->floor, ROUND_DOWN).text);
+    if (floor > 0)
+        out("or until a refusing disk is down to %s free", size_phrase(floor, ROUND_DOWN).text);
     else
         out("whatever runs short");
     out(". To end that sooner: bpctl override --cancel\n");
-    if (suggested > 0)
-        out("Nothing now stops a disk from filling. For a floor, run it again with --until-free "
-            "%" PRIu64 "MB\n",
-            suggested / MB);
+    if (floor == 0)
+        out("Nothing now stops a disk from filling. For a floor, run it again without "
+            "--until-free.\n");
+    else if (!arguments->options[OPTION_UNTIL_FREE])
+        out("That floor keeps the disk from filling. --until-free SIZE sets another, and "
+            "--until-free 0 removes it.\n");
 }
 
 static void json_outcome(const Terms *terms, const BpReply *reply)
 {
+    static const char *const floors[] = {"until_free", "suggested_free"};
     json_open(NULL, '{');
     json_number("remaining_ms", terms->ms);
     json_literal("ended", field_is_true(reply, NULL, "ended") ? "true" : "false");
-    if (terms->floor > 0)
-        json_number("until_free", terms->floor);
-    if (field_number(reply, NULL, "suggested_free") > 0)
-        json_number("suggested_free", field_number(reply, NULL, "suggested_free"));
+    for (size_t i = 0; i < COUNT_OF(floors); i++)
+        if (field_number(reply, NULL, floors[i]) > 0)
+            json_number(floors[i], field_number(reply, NULL, floors[i]));
     json_close('}');
 }
 
@@ -82,12 +82,15 @@ static Exit run_override(const Arguments *arguments)
     BpReply reply;
     bp_request(&request, "override");
     bp_add_number(&request, "seconds", terms.ms / SECOND);
-    bp_add_number(&request, "until_free", terms.floor);
+    if (arguments->options[OPTION_UNTIL_FREE])
+        bp_add_number(&request, "until_free", terms.floor);
     bp_add(&request, "by", name.data);
     bp_add(&request, "reason", arguments->options[OPTION_REASON]);
     code = ask(arguments, &request, &reply);
-    if (code == EXIT_FINE)
-        (arguments->options[OPTION_JSON] ? json_outcome : print_outcome)(&terms, &reply);
+    if (code == EXIT_FINE && arguments->options[OPTION_JSON])
+        json_outcome(&terms, &reply);
+    else if (code == EXIT_FINE)
+        print_outcome(arguments, &terms, &reply);
     return code;
 }
 
@@ -98,7 +101,7 @@ const Command command_override = {
     0,
     WITH(FOR) | WITH(CANCEL) | WITH(REASON) | WITH(UNTIL_FREE) | WITH(JSON),
     "--for 30m [--until-free 1GB] [--reason TEXT] [--json] | --cancel",
-    "Accepts all mail for a time, of 24 h at most, while measuring goes on.",
+    "Accepts all mail for a time, of 24 h at most, and ends before a disk is full.",
     "bpctl override --for 30m --until-free 1GB --reason \"moving the logs\"\n"
     "All mail is accepted for 30 min, or until a refusing disk is down to 1 GB free. To end that "
     "sooner: bpctl override --cancel"};

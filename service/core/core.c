@@ -10,6 +10,7 @@
 #include "service/core/sampler.h"
 #include "service/core/settings.h"
 #include "service/core/store.h"
+#include "service/core/volumes_file.h"
 #include "service/io/loop.h"
 
 #include <string.h>
@@ -24,6 +25,7 @@ static struct {
     uint64_t stop_by;
     Ledger ledger;
     Reports reports;
+    KnownVolumes volumes;
     Snapshot snapshot;
     Notices notices;
 } core;
@@ -55,6 +57,7 @@ static void on_sample(Sample *sample)
         if (is_due[i])
             notice_of_forecast(snapshot, i);
     recorder_add(snapshot->plan, sample, after);
+    volumes_file_save();
     if (sample->kind == STEP_START ||
         memcmp(&before.pressure, &after->pressure, sizeof before.pressure) != 0)
         store_pressure(after->pressure);
@@ -95,7 +98,8 @@ static void stop_when_idle(Timer *timer)
         are_idle = are_idle && (*it)->is_idle();
     if (!are_idle)
         core.stop_by = loop_now() + STOP_SAVE_MS;
-    if ((are_idle && store_is_idle() && recorder_is_idle()) || loop_now() >= core.stop_by)
+    if ((are_idle && store_is_idle() && recorder_is_idle() && volumes_file_is_idle()) ||
+        loop_now() >= core.stop_by)
         loop_quit();
     else
         timer_after(timer, STOP_POLL_MS);
@@ -166,11 +170,13 @@ ExitCode core_open(const CoreOptions *options, const CoreLink **link)
 {
     core.link = (CoreLink){&core.snapshot, &core.snapshot.activity, &core.ledger,
                            &core.reports,  link_set_trouble,        link_set_override,
-                           link_reload,    link_is_writer,          link_test_alerts};
+                           link_reload,    link_is_writer,          link_test_alerts,
+                           &core.volumes};
     *link = &core.link;
     faults_start(&core.snapshot);
     ledger_start(&core.ledger, wall_clock_ms());
-    if (!store_start(options->state_folder) || !recorder_start(options->state_folder))
+    if (!store_start(options->state_folder) || !recorder_start(options->state_folder) ||
+        !volumes_file_start(options->state_folder, &core.volumes))
         return EXIT_NO_RESOURCES;
     core.snapshot.traces = recorder_folder();
     return settings_start(options, (SettingsHandlers){on_plan, on_errors, on_reloaded});

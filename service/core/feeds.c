@@ -149,20 +149,26 @@ static bool is_sound_disk(const Feed *feed)
            feed->result.reading.state == READING_TAKEN && !*feed->result.note;
 }
 
+static bool on_one_volume(const ProbeResult *a, const ProbeResult *b)
+{
+    return a->reading.size == b->reading.size && a->volume.serial == b->volume.serial &&
+           span_is(span_of(a->volume.root), b->volume.root);
+}
+
 /* A share can hide several volumes behind one name, so their figures must agree too. */
 static bool read_alike(const ProbeResult *a, const ProbeResult *b)
 {
     const uint64_t apart = max_u64(a->reading.amount, b->reading.amount) -
                            min_u64(a->reading.amount, b->reading.amount);
-    return a->reading.size == b->reading.size && apart <= a->reading.size / 1000 &&
-           span_is(span_of(a->volume), b->volume);
+    return on_one_volume(a, b) && apart <= a->reading.size / 1000;
 }
 
 void feeds_regroup(Feeds *feeds)
 {
     EACH_FEED (feed, feeds) {
         if (feed->leader &&
-            (!is_sound_disk(feed->leader) || ++feed->rounds_led == ROUNDS_LED_MOST)) {
+            (!is_sound_disk(feed->leader) || !on_one_volume(&feed->leader->result, &feed->result) ||
+             ++feed->rounds_led == ROUNDS_LED_MOST)) {
             feed->leader = NULL;
             feed->fresh = false;
         }

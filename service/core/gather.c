@@ -25,8 +25,18 @@ static Reading take_feed(const Feeds *feeds, size_t index, Feed *own, Facts *fac
         (result->reading.state == READING_FAILED || (feed == own && !is_repeat(feeds, index, own))))
         text_join(note, "; ", result->note);
     Text volume = TEXT_ON(facts->volume);
-    text_add(&volume, result->volume);
+    text_add(&volume, result->volume.root);
     return result->reading;
+}
+
+/* By the folder's own last reading, since one that it shares may be of a volume that has moved. A
+   reading in doubt may be of another folder, and says nothing of this one's volume. */
+static void check_volume(const CoreLink *link, const Feeds *feeds, size_t index, Text *note)
+{
+    const Feed *own = feeds->of[index][0];
+    if (own && note->size == 0 && own->result.reading.state == READING_TAKEN &&
+        !*own->result.note && !is_repeat(feeds, index, own))
+        known_volumes_check(link->volumes, own->task.target, &own->result.volume, note);
 }
 
 static Reading take_counts(const CoreLink *link, const Resource *resource, Reading probed,
@@ -49,6 +59,7 @@ void gather_sample(const CoreLink *link, const Feeds *feeds, Sample *sample, Fac
     uint64_t memory_size;
     const Reading memory_load = probe_memory_load(&memory_size, &memory_fault);
     bool has_ledger = false;
+    known_volumes_keep(link->volumes, plan);
     for (size_t i = 0; i < plan->count; i++) {
         const Resource *resource = &plan->resources[i];
         Text note = TEXT_ON(facts[i].note);
@@ -56,7 +67,9 @@ void gather_sample(const CoreLink *link, const Feeds *feeds, Sample *sample, Fac
         for (size_t j = 0; j < PROBES_PER_RESOURCE && feeds->of[i][j]; j++)
             reading =
                 reading_greater(reading, take_feed(feeds, i, feeds->of[i][j], &facts[i], &note));
-        if (resource->measure == MEASURE_COUNT) {
+        if (resource->measure == MEASURE_DISK) {
+            check_volume(link, feeds, i, &note);
+        } else if (resource->measure == MEASURE_COUNT) {
             reading = take_counts(link, resource, reading, &facts[i]);
         } else if (resource->measure == MEASURE_MEMORY_LOAD ||
                    (resource->measure == MEASURE_PROCESS && memory_size == 0)) {

@@ -6,12 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { IDENTITY_LASTS_MS = 10 * SECOND };
+
 struct Probe {
     Worker worker;
     ProbeTask task;
     ProbeDone *done;
     void *context;
     ProbeResult result;
+    uint64_t identified; /* when a disk's volume was last asked who it is */
     ProcessList processes;
     Counter counter;
     SpoolProgress progress;
@@ -20,10 +23,11 @@ struct Probe {
 static Reading read_disk(Probe *probe, Text *note)
 {
     const Reading reading = probe_disk(probe->task.target, note);
-    /* Another size is the cheap sign of another volume. */
-    if (reading.state == READING_TAKEN && reading.size != probe->result.reading.size) {
-        Text volume = TEXT_ON(probe->result.volume);
-        probe_volume(probe->task.target, &volume);
+    /* Asking costs several readings, and another size is the cheap sign of another volume. */
+    if (reading.state == READING_TAKEN && (reading.size != probe->result.reading.size ||
+                                           loop_now() - probe->identified >= IDENTITY_LASTS_MS)) {
+        probe_volume_identity(probe->task.target, &probe->result.volume);
+        probe->identified = loop_now();
     }
     return reading;
 }

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Reading reading;
     char note[NOTE_SIZE];
-    char volume[NOTE_SIZE]; /* of a disk */
+    Volume volume; /* of a disk */
 } ProbeResult;
 
 typedef struct Probe Probe;

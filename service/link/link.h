@@ -4,6 +4,7 @@
 #pragma once
 
 #include "monitor/rules/snapshot.h"
+#include "monitor/rules/volumes.h"
 #include "service/link/ledger.h"
 
 typedef struct CoreLink CoreLink;
@@ -23,6 +24,7 @@ struct CoreLink {
     bool (*is_writer)(const CoreLink *link, void *token);
     /* Has a test alert sent. The answers come in activity->alert_tests. */
     void (*test_alerts)(const CoreLink *link);
+    KnownVolumes *volumes;
 };
 
 /* Any member may be NULL. */

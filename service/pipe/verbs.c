@@ -146,6 +146,11 @@ static After end(const Call *call)
 
 static After reload(const Call *call)
 {
+    const Span accept = request_value(call->request, "accept_volumes");
+    if (accept.data && !span_is(accept, "true"))
+        return fail(call, "syntax", "accept_volumes must be true, or left out");
+    if (accept.data)
+        known_volumes_keep(call->core->volumes, NULL);
     call->core->reload(call->core);
     return AFTER_RELOAD;
 }
@@ -165,6 +170,12 @@ static uint64_t least_free(const Snapshot *snapshot, Text *name)
     return reading_free(readings[disk]);
 }
 
+/* Half of what is left, and at most 1 GB, leaves room to act when an override ends. */
+static uint64_t suggested_floor(uint64_t room)
+{
+    return room >= 2 * MB ? min_u64(room / 2 / MB * MB, GB) : max_u64(room / 2, 1);
+}
+
 static After override_verb(const Call *call)
 {
     uint64_t seconds = UINT64_MAX;
@@ -172,16 +183,17 @@ static After override_verb(const Call *call)
         return fail(call, "syntax",
                     "seconds must be a whole number from 0, which cancels, to 86400");
     const bool ended = seconds == 0 && call->core->snapshot->override.until > 0;
-    Override override = {.until = seconds > 0 ? call->now + seconds * SECOND : 0};
-    if (!number_word(call, "until_free", 0, NO_LIMIT, &override.floor))
-        return fail(call, "syntax", "until_free must be a whole number of bytes");
     char buffer[256];
     Text disk = TEXT_ON(buffer);
     const uint64_t room = least_free(call->core->snapshot, &disk);
+    Override override = {.until = seconds > 0 ? call->now + seconds * SECOND : 0,
+                         .floor = suggested_floor(room)};
+    if (!number_word(call, "until_free", 0, NO_LIMIT, &override.floor))
+        return fail(call, "syntax", "until_free must be a whole number of bytes");
     if (seconds > 0 && override.floor > 0 && room <= override.floor) {
-        text_format(&disk,
-                    " has only %s free, so the override would end at once; give a lower floor",
-                    size_phrase(room, ROUND_DOWN).text);
+        text_format(&disk, " has only %s free, so the override would end at once; %s",
+                    size_phrase(room, ROUND_DOWN).text,
+                    room > 1 ? "give a lower floor" : "free some space first");
         return fail(call, "floor", disk.data);
     }
     Text reason = TEXT_ON(override.reason);
@@ -197,9 +209,10 @@ static After override_verb(const Call *call)
     succeed(call);
     if (ended)
         fields_add_bool(call->reply, NULL, "ended", true);
-    /* Half of what is left, in whole MB, leaves room to act when it ends. */
-    if (seconds > 0 && override.floor == 0 && room != UINT64_MAX && room >= 2 * MB)
-        fields_add_number(call->reply, NULL, "suggested_free", min_u64(room / 2 / MB * MB, GB));
+    if (seconds > 0 && override.floor > 0)
+        fields_add_number(call->reply, NULL, "until_free", override.floor);
+    else if (seconds > 0)
+        fields_add_number(call->reply, NULL, "suggested_free", suggested_floor(room));
     return AFTER_NOTHING;
 }
 

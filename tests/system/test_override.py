@@ -10,7 +10,6 @@ class OverrideTest(InstalledCase):
         disk.fill(92)
         other.fill(99)
         service = self.installed(ON_D | {"Disk.Other.Path": "E:\\", "Disk.Other.Refuses": "false"})
-        self.assertIn("--until-free 4MB", service.bpctl("override", "--for", "1h").stdout)
         too_high = service.bpctl("override", "--for", "1h", "--until-free", "9MB")
         self.assertEqual(too_high.returncode, 1)
         self.assertIn("DatabaseDisk has only 8 MB free", too_high.stderr)
@@ -28,3 +27,17 @@ class OverrideTest(InstalledCase):
         self.assertEqual(service.until("DatabaseDisk.free", 5 * MB)["internet.action"], "reject")
         self.assert_becomes(lambda: [event.strings for event in self.events(50014)],
                             [["DatabaseDisk is down to 5 MB free"]])
+
+    def test_it_has_a_floor_unless_that_is_removed(self):
+        disk = self.volume()
+        disk.fill(92)
+        service = self.installed(ON_D)
+        self.assertRegex(service.bpctl("override", "--for", "1h").stdout, "(?s)down to 4 MB free.*--until-free 0")
+        disk.leave_free(4 * MB)
+        self.assertEqual(service.until("DatabaseDisk.free", 4 * MB)["store.action"], "reject")
+        self.assertEqual(service.ask("override seconds=60")["until_free"], str(2 * MB))
+
+        self.assertIn("Nothing now stops", service.bpctl("override", "--for", "1h", "--until-free", "0").stdout)
+        disk.leave_free(0)
+        self.assertEqual(service.until("DatabaseDisk.free", 0)["store.action"], "accept")
+        self.assertIn("free some space first", service.bpctl("override", "--for", "1h").stderr)

@@ -147,6 +147,7 @@ void stand_in_start(StandInCore *core, const Plan *plan)
                             .ledger = &core->ledger,
                             .reports = &core->reports,
                             .set_trouble = store_trouble,
+                            .volumes = &core->volumes,
                             .set_override = store_override,
                             .reload = count_reload,
                             .test_alerts = count_alert_test};

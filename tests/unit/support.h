@@ -41,6 +41,7 @@ typedef struct {
     Snapshot snapshot;
     Ledger ledger;
     Reports reports;
+    KnownVolumes volumes;
     unsigned reloads;
     unsigned alert_tests;
 } StandInCore;

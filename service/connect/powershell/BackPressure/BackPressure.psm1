@@ -73,13 +73,14 @@ function Get-BackPressureHistory {
 function Suspend-BackPressure {
     <#
     .SYNOPSIS
-    Accepts all mail for a time, whatever runs short.
+    Accepts all mail for a time, and ends before a disk is full.
     .DESCRIPTION
     Starts an override, which replaces any other. Measuring goes on. It needs an elevated prompt.
     .PARAMETER For
     How long, from 1 s to 24 h: text such as 30m or 1h30m, or a time span.
     .PARAMETER UntilFree
-    Ends the override early when a refusing disk is down to this much free, as in 1GB. Without it a disk can fill.
+    Ends the override early when a refusing disk is down to this much free, as in 1GB. The default is half of
+    what is free now, and at most 1 GB. With 0 a disk can fill.
     .PARAMETER Reason
     Why. Its first 200 bytes appear in the status and the event.
     .PARAMETER Pipe
@@ -99,7 +100,7 @@ function Suspend-BackPressure {
         $override = Invoke-Bpctl Override override @{ for = $length; 'until-free' = $UntilFree; reason = $Reason; pipe = $Pipe }
     } catch { return $PSCmdlet.WriteError($_) }
     if ($override.SuggestedFree) {
-        Write-Warning "Nothing now stops a disk from filling. For a floor, run it again with -UntilFree $([long]($override.SuggestedFree / 1MB))MB"
+        Write-Warning "Nothing now stops a disk from filling. For a floor, run it again without -UntilFree."
     }
     $override
 }
