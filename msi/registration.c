@@ -61,12 +61,15 @@ static bool change_service(SC_HANDLE service, bool keep_recovery)
     SERVICE_SID_INFO sid = {SERVICE_SID_TYPE_UNRESTRICTED};
     wchar_t needed[] = L"SeChangeNotifyPrivilege\0SeCreateGlobalPrivilege\0";
     SERVICE_REQUIRED_PRIVILEGES_INFOW privileges = {needed};
+    /* SMTP gives a server 10 minutes to accept a message, and the gate waits for that. */
+    SERVICE_PRESHUTDOWN_INFO patience = {11 * MINUTE};
     const struct {
         DWORD level;
         bool wanted;
         void *value;
     } changes[] = {{SERVICE_CONFIG_FAILURE_ACTIONS, !keep_recovery, &actions},
                    {SERVICE_CONFIG_FAILURE_ACTIONS_FLAG, !keep_recovery, &on_exit_code},
+                   {SERVICE_CONFIG_PRESHUTDOWN_INFO, true, &patience},
                    {SERVICE_CONFIG_SERVICE_SID_INFO, true, &sid},
                    {SERVICE_CONFIG_REQUIRED_PRIVILEGES_INFO, true, &privileges}};
     /* Every Windows that we support knows all these levels; Wine does not. */

@@ -117,7 +117,7 @@ bool endpoint_reaches(const Endpoint *target, const Endpoint *listener)
             networks_contain(v4 ? "127.0.0.0/8" : "::1", &target->address));
 }
 
-bool network_parse(Span text, Network *network)
+bool network_parse(Span text, AddressRange *network)
 {
     const bool ranged = span_has(text, '/');
     const Span host = span_cut(&text, "/");
@@ -129,7 +129,7 @@ bool network_parse(Span text, Network *network)
     return address_parse(host, &network->address);
 }
 
-static bool network_contains(const Network *network, const Address *address)
+static bool network_contains(const AddressRange *network, const Address *address)
 {
     const size_t whole = network->prefix_bits / 8U;
     const unsigned rest = network->prefix_bits % 8U;
@@ -140,9 +140,16 @@ static bool network_contains(const Network *network, const Address *address)
 
 bool networks_contain(const char *list, const Address *address)
 {
-    Network network;
+    AddressRange network;
     for (Span rest = span_of(list); rest.size > 0;)
         if (network_parse(span_cut(&rest, ","), &network) && network_contains(&network, address))
             return true;
     return false;
+}
+
+bool address_is_loopback(const Address *address)
+{
+    static const Address v6 = {.bytes[15] = 1};
+    return address_is_v4(address) ? address->bytes[12] == 127
+                                  : memcmp(address, &v6, sizeof v6) == 0;
 }

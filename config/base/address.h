@@ -16,10 +16,11 @@ typedef struct {
 typedef struct {
     Address address;
     uint8_t prefix_bits;
-} Network;
+} AddressRange;
 
 Address address_from_v4(const uint8_t bytes[4]);
 bool address_is_v4(const Address *address);
+bool address_is_loopback(const Address *address);
 bool address_parse(Span text, Address *address);
 void address_format(Text *text, const Address *address);
 
@@ -30,6 +31,6 @@ bool endpoint_equal(const Endpoint *a, const Endpoint *b);
 bool endpoint_reaches(const Endpoint *target, const Endpoint *listener);
 
 /* An address, or a CIDR range. */
-bool network_parse(Span text, Network *network);
+bool network_parse(Span text, AddressRange *network);
 /* `list` is the text of a TYPE_NETWORKS setting. */
 bool networks_contain(const char *list, const Address *address);

@@ -15,6 +15,7 @@ const char *const trouble_names[TROUBLE_COUNT] = {
     [TROUBLE_MAX_SESSIONS] = "max_sessions",
     [TROUBLE_HUNG_UP] = "hung_up",
     [TROUBLE_NO_HEADER] = "no_header",
+    [TROUBLE_NOT_ALLOWED] = "not_allowed",
     [TROUBLE_BYPASS] = "bypass",
     [TROUBLE_HTTP] = "http",
     [TROUBLE_ALERTS] = "alerts",

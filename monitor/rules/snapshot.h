@@ -1,6 +1,7 @@
 /* All that the service knows at one moment: what events, the pipe and SMTP are made from. */
 #pragma once
 
+#include "config/base/address.h"
 #include "monitor/rules/beside.h"
 #include "monitor/rules/policy.h"
 #include "monitor/rules/reports.h"
@@ -18,6 +19,7 @@ typedef enum {
     MISHAP_MAX_SESSIONS, /* turned away because SmtpGateMaxSessions were open */
     MISHAP_HUNG_UP,      /* the mail server left the milter in the middle of a delay */
     MISHAP_NO_HEADER,    /* a load balancer sent no valid PROXY header */
+    MISHAP_NOT_ALLOWED,  /* a mail server that is not in MilterAllow was turned away */
     MISHAP_COUNT
 } Mishap;
 
@@ -27,6 +29,7 @@ typedef struct {
     uint64_t held;
     uint64_t messages[VERDICT_COUNT];
     uint64_t mishaps[MISHAP_COUNT]; /* how many of each since the service started */
+    Address not_allowed;            /* of the last MISHAP_NOT_ALLOWED */
 } FrontEndStatus;
 
 /* One sender address that is refused for a few seconds, to prove that a mail server asks. */
@@ -73,10 +76,11 @@ typedef enum {
     TROUBLE_BACKEND,
     TROUBLE_STATE,
     TROUBLE_RECORDER,
-    TROUBLE_MAX_HELD, /* this and the next three are in the order of Mishap */
+    TROUBLE_MAX_HELD, /* this and the next four are in the order of Mishap */
     TROUBLE_MAX_SESSIONS,
     TROUBLE_HUNG_UP,
     TROUBLE_NO_HEADER,
+    TROUBLE_NOT_ALLOWED,
     TROUBLE_BYPASS,
     TROUBLE_HTTP,
     TROUBLE_ALERTS,

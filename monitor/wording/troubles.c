@@ -11,6 +11,9 @@ static const char *const mishap_sentences[MISHAP_COUNT] = {
     [MISHAP_NO_HEADER] = "Connections from an address in SmtpGateAcceptProxyFrom were turned away "
                          "in the last 10 minutes for want of a valid PROXY header. Have the load "
                          "balancer send one, in its health checks too.",
+    [MISHAP_NOT_ALLOWED] =
+        "The milter turned a connection away in the last 10 minutes. If that was your mail server, "
+        "it is unguarded until you add it to MilterAllow. Its address is ",
 };
 
 void troubles_word_mishap(MishapWatch *watch, const Snapshot *snapshot, Mishap mishap, Text *text)
@@ -21,8 +24,16 @@ void troubles_word_mishap(MishapWatch *watch, const Snapshot *snapshot, Mishap m
     if (count > watch->seen[mishap])
         watch->until[mishap] = snapshot->now + TROUBLE_MISHAP_LASTS_MS;
     watch->seen[mishap] = count;
-    if (snapshot->now < watch->until[mishap])
-        text_add(text, mishap_sentences[mishap]);
+    const Address *stranger = &snapshot->activity.front_ends[FRONT_END_MILTER].not_allowed;
+    if (snapshot->now >= watch->until[mishap] ||
+        (mishap == MISHAP_NOT_ALLOWED &&
+         networks_contain(snapshot->plan->config->text[KEY_MilterAllow], stranger)))
+        return;
+    text_add(text, mishap_sentences[mishap]);
+    if (mishap == MISHAP_NOT_ALLOWED) {
+        address_format(text, stranger);
+        text_add(text, ".");
+    }
 }
 
 bool troubles_may_tell(Damper *damper, uint64_t now)

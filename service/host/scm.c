@@ -2,7 +2,7 @@
 
 #include <windows.h>
 
-/* A start waits 2 s for readings; a stop may drain the gate for 10. */
+/* A start waits 2 s for readings; a stop reports progress each second. */
 enum { WAIT_HINT_MS = 15000 };
 
 static struct {
@@ -10,6 +10,7 @@ static struct {
     SERVICE_STATUS_HANDLE handle;
     SRWLOCK lock;
     DWORD state;
+    DWORD checkpoint;
     ExitCode code;
 } host;
 
@@ -23,11 +24,11 @@ static void report(DWORD state)
         .dwCurrentState = state,
         .dwControlsAccepted =
             state == SERVICE_RUNNING
-                ? SERVICE_ACCEPT_STOP | SERVICE_ACCEPT_SHUTDOWN | SERVICE_ACCEPT_PARAMCHANGE
+                ? SERVICE_ACCEPT_STOP | SERVICE_ACCEPT_PRESHUTDOWN | SERVICE_ACCEPT_PARAMCHANGE
                 : 0,
         .dwWin32ExitCode = host.code == EXIT_CLEAN ? NO_ERROR : ERROR_SERVICE_SPECIFIC_ERROR,
         .dwServiceSpecificExitCode = host.code,
-        .dwCheckPoint = pending ? 1 : 0,
+        .dwCheckPoint = pending ? ++host.checkpoint : 0,
         .dwWaitHint = pending ? WAIT_HINT_MS : 0,
     };
     if (host.state != SERVICE_STOPPED) {
@@ -42,13 +43,19 @@ static void report_running(void)
     report(SERVICE_RUNNING);
 }
 
+static void report_stopping(void)
+{
+    report(SERVICE_STOP_PENDING);
+}
+
 static DWORD WINAPI on_control(DWORD control, DWORD type, void *data, void *context)
 {
     (void)type, (void)data, (void)context;
     switch (control) {
     case SERVICE_CONTROL_STOP:
-    case SERVICE_CONTROL_SHUTDOWN:
-        report(SERVICE_STOP_PENDING);
+    /* It comes while the mail server still runs, and Windows waits longer after it. */
+    case SERVICE_CONTROL_PRESHUTDOWN:
+        report_stopping();
         core_post_stop();
         return NO_ERROR;
     case SERVICE_CONTROL_PARAMCHANGE:
@@ -78,6 +85,7 @@ ExitCode host_as_service(HostOptions *options)
     static wchar_t name[] = SERVICE_NAME;
     const SERVICE_TABLE_ENTRYW table[] = {{name, service_main}, {NULL, NULL}};
     options->on_running = report_running;
+    options->on_stopping = report_stopping;
     host.options = options;
     return StartServiceCtrlDispatcherW(table) ? host.code : EXIT_USAGE;
 }

@@ -3,6 +3,7 @@
 #include "eventlog/win32/writer.h"
 #include "service/alerts/win32/front_end.h"
 #include "service/http/win32/front_end.h"
+#include "service/io/loop.h"
 #include "service/pipe/win32/server.h"
 #include "service/smtp/win32/front_end.h"
 
@@ -17,9 +18,23 @@ static void on_step(StepKind kind, const State *before)
         hosted->on_running();
 }
 
+static void tell_of_stop(Timer *timer)
+{
+    hosted->on_stopping();
+    timer_after(timer, SECOND);
+}
+
+static void on_stop(uint64_t deadline)
+{
+    static Timer progress = {.fire = tell_of_stop};
+    (void)deadline;
+    if (hosted->on_stopping)
+        timer_after(&progress, SECOND);
+}
+
 static ExitCode serve(const CoreLink *link)
 {
-    static const Subscriber host = {.on_step = on_step};
+    static const Subscriber host = {.on_step = on_step, .on_stop = on_stop};
     char buffer[NOTE_SIZE];
     Text why = TEXT_ON(buffer);
     /* The host is last, so that the service runs once every front end does. */

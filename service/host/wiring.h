@@ -9,6 +9,7 @@ typedef struct {
     bool console;
     /* If not NULL, called once the pipe answers with the first readings. */
     void (*on_running)(void);
+    void (*on_stopping)(void); /* may be NULL; called each second for as long as a stop takes */
 } HostOptions;
 
 /* Runs the service until it is stopped. loop_create must have succeeded. */

@@ -59,16 +59,16 @@ static bool prepare(SOCKET socket)
            loop_attach(socket_handle(socket));
 }
 
-/* SO_EXCLUSIVEADDRUSE is left off: with it, Windows refuses the port to the next run of the service
-   for as long as any connection of this run lingers. Since Server 2003, no other account can bind
-   over a socket that has no options set. */
+/* Without SO_EXCLUSIVEADDRUSE, another program could bind one address under our 0.0.0.0 and take
+   its mail. With it, a connection that is still closing can keep the port from the next listener
+   for a moment, so callers must try again. */
 SOCKET socket_listen(const Endpoint *endpoint, Text *why)
 {
     SocketAddress address;
     const int size = to_socket_address(endpoint, &address);
     const SOCKET listener = socket_create(&endpoint->address);
-    if (prepare(listener) && bind(listener, &address.any, size) == 0 &&
-        listen(listener, SOMAXCONN) == 0)
+    if (prepare(listener) && switch_on(listener, SOL_SOCKET, SO_EXCLUSIVEADDRUSE) &&
+        bind(listener, &address.any, size) == 0 && listen(listener, SOMAXCONN) == 0)
         return listener;
     text_add_error(why, GetLastError());
     if (listener != INVALID_SOCKET)

@@ -35,7 +35,8 @@ typedef struct {
     void (*on_reloaded)(bool was_read);
     /* A writer asks for a test alert. */
     void (*on_alert_test)(void);
-    /* The service is stopping: take no new work, and end what is under way by that time. */
+    /* The service is stopping: take no new work, and end what is under way by that time, unless
+       that could double mail. */
     void (*on_stop)(uint64_t deadline);
     /* False while the stop must wait for it. */
     bool (*is_idle)(void);

@@ -1,10 +1,7 @@
-/* Whose turn it is, the time-outs, the tunnel, and the ways that a session ends. */
+/* Whose turn it is, the time-outs, and the ways that a session ends. */
 #include "service/smtp/gate_steps.h"
 
 #define TIME_OUT_REPLY "421 4.4.2 Timed out\r\n"
-
-/* A tunnel that has passed nothing for this long is idle. */
-#define TUNNEL_IDLE (2 * SECOND)
 
 static bool is_backends_turn(const Gate *gate)
 {
@@ -38,45 +35,6 @@ void gate_end_transaction(Gate *gate, const CoreLink *core)
     gate->in_transaction = gate->has_recipient = gate->ends_message = false;
 }
 
-static bool pass_through(Wire *from, Wire *to)
-{
-    const size_t size = buffer_add(&to->out, buffer_span(&from->in));
-    from->in.start += size;
-    to->finished = from->ended && buffer_is_empty(&from->in);
-    return size > 0;
-}
-
-static void run_tunnel(Gate *gate, const Moment *moment)
-{
-    Dialogue *dialogue = gate->dialogue;
-    const Snapshot *snapshot = moment->core->snapshot;
-    const bool refused =
-        snapshot->plan->config->number[KEY_EnforceDecisions] &&
-        policy_decide_for(&snapshot->state, SOURCE_EXCHANGE).verdict == VERDICT_REJECT;
-    const bool is_uploading = buffer_span(&dialogue->client.in).size >= BUFFER_SIZE;
-    const bool sent = pass_through(&dialogue->client, &dialogue->backend);
-    const bool received = pass_through(&dialogue->backend, &dialogue->client);
-    if (sent || received) {
-        gate->moved_at = moment->now;
-        gate->client_spoke_last = sent;
-    }
-    const bool is_idle = moment->now >= gate->moved_at + TUNNEL_IDLE;
-    /* A reply marks the end of an upload. */
-    dialogue->in_bulk = (dialogue->in_bulk || is_uploading) && !received && !is_idle;
-    if (sent || received || (gate->close_at && !refused))
-        gate_enter(gate, GATE_TUNNEL, moment);
-    if (!refused)
-        gate->close_at = 0;
-    else if (!gate->close_at)
-        gate->close_at = moment->now + snapshot->plan->config->number[KEY_SmtpGateTunnelGrace];
-    if (refused)
-        gate->phase_ends = min_u64(gate->phase_ends, gate->close_at);
-    /* A client that spoke last may be owed the 250 for a message, and would send it again. */
-    if (moment->stop_by && is_idle && !gate->client_spoke_last)
-        gate->phase_ends = moment->now;
-    dialogue->over = dialogue->client.finished;
-}
-
 /* Most senders read no reply until they have sent the whole message. If we closed first, they
    would see a lost connection in place of the refusal, and retry for days. */
 static void drain(Gate *gate, const Moment *moment)
@@ -107,7 +65,7 @@ static bool step(Gate *gate, const Moment *moment)
 {
     const Dialogue *dialogue = gate->dialogue;
     if (gate->phase == GATE_TUNNEL) {
-        run_tunnel(gate, moment);
+        gate_run_tunnel(gate, moment);
         return false;
     }
     if (gate->phase == GATE_DRAINING) {
@@ -134,16 +92,20 @@ static bool step(Gate *gate, const Moment *moment)
 static uint64_t next_run(const Gate *gate, const Moment *moment)
 {
     uint64_t at = gate->phase_ends;
-    const uint64_t idle_at = gate->moved_at + TUNNEL_IDLE;
-    if (gate->phase == GATE_TUNNEL && idle_at > moment->now &&
-        (gate->dialogue->in_bulk || moment->stop_by))
-        at = min_u64(at, idle_at);
+    if (gate->phase == GATE_TUNNEL)
+        at = min_u64(at, gate_tunnel_next_run(gate));
     /* A held sender looks whether the server needs its session: each second, but no more than 50
        senders in a second. */
     const uint64_t held = moment->core->activity->front_ends[FRONT_END_GATE].held;
     if (gate->phase == GATE_HELD)
         at = min_u64(at, moment->now + max_u64(SECOND, held * SECOND / 50));
     return at;
+}
+
+/* Closing now could leave the server with a message whose sender sends it again. */
+static bool server_may_owe_acceptance(const Gate *gate)
+{
+    return gate->phase == GATE_TUNNEL || (gate->phase == GATE_REPLY && gate->ends_message);
 }
 
 void gate_run(Gate *gate, const Moment *moment)
@@ -155,7 +117,7 @@ void gate_run(Gate *gate, const Moment *moment)
     }
     while (!dialogue->over && step(gate, moment))
         ;
-    if (moment->stop_by)
+    if (moment->stop_by && !server_may_owe_acceptance(gate))
         gate->phase_ends = min_u64(gate->phase_ends, moment->stop_by);
     if (!dialogue->over && moment->now >= gate->phase_ends) {
         if (!gate->greeted && !moment->stop_by)

@@ -32,6 +32,14 @@ typedef enum {
 } GatePhase;
 
 typedef struct {
+    uint64_t moved_at; /* when it last passed bytes */
+    uint64_t ends_at;  /* while its source is refused; else 0 */
+    bool client_spoke_last;
+    bool is_ending;  /* none of the client's bytes pass any more */
+    bool is_cut_off; /* and it has sent some since */
+} Tunnel;
+
+typedef struct {
     Dialogue *dialogue;
     Admission admission;
     GatePhase phase;
@@ -62,10 +70,7 @@ typedef struct {
     uint64_t left;         /* of a chunk or a PROXY header, or of the room for an AUTH line */
     uint64_t message_size; /* so far */
 
-    /* For a tunnel. */
-    uint64_t moved_at; /* when it last passed bytes */
-    uint64_t close_at; /* while exchange is refused; else 0 */
-    bool client_spoke_last;
+    Tunnel tunnel;
 } Gate;
 
 /* `local` is the address that the client connected to. What goes to the backend may be buffered

@@ -101,7 +101,7 @@ static void end_reply(Gate *gate, unsigned code, const Moment *moment)
 {
     gate->greeted = true;
     gate_enter(gate, after_reply(gate, code, moment->core), moment);
-    gate->moved_at = moment->now;
+    gate->tunnel.moved_at = moment->now;
     if (gate->last_words && code != 421) {
         gate_end_transaction(gate, moment->core);
         gate_enter(gate, GATE_DRAINING, moment);

@@ -21,5 +21,8 @@ void gate_end_transaction(Gate *gate, const CoreLink *core);
 void gate_take_header(Gate *gate, const Moment *moment);
 bool gate_step_client(Gate *gate, const Moment *moment);
 bool gate_step_backend(Gate *gate, const Moment *moment);
+/* All that a run does in GATE_TUNNEL, and when it must run next though no byte has moved. */
+void gate_run_tunnel(Gate *gate, const Moment *moment);
+uint64_t gate_tunnel_next_run(const Gate *gate);
 /* Tells the backend who the client is, or prepares to. */
 void gate_introduce(Gate *gate, const Moment *moment);

@@ -1,7 +1,7 @@
 add_executable(pipecat programs/pipecat.c)
 add_executable(winapi programs/winapi.c)
 add_executable(use_library programs/use_library.c)
-target_link_libraries(winapi PRIVATE ntdll)
+target_link_libraries(winapi PRIVATE ntdll crypt32)
 target_link_options(winapi PRIVATE -municode)
 target_link_options(use_library PRIVATE -municode)
 
@@ -12,7 +12,7 @@ target_link_options(starving PRIVATE -municode LINKER:--wrap=malloc,--wrap=callo
 add_executable(hindered ${PROJECT_SOURCE_DIR}/service/host/main.c programs/hindered.c)
 target_link_libraries(hindered PRIVATE service_host)
 set(hindrances LookupAccountNameW GetDiskFreeSpaceExW GetFileAttributesW FindFirstFileExW
-               GetVolumeNameForVolumeMountPointW GetProcAddress)
+               GetVolumeNameForVolumeMountPointW GetProcAddress CreateFileW HttpQueryServiceConfiguration)
 list(TRANSFORM hindrances PREPEND LINKER:--wrap=__imp_)
 target_link_options(hindered PRIVATE -municode ${hindrances})
 
@@ -29,7 +29,7 @@ file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module ${modules})
   cmake_path(GET module STEM name)
   string(REPLACE test_ system. test ${name})
-  add_test(NAME ${test} COMMAND /usr/bin/python3 -B -m unittest --verbose ${name}
+  add_test(NAME ${test} COMMAND /usr/bin/python3 -B run.py ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${test} PROPERTIES TIMEOUT 400)
+  set_tests_properties(${test} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77)
 endforeach()

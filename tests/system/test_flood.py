@@ -32,7 +32,7 @@ class FloodTest(WineCase):
     def absorb(self, way, tls):
         self.start_postfix()
         settings, port = through(way, self.postfix)
-        self.console(ON_D | disk_thresholds(20, 30, 40) | settings | {"SmtpGateTunnelGrace": "00:00:00.300"})
+        self.console(ON_D | disk_thresholds(20, 30, 40) | settings)
         flood = self.flood(port, tls=tls)
         stored = set()
         while len(flood.acknowledged) < COUNT:

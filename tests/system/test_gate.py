@@ -138,24 +138,26 @@ class GateTest(GateCase):
         client.close()
         self.assertEqual(server.input.read(), b"")
 
-    def reply_when_the_backend_refuses_and_resets(self):
+    def reply_when_the_backend_refuses_in_mid_message(self, leave):
         client, server = self.transaction((b"DATA", b"354 Go"))
-        writer = threading.Thread(target=client.socket.sendall, args=(b"x" * 20 * MB,))
+        writer = threading.Thread(target=client.socket.sendall, args=(b"x" * 20 * MB + b"\r\n.\r\n",))
         writer.start()
         server.input.read(MB)
         server.socket.sendall(b"552 5.3.4 Too big\r\n")
-        server.close()
+        leave(server)
         writer.join()
-        client.socket.sendall(b"\r\n.\r\n")
         return client.input.readline()
 
-    def test_a_refusal_is_heard_although_the_backend_closed_in_mid_message(self):
+    def test_a_refusal_in_mid_message_is_heard_unless_the_servers_own_reset_destroys_it(self):
         self.console(self.settings)
-        # Wine drops a reply when it notices the reset at the same moment, so not every try can succeed.
-        self.assertIn(b"552 5.3.4 Too big\r\n", (self.reply_when_the_backend_refuses_and_resets() for _ in range(30)))
+        for _ in range(5):
+            self.assertEqual(self.reply_when_the_backend_refuses_in_mid_message(
+                lambda server: server.socket.shutdown(socket.SHUT_WR)), b"552 5.3.4 Too big\r\n")
+            # Closing with input unread sends a reset, on which Windows and Wine discard what the gate has not
+            # yet read. Which comes first is not the gate's to choose; that the sender is answered, is.
+            self.assertRegex(self.reply_when_the_backend_refuses_in_mid_message(End.close), rb"^(552 5\.3\.4|421 4\.4\.1) ")
 
     def test_it_listens_again_at_once_after_a_restart_with_sessions_open(self):
-        """Wine would pass this with SO_EXCLUSIVEADDRUSE too, which Windows would not."""
         service = self.console(self.settings)
         for end in (service.stop, service.kill):
             self.session()

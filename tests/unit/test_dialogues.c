@@ -156,6 +156,8 @@ static void play_word(Span word, Span rest)
         const Span fault = span_of(rig.gate.fault ? rig.gate.fault : "none");
         require(span_same(fault, rest) && (!rig.gate.fault || !rig.gate.greeted), "the fault",
                 fault);
+    } else if (span_is(word, "backend")) {
+        require(span_is(rest, rig.dialogue.backend.finished ? "ended" : "open"), "it is not", rest);
     } else if (span_is(word, "buffers")) {
         require(span_is(rest, rig.dialogue.in_bulk ? "large" : "small"), "they are not", rest);
     } else if (span_is(word, "gate") || span_is(word, "milter")) {

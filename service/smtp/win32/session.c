@@ -251,6 +251,18 @@ void sessions_open(const CoreLink *core)
     sessions.core = core;
 }
 
+/* The milter's protocol has no login, so it serves only the machines that the admin has named. */
+static bool is_allowed(FrontEnd front_end, const Address *client)
+{
+    if (front_end != FRONT_END_MILTER || address_is_loopback(client) ||
+        networks_contain(link_config(sessions.core)->text[KEY_MilterAllow], client))
+        return true;
+    FrontEndStatus *status = &sessions.core->activity->front_ends[front_end];
+    status->mishaps[MISHAP_NOT_ALLOWED]++;
+    status->not_allowed = *client;
+    return false;
+}
+
 /* Counts a new session, as served or as turned away. False if it cannot even be answered. */
 static bool admit(FrontEnd front_end, Session *session)
 {
@@ -288,7 +300,7 @@ void session_start(FrontEnd front_end, SOCKET socket, const Endpoint *client, co
         peer_open(&session->client, socket, &session->dialogue.client, on_client);
     }
     loop_lock();
-    const bool is_admitted = admit(front_end, session);
+    const bool is_admitted = is_allowed(front_end, &client->address) && admit(front_end, session);
     loop_unlock();
     if (is_admitted) {
         mail_loops_wake(loop);

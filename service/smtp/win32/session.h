@@ -16,6 +16,7 @@ void session_start(FrontEnd front_end, SOCKET socket, const Endpoint *client,
 
 /* The decisions or the settings changed: has every held sender and every tunnel run. */
 void sessions_reconsider(void);
-/* Lets transactions finish until that time, and ends all else now. Call it with the state lock. */
+/* Lets transactions go on until that time, and ends all else now. A session whose server may owe
+   the reply to a message outlasts it. Call it with the state lock. */
 void sessions_stop(uint64_t stop_by);
 bool sessions_are_over(void);

@@ -27,10 +27,13 @@ class Hook(http.server.ThreadingHTTPServer):
         def log_message(self, *_):
             pass
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.status, self.alerts, self.paths, self.read = 200, [], [], 0
         self.url = f"http://127.0.0.1:{self.server_port}{TARGET}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+            self.url = f"https://localhost:{self.server_port}{TARGET}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def expect(self, words):

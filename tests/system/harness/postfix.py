@@ -48,6 +48,14 @@ def connect(port, source=STRANGER, tls=False, timeout=40):
     return client
 
 
+def make_certificate(folder, name="mx.test"):
+    """Gives the paths of a self-signed certificate and its key."""
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}",
+                    "-addext", f"subjectAltName=DNS:{name}", "-keyout", "key.pem", "-out", "cert.pem"],
+                   cwd=folder, check=True, capture_output=True)
+    return folder / "cert.pem", folder / "key.pem"
+
+
 class _Passwords(socketserver.StreamRequestHandler):
     """As much of Dovecot's authentication protocol as Postfix needs for AUTH PLAIN."""
 
@@ -76,9 +84,7 @@ class Postfix:
             folder.mkdir(parents=True)
             shutil.chown(folder, "mail")
         (self.spool / "pid").mkdir()
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                        "-nodes", "-subj", "/CN=mx.test", "-keyout", "key.pem", "-out", "cert.pem"],
-                       cwd=self.folder, check=True, capture_output=True)
+        make_certificate(self.folder)
         self._configure(settings)
         self.master = subprocess.Popen([TOOLS / "usr/lib/postfix/sbin/master", "-c", self.folder, "-d"],
                                        env=ENV, start_new_session=True, stdin=subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-"""PowerShell 7 for Windows, under Wine. scripts/lib/powershell.sh unpacks it."""
+"""PowerShell 7 for Windows, under Wine. scripts/lib/conda.sh unpacks it."""
 import json
 import os
 import pty

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from .postfix import STRANGER, TOOLS, free_port
+from .postfix import STRANGER, TOOLS, free_port, make_certificate
 from .wine import ROOT, wait_for
 
 CLONE_NEWNET = 0x40000000
@@ -92,12 +92,15 @@ log_file_path = {self.spool}/%slog
 pid_file_path = {self.spool}/pid
 queue_only
 keep_environment =
-tls_advertise_hosts =
 {text}""")
 
     def receive(self, takes_proxy=True):
         """Listens on `port`, with PRDR and 20 sessions, as Debian's Exim has."""
+        certificate, key = make_certificate(self.folder)
+        key.chmod(0o644)
         self._configure(f"""\
+tls_certificate = {certificate}
+tls_privatekey = {key}
 local_interfaces = 127.0.0.1.{self.port}
 hosts_proxy = {"127.0.0.1" if takes_proxy else ""}
 prdr_enable = true
@@ -108,6 +111,7 @@ acl_smtp_rcpt = accept
     def send(self, port, recipients, message, attempts):
         """Queues a message for the server on that port, then runs the queue."""
         self._configure(f"""\
+tls_advertise_hosts =
 begin routers
 all:
   driver = manualroute
@@ -118,6 +122,7 @@ begin transports
 out:
   driver = smtp
   interface = {STRANGER}
+  hosts_avoid_tls = *
 begin retry
 * * F,2h,15m
 """)

@@ -6,6 +6,8 @@
      LINK=FOLDER              that folder is a junction that cannot be followed
      QUOTA_MB=N               the account has a quota, all but 1 MB of it used
      READINGS_LOG=FILE        each folder whose free space is asked for is added to the file
+     OPENINGS_LOG=FILE        likewise each file that is opened
+     IP_LISTEN_FILE=FILE      the HTTP driver's list of addresses is the one in the file
      SERVER_2016=1            there is no GetDiskSpaceInformationW */
 #include "wrap.h"
 
@@ -13,14 +15,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <windows.h>
+#include <winsock2.h>
+
+#include <http.h>
 
 WRAP(LookupAccountNameW, look_up);
 WRAP(GetDiskFreeSpaceExW, free_space);
 WRAP(GetFileAttributesW, attributes_of);
 WRAP(FindFirstFileExW, find_first);
 WRAP(GetVolumeNameForVolumeMountPointW, volume_name);
+WRAP(CreateFileW, open_file);
 WRAP(GetProcAddress, find_function);
+WRAP(HttpQueryServiceConfiguration, query_http);
 
 enum { MB = 1 << 20 };
 
@@ -54,10 +60,10 @@ static const wchar_t *without_guid(const wchar_t *folder)
     return wcscmp(folder, guid_path) == 0 ? guid_root : folder;
 }
 
-static void log_reading(const wchar_t *folder)
+static void log_path(const wchar_t *variable, const wchar_t *folder)
 {
     static SRWLOCK lock = SRWLOCK_INIT;
-    const wchar_t *path = _wgetenv(L"READINGS_LOG");
+    const wchar_t *path = _wgetenv(variable);
     if (!path)
         return;
     AcquireSRWLockExclusive(&lock);
@@ -69,10 +75,18 @@ static void log_reading(const wchar_t *folder)
     ReleaseSRWLockExclusive(&lock);
 }
 
+static HANDLE WINAPI open_file(LPCWSTR path, DWORD access, DWORD sharing,
+                               LPSECURITY_ATTRIBUTES security, DWORD disposition, DWORD flags,
+                               HANDLE model)
+{
+    log_path(L"OPENINGS_LOG", path);
+    return real_CreateFileW(path, access, sharing, security, disposition, flags, model);
+}
+
 static BOOL WINAPI free_space(LPCWSTR folder, PULARGE_INTEGER ours, PULARGE_INTEGER size,
                               PULARGE_INTEGER all)
 {
-    log_reading(folder);
+    log_path(L"READINGS_LOG", folder);
     if (is_denied(folder, 0) || !real_GetDiskFreeSpaceExW(without_guid(folder), ours, size, all))
         return FALSE;
     const wchar_t *quota = _wgetenv(L"QUOTA_MB");
@@ -123,4 +137,22 @@ static FARPROC WINAPI find_function(HMODULE module, LPCSTR name)
     if (strcmp(name, "GetDiskSpaceInformationW") != 0)
         return real_GetProcAddress(module, name);
     return getenv("SERVER_2016") ? NULL : (FARPROC)(void (*)(void))space_information;
+}
+
+static ULONG WINAPI query_http(HANDLE handle, HTTP_SERVICE_CONFIG_ID id, PVOID input,
+                               ULONG input_size, PVOID output, ULONG output_size, PULONG size,
+                               LPOVERLAPPED overlapped)
+{
+    const wchar_t *path = _wgetenv(L"IP_LISTEN_FILE");
+    FILE *file = path && id == HttpServiceConfigIPListenList ? _wfopen(path, L"r") : NULL;
+    if (!file)
+        return real_HttpQueryServiceConfiguration(handle, id, input, input_size, output,
+                                                  output_size, size, overlapped);
+    char line[32] = "";
+    HTTP_SERVICE_CONFIG_IP_LISTEN_QUERY *list = output;
+    list->AddrCount = fgets(line, sizeof line, file) != NULL;
+    (void)fclose(file);
+    const SOCKADDR_IN address = {.sin_family = AF_INET, .sin_addr.s_addr = inet_addr(line)};
+    memcpy(list->AddrList, &address, sizeof address);
+    return NO_ERROR;
 }

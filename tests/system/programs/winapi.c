@@ -5,12 +5,14 @@
      winapi control CODE            sends the service a control code
      winapi service                 prints the service's settings and state
      winapi choose START ACCOUNT    sets the service's start type and account
+     winapi trust FILE              trusts a certificate, given as DER
      winapi usage NAME              prints a process's handles, threads and private bytes */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>
 
+#include <wincrypt.h>
 #include <winternl.h>
 
 static DWORD number(const wchar_t *word)
@@ -49,6 +51,15 @@ static int render(wchar_t **words)
     return !WriteFile(GetStdHandle(STD_OUTPUT_HANDLE), text, size - 1, &size, NULL);
 }
 
+static int trust(const wchar_t *path)
+{
+    BYTE certificate[4096];
+    DWORD size;
+    HANDLE file = CreateFileW(path, GENERIC_READ, 0, NULL, OPEN_EXISTING, 0, NULL);
+    return !ReadFile(file, certificate, sizeof certificate, &size, NULL) ||
+           !CertAddEncodedCertificateToSystemStoreW(L"Root", certificate, size);
+}
+
 static SC_HANDLE open_service(void)
 {
     return OpenServiceW(OpenSCManagerW(NULL, NULL, SC_MANAGER_CONNECT), L"BackPressure",
@@ -64,9 +75,9 @@ static int describe_service(void)
     if (!QueryServiceConfigW(service, config, sizeof config, &size) ||
         !QueryServiceStatus(service, &status))
         return 1;
-    printf("start=%lu\naccount=%ls\nstate=%lu\nexit=%lu\nspecific_exit=%lu\n", config->dwStartType,
-           config->lpServiceStartName, status.dwCurrentState, status.dwWin32ExitCode,
-           status.dwServiceSpecificExitCode);
+    printf("start=%lu\naccount=%ls\nstate=%lu\nexit=%lu\nspecific_exit=%lu\ncheckpoint=%lu\n",
+           config->dwStartType, config->lpServiceStartName, status.dwCurrentState,
+           status.dwWin32ExitCode, status.dwServiceSpecificExitCode, status.dwCheckPoint);
     return 0;
 }
 
@@ -119,5 +130,7 @@ int wmain(int count, wchar_t **words)
                                      NULL);
     if (count == 3 && wcscmp(words[1], L"usage") == 0)
         return describe_usage(words[2]);
+    if (count == 3 && wcscmp(words[1], L"trust") == 0)
+        return trust(words[2]);
     return 2;
 }
