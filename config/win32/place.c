@@ -5,12 +5,31 @@
 enum { TICKS_PER_MS = 10000 };
 #define MS_FROM_1601_TO_1970 UINT64_C(11644473600000)
 
-void place_add_name(Text *text)
+static void add_name(Text *text, COMPUTER_NAME_FORMAT format)
 {
     wchar_t name[256];
     DWORD size = COUNT_OF(name);
-    if (GetComputerNameExW(ComputerNameDnsHostname, name, &size))
+    if (GetComputerNameExW(format, name, &size))
         text_add_wide(text, name);
+}
+
+void place_add_name(Text *text)
+{
+    add_name(text, ComputerNameDnsHostname);
+}
+
+void place_add_all_names(Text *text)
+{
+    static const COMPUTER_NAME_FORMAT formats[] = {ComputerNameNetBIOS,
+                                                   ComputerNameDnsHostname,
+                                                   ComputerNameDnsFullyQualified,
+                                                   ComputerNamePhysicalNetBIOS,
+                                                   ComputerNamePhysicalDnsHostname,
+                                                   ComputerNamePhysicalDnsFullyQualified};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        add_name(text, formats[i]);
+        text_add(text, ",");
+    }
 }
 
 int32_t place_offset_minutes(uint64_t unix_ms)

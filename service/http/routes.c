@@ -3,8 +3,8 @@
 #include "monitor/wording/health.h"
 #include "monitor/wording/metrics.h"
 #include "monitor/wording/status_json.h"
-
-#include <string.h>
+#include "service/http/host.h"
+#include "service/http/trouble.h"
 
 typedef struct {
     const CoreLink *core;
@@ -54,6 +54,7 @@ static void internet_health(const Call *call)
 }
 
 typedef enum {
+    BALANCERS,  /* as READERS, but by any Host, since a balancer sends its own choice */
     READERS,    /* loopback and HttpAllow, by GET, HEAD or OPTIONS */
     MAIL_SERVER /* loopback, by GET alone, since each request counts as a message */
 } Audience;
@@ -69,8 +70,8 @@ static const Route routes[] = {
     {"/", READERS,
      .document = {"text/html; charset=utf-8", PAGE_SIZE_MOST, .write_page = page_write}},
     {"/decide", MAIL_SERVER, .answer = decide},
-    {"/health", READERS, .answer = health},
-    {"/health/internet", READERS, .answer = internet_health},
+    {"/health", BALANCERS, .answer = health},
+    {"/health/internet", BALANCERS, .answer = internet_health},
     {"/metrics", READERS,
      .document = {"text/plain; version=0.0.4; charset=utf-8", METRICS_SIZE,
                   .write = metrics_write}},
@@ -96,29 +97,15 @@ static void list_routes(const Call *call)
     text_add(call->body, "\n");
 }
 
-static bool is_loopback(const Address *address)
-{
-    static const Address v6 = {.bytes[15] = 1};
-    return address_is_v4(address) ? address->bytes[12] == 127
-                                  : memcmp(address, &v6, sizeof v6) == 0;
-}
-
-/* As with a socket, 0.0.0.0 stands for every IPv4 address, and :: for every IPv6 one. */
-static bool is_listened_on(const Endpoint *listener, const Endpoint *local)
-{
-    return endpoint_equal(listener, local) ||
-           (listener->port == local->port && networks_contain("0.0.0.0,::", &listener->address) &&
-            address_is_v4(&listener->address) == address_is_v4(&local->address));
-}
-
 /* Windows listens on every address whatever HttpListen says, so both ends are checked here. */
 static bool is_served(const Config *config, const HttpRequest *request)
 {
     Endpoint listener;
     if (!endpoint_parse(span_of(config->text[KEY_HttpListen]), &listener))
         return false;
-    return is_loopback(&request->remote) ||
-           (is_listened_on(&listener, &request->local) &&
+    return address_is_loopback(&request->remote) ||
+           (listener.port == request->local.port &&
+            http_address_covers(&listener.address, &request->local.address) &&
             networks_contain(config->text[KEY_HttpAllow], &request->remote));
 }
 
@@ -131,9 +118,14 @@ void http_answer(const CoreLink *core, const HttpRequest *request, uint64_t now,
     const Route *route = route_for(target.path);
     if (!is_served(link_config(core), request)) {
         fail(&call, HTTP_FORBIDDEN, "this address is not served; see HttpListen and HttpAllow");
+    } else if (!(route && route->audience == BALANCERS) &&
+               !http_host_is_ours(request->host, request->own_names,
+                                  link_config(core)->text[KEY_HttpHosts])) {
+        fail(&call, HTTP_FORBIDDEN,
+             "this host name is not served; ask by address, or add the name to HttpHosts");
     } else if (!route) {
         list_routes(&call);
-    } else if (route->audience == MAIL_SERVER && !is_loopback(&request->remote)) {
+    } else if (route->audience == MAIL_SERVER && !address_is_loopback(&request->remote)) {
         fail(&call, HTTP_FORBIDDEN, "this route is for loopback only");
     } else if (route->audience == MAIL_SERVER ? request->method != METHOD_GET
                                               : request->method == METHOD_OTHER) {

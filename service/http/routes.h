@@ -22,6 +22,8 @@ typedef struct {
     Span target;
     Endpoint local;
     Address remote;
+    Span host;             /* the header's value; empty if there is none */
+    const char *own_names; /* this computer's, parted by commas */
 } HttpRequest;
 
 /* A reply that is long or slow to make. It is written away from the loop, from a copy of the

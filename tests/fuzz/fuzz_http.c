@@ -16,7 +16,7 @@ static void get(Span target)
         plan = plan_from_pairs("HttpListen=127.0.0.1:15004|AuthoritativeDomains=*.example.com|"
                                "TrustedServers=192.0.2.0/24");
     char *copy = exact_copy(target);
-    HttpRequest request = {.target = {copy, target.size}};
+    HttpRequest request = {.target = {copy, target.size}, .own_names = "mx,"};
     address_parse(span_of("::1"), &request.remote);
     stand_in_start(&core, plan);
     core.snapshot.state.refuses_at = LEVEL_MEDIUM;

@@ -1,3 +1,4 @@
+#include "service/http/host.h"
 #include "service/http/routes.h"
 #include "service/http/trouble.h"
 #include "tests/unit/check.h"
@@ -160,9 +161,27 @@ TEST(a_denial_gives_the_command_that_mends_it)
     assert_has(sentence.data, "netsh http add urlacl url=http://+:8080/ ");
 }
 
+TEST(only_addresses_and_our_names_are_our_host)
+{
+    static const char *const ours[] = {"",   "LOCALHOST.:1",  "10.0.0.1", "[::1]:15004",
+                                       "mx", "Listed.Test:80"};
+    static const char *const others[] = {"evil.test",
+                                         "localhost.evil.test",
+                                         "10.0.0.1.evil.test",
+                                         "mx.evil.test:80",
+                                         "[evil]",
+                                         ":80",
+                                         "."};
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        assert_row(http_host_is_ours(span_of(ours[i]), "MX,", "listed.test."), ours[i]);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_row(!http_host_is_ours(span_of(others[i]), "MX,", "listed.test."), others[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_addresses_and_our_names_are_our_host),
         cmocka_unit_test(both_ends_of_a_request_are_checked),
         cmocka_unit_test(senders_are_classed_as_at_the_milter),
         cmocka_unit_test(a_sender_that_is_too_long_is_not_cut_to_one_of_ours),

@@ -55,6 +55,13 @@ static void add_failure(DWORD error, Text *answer)
     text_add_error(answer, error);
 }
 
+/* Else WinHTTP fails with 12044 at a server that asks for a client certificate and needs none. */
+static bool decline_client_certificate(HINTERNET request)
+{
+    return WinHttpSetOption(request, WINHTTP_OPTION_CLIENT_CERT_CONTEXT,
+                            WINHTTP_NO_CLIENT_CERT_CONTEXT, 0);
+}
+
 static bool exchange(HINTERNET request, const Text *body, DWORD *status)
 {
     /* A redirect would hand the alert, and a challenge the computer's account, to another party. */
@@ -92,7 +99,9 @@ static DWORD post(const char *url, const Text *body, DWORD *status)
     HINTERNET server = is_open ? WinHttpConnect(session, host.text, parts.nPort, 0) : NULL;
     HINTERNET request =
         server ? WinHttpOpenRequest(server, L"POST", path.text, NULL, NULL, NULL, flags) : NULL;
-    const DWORD error = request && exchange(request, body, status) ? 0 : GetLastError();
+    const bool is_ready =
+        request && (!(flags & WINHTTP_FLAG_SECURE) || decline_client_certificate(request));
+    const DWORD error = is_ready && exchange(request, body, status) ? 0 : GetLastError();
     if (request)
         WinHttpCloseHandle(request);
     if (server)

@@ -5,12 +5,13 @@
 #include "service/http/win32/api.h"
 #include "service/io/worker.h"
 
-enum { RETRY_MS = 1000 };
+enum { RETRY_MS = 1000, LISTED_MOST = 256 };
 
 /* The worker's, because the first call starts the HTTP driver through the service manager. */
 static struct {
     Worker worker;
-    uint16_t wanted; /* a port; 0 is none */
+    Endpoint wanted; /* its port is 0 if HTTP is off */
+    bool is_cut_off; /* by the driver's own list of addresses */
     uint16_t registered;
     DWORD error;
     bool is_initialized;
@@ -50,27 +51,56 @@ static DWORD open_queue(void)
     return error;
 }
 
+/* Where `netsh http show iplisten` lists any address, the driver listens on no other, yet takes
+   our URL without a word. */
+static bool is_left_out(const Address *address)
+{
+    union {
+        HTTP_SERVICE_CONFIG_IP_LISTEN_QUERY list;
+        SOCKADDR_STORAGE room[LISTED_MOST];
+    } answer;
+    ULONG size;
+    if (HttpInitialize((HTTPAPI_VERSION)HTTPAPI_VERSION_1, HTTP_INITIALIZE_CONFIG, NULL) !=
+        NO_ERROR)
+        return false;
+    const ULONG error = HttpQueryServiceConfiguration(NULL, HttpServiceConfigIPListenList, NULL, 0,
+                                                      &answer, sizeof answer, &size, NULL);
+    HttpTerminate(HTTP_INITIALIZE_CONFIG, NULL);
+    if (error != NO_ERROR)
+        return false;
+    const SOCKADDR_STORAGE *listed = answer.list.AddrList;
+    for (ULONG i = 0; i < answer.list.AddrCount; i++) {
+        const Address other = endpoint_of((const SOCKADDR *)&listed[i]).address;
+        if (http_address_covers(&other, address))
+            return false;
+    }
+    return answer.list.AddrCount > 0;
+}
+
 static void register_wanted(Worker *worker)
 {
     (void)worker;
-    if (job.registered)
+    const uint16_t port = job.wanted.port;
+    if (job.registered && job.registered != port)
         HttpRemoveUrlFromUrlGroup(job.group, wide(http_prefix(job.registered).text).text, 0);
-    job.error = job.wanted ? open_queue() : NO_ERROR;
-    if (job.wanted && !job.error)
-        job.error = HttpAddUrlToUrlGroup(job.group, wide(http_prefix(job.wanted).text).text, 0, 0);
-    job.registered = job.error ? 0 : job.wanted;
+    job.error = port ? open_queue() : NO_ERROR;
+    if (port && !job.error && job.registered != port)
+        job.error = HttpAddUrlToUrlGroup(job.group, wide(http_prefix(port).text).text, 0, 0);
+    job.registered = job.error ? 0 : port;
+    const Address needed = http_address_needed(&job.wanted.address);
+    job.is_cut_off = job.registered && is_left_out(&needed);
 }
 
-static uint16_t configured_port(void)
+static Endpoint configured(void)
 {
     Endpoint endpoint;
     const Span setting = span_of(link_config(listener.core)->text[KEY_HttpListen]);
-    return endpoint_parse(setting, &endpoint) ? endpoint.port : 0;
+    return endpoint_parse(setting, &endpoint) ? endpoint : (Endpoint){0};
 }
 
 static void publish(DWORD error)
 {
-    const uint16_t port = configured_port();
+    const uint16_t port = job.wanted.port;
     char sentence[NOTE_SIZE], cause[NOTE_SIZE / 2];
     Text trouble = TEXT_ON(sentence);
     if (error) {
@@ -82,9 +112,12 @@ static void publish(DWORD error)
                               ? HTTP_FAILURE_TAKEN
                               : HTTP_FAILURE_OTHER,
                           why.data, &trouble);
-        timer_after(&listener.retry, RETRY_MS);
+    } else if (job.is_cut_off) {
+        http_word_cut_off(&job.wanted, &trouble);
     }
-    listener.core->activity->front_ends[FRONT_END_HTTP].listening = port && !error;
+    if (trouble.size > 0)
+        timer_after(&listener.retry, RETRY_MS);
+    listener.core->activity->front_ends[FRONT_END_HTTP].listening = port && trouble.size == 0;
     listener.core->set_trouble(listener.core, TROUBLE_HTTP, trouble.data);
 }
 
@@ -102,9 +135,9 @@ static void follow_config(Timer *timer)
     timer_cancel(timer);
     if (job.worker.busy)
         return;
-    job.wanted = configured_port();
-    if (job.wanted == job.registered) {
-        publish(attach_queue());
+    job.wanted = configured();
+    if (!job.wanted.port && !job.registered) {
+        publish(NO_ERROR);
         return;
     }
     listener.has_worker = listener.has_worker || worker_start(&job.worker);
@@ -117,8 +150,9 @@ static void follow_config(Timer *timer)
 static void on_registered(Worker *worker)
 {
     (void)worker;
-    if (job.error && job.wanted == configured_port())
-        publish(job.error);
+    const Endpoint wanted = configured();
+    if (endpoint_equal(&wanted, &job.wanted))
+        publish(job.error ? job.error : attach_queue());
     else
         follow_config(&listener.retry);
 }

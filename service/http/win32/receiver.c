@@ -1,5 +1,7 @@
 #include "service/http/win32/receiver.h"
 
+#include "config/win32/place.h"
+
 #include <stdlib.h>
 
 /* Several receives wait at once, so that a burst is copied while the loop is busy. HTTP.sys itself
@@ -22,6 +24,7 @@ static struct {
     HANDLE queue;
     HttpHandler *handler;
     Receiver *receivers;
+    char own_names[1024];
 } source;
 
 static void receive(Receiver *receiver, HTTP_REQUEST_ID id, HTTP_REQUEST *buffer, ULONG size)
@@ -52,10 +55,13 @@ static HttpMethod method_of(HTTP_VERB verb)
 /* Without memory for a reply, the client's own time-out ends the request. */
 static void hand_over(const HTTP_REQUEST *raw)
 {
+    const HTTP_KNOWN_HEADER *host = &raw->Headers.KnownHeaders[HttpHeaderHost];
     const HttpRequest request = {.method = method_of(raw->Verb),
                                  .target = {raw->pRawUrl, raw->RawUrlLength},
                                  .local = endpoint_of(raw->Address.pLocalAddress),
-                                 .remote = endpoint_of(raw->Address.pRemoteAddress).address};
+                                 .remote = endpoint_of(raw->Address.pRemoteAddress).address,
+                                 .host = {host->pRawValue, host->RawValueLength},
+                                 .own_names = source.own_names};
     HttpReply *reply =
         http_reply_create(source.queue, raw->RequestId, request.method == METHOD_HEAD);
     if (reply)
@@ -110,6 +116,8 @@ DWORD http_receiver_start(HANDLE queue, HttpHandler *handler)
 {
     source.queue = queue;
     source.handler = handler;
+    Text names = TEXT_ON(source.own_names);
+    place_add_all_names(&names);
     if (!source.receivers)
         source.receivers = calloc(RECEIVERS, sizeof(Receiver));
     if (!source.receivers)
