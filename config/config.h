@@ -8,8 +8,8 @@
 
 enum {
     PATH_SIZE = 2048,
-    /* The config and its base, each with a configSource and a file. */
-    CONFIG_FILES_MOST = 6,
+    /* The config and its two bases, each with a configSource and a file. */
+    CONFIG_FILES_MOST = 9,
 };
 
 typedef enum { FILE_READ, FILE_MISSING, FILE_TOO_BIG, FILE_FAILED } FileResult;
@@ -68,6 +68,12 @@ Config *config_load(const ConfigIo *io, const char *path, Presence presence);
 void config_free(Config *config);
 /* Gives a key another default, which must be valid or "". False if memory runs out. */
 bool config_set_default(Config *config, Key key, const char *value);
+
+/* True for a key that names a whole config to build on. */
+static inline bool key_names_base(Key key)
+{
+    return key == KEY_BaseConfigFile || key == KEY_ExchangeConfigFile;
+}
 
 /* For a key of TYPE_THRESHOLD, which can also be a size. */
 static inline bool config_is_percentage(const Config *config, Key key)

@@ -167,11 +167,44 @@ static void append(Pass *pass, const Container *parent, Span key, const char *va
     }
 }
 
+static bool is_text_at(const Pass *pass, size_t at, const char *text)
+{
+    for (; *text; text++, at += pass->width)
+        if (!is_at(pass, at, (const char[]){*text, '\0'}))
+            return false;
+    return true;
+}
+
+/* The first comment in the rest of an element, or an empty extent at its end. */
+static Extent comment_in(const Pass *pass, Extent rest)
+{
+    while (rest.start < rest.end && !is_text_at(pass, rest.start, "<!--"))
+        rest.start += pass->width;
+    for (size_t at = rest.start + 4 * pass->width; at < rest.end; at += pass->width)
+        if (is_text_at(pass, at, "-->"))
+            return (Extent){rest.start, at + 3 * pass->width};
+    return (Extent){rest.end, rest.end};
+}
+
+/* Leaves out an element, all but the admin's comments inside it. False if it has none. */
+static bool cut_around_comments(Pass *pass, Extent element)
+{
+    Extent comment = comment_in(pass, element);
+    if (comment.start == element.end)
+        return false;
+    cut(pass, element);
+    for (; comment.start < element.end;
+         comment = comment_in(pass, (Extent){comment.end, element.end}))
+        put_extent(pass, comment);
+    return true;
+}
+
 /* In a well-formed tag, each quote outside a value opens the next attribute's value. */
 static void replace_value(Pass *pass, Addition addition, Span key, const char *value)
 {
     if (addition.value_index < 0) {
-        cut(pass, addition.whole);
+        if (!cut_around_comments(pass, addition.whole))
+            cut(pass, addition.whole);
         put_entry(pass, key, value);
         return;
     }
@@ -194,6 +227,8 @@ static void replace_value(Pass *pass, Addition addition, Span key, const char *v
 /* Takes the element's line with it, if nothing else stands there. */
 static void remove_element(Pass *pass, Extent element)
 {
+    if (cut_around_comments(pass, element))
+        return;
     Extent indent;
     size_t end = element.end;
     while (is_at(pass, end, " \t"))

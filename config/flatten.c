@@ -58,7 +58,7 @@ char *config_flatten(const Config *config)
     Text text = text_on(buffer, capacity);
     text_add(&text, "<configuration>\r\n  <appSettings>\r\n");
     EACH_KEY (key, config)
-        if (config_is_set(config, key) && key != KEY_BaseConfigFile) {
+        if (config_is_set(config, key) && !key_names_base(key)) {
             text_add(&text, "    ");
             config_write_entry(&text, config->name[key], config->text[key]);
             text_add(&text, "\r\n");

@@ -15,6 +15,24 @@ typedef struct {
     Config *config;
 } Loader;
 
+/* Windows leaves the name of a variable that is not set in the path. */
+static void warn_of_unset_variable(Config *config, Span expanded, Origin named_at)
+{
+    for (span_cut(&expanded, "%"); span_has(expanded, '%');) {
+        const Span name = span_cut(&expanded, "%");
+        if (name.size == 0 || span_has(name, '\\') || span_has(name, '/'))
+            continue;
+        char buffer[128];
+        Text shown = TEXT_ON(buffer);
+        text_add_excerpt(&shown, name);
+        config_warning(config, named_at,
+                       "the variable %%%s%% is not set, so this path is wrong; write the folder "
+                       "out in full",
+                       shown.data);
+        return;
+    }
+}
+
 /* A relative path starts from the folder of the file that names it: a service's working folder is
    System32, which nobody means. */
 static void resolve(const Loader *loader, const char *path, Origin named_at, Text *resolved)
@@ -78,6 +96,7 @@ static void include(const Loader *loader, Entry *entry, Presence presence, AppSe
     char buffer[PATH_SIZE];
     Text path = TEXT_ON(buffer);
     resolve(loader, entry->value, entry->origin, &path);
+    warn_of_unset_variable(loader->config, span_of(path.data), entry->origin);
     free(entry->value);
     entry->value = NULL;
     read_file(loader, path.data, presence, ROOT_APP_SETTINGS, settings);
@@ -105,9 +124,10 @@ static void read_whole(const Loader *loader, const char *path, Presence presence
                        "file= and configSource= are followed one level only; this one is ignored");
 }
 
-static void read_base(const Loader *loader, AppSettings *settings)
+/* Takes from the config that the key names each setting that has no value yet. */
+static void read_base(const Loader *loader, Key naming, AppSettings *settings)
 {
-    const Entry *named = &settings->entries[KEY_BaseConfigFile];
+    const Entry *named = &settings->entries[naming];
     if (!named->value || !*named->value)
         return;
     char buffer[PATH_SIZE];
@@ -115,14 +135,15 @@ static void read_base(const Loader *loader, AppSettings *settings)
     resolve(loader, named->value, named->origin, &path);
     AppSettings base = {0};
     read_whole(loader, path.data, MUST_EXIST, &base);
-    if (base.entries[KEY_BaseConfigFile].value)
-        config_warning(loader->config, base.entries[KEY_BaseConfigFile].origin,
-                       "BaseConfigFile is ignored inside a base config");
-    EACH_KEY (key, loader->config)
-        if (!settings->entries[key].value) {
+    EACH_KEY (key, loader->config) {
+        if (key_names_base(key) && base.entries[key].value) {
+            config_warning(loader->config, base.entries[key].origin,
+                           "%s is ignored inside a base config", key_table[key].name);
+        } else if (!settings->entries[key].value) {
             settings->entries[key] = base.entries[key];
             base.entries[key].value = NULL;
         }
+    }
     settings->out_of_memory |= base.out_of_memory;
     app_settings_free(&base);
 }
@@ -160,6 +181,7 @@ static SetResult set(const Loader *loader, Key key, const Entry *entry)
     Text path = TEXT_ON(path_buffer);
     if (key_info(key)->type == TYPE_PATH && *entry->value)
         resolve(loader, entry->value, entry->origin, &path);
+    warn_of_unset_variable(config, span_of(path.data), entry->origin);
     const SetResult result =
         store(config, key, path.size > 0 ? path.data : entry->value, &expected);
     if (result == REJECTED)
@@ -199,7 +221,8 @@ Config *config_load(const ConfigIo *io, const char *path, Presence presence)
     AppSettings settings = {0};
     if (path)
         read_whole(&loader, path, presence, &settings);
-    read_base(&loader, &settings);
+    read_base(&loader, KEY_ExchangeConfigFile, &settings);
+    read_base(&loader, KEY_BaseConfigFile, &settings);
     const bool complete = !settings.out_of_memory && apply(&loader, &settings);
     app_settings_free(&settings);
     if (complete)

@@ -146,7 +146,7 @@ static bool is_endpoint(Span item)
 
 static bool is_network(Span item)
 {
-    Network network;
+    AddressRange network;
     return network_parse(item, &network);
 }
 

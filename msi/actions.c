@@ -1,6 +1,7 @@
 /* The entry points that Windows Installer calls, as SYSTEM. product.wxs gives each its data. */
 #include "msi/setup.h"
 
+#include "monitor/probes/exchange.h"
 #include "service/setup/win32/first_install.h"
 #include "service/setup/win32/reservation.h"
 
@@ -75,14 +76,21 @@ __declspec(dllexport) UINT __stdcall ProtectFolder(MSIHANDLE install)
     return ERROR_SUCCESS;
 }
 
-/* If it finds none, or cannot write, the config stays as the template made it. */
-static void look_for_mail_server(MSIHANDLE install, const char *folder)
+/* With only a shared BASE_CONFIG, an Exchange server still needs its own config found. */
+static bool wants_search(const Span values[PROPERTY_COUNT])
 {
-    char buffer[DATA_SIZE];
-    Text log = TEXT_ON(buffer);
-    setup_first_install(path_in(folder, CONFIG_FILE_NAME).text, &log);
+    Path exchange_config;
+    for (Property i = 0; i < PROPERTY_COUNT; i++)
+        if (values[i].size > 0 &&
+            !(i == PROPERTY_BASE_CONFIG && exchange_find_config(&exchange_config)))
+            return false;
+    return true;
+}
+
+static void log_lines(MSIHANDLE install, const char *lines)
+{
     /* A line at a time, since a message is at most PATH_SIZE long. */
-    for (Span rest = span_of(log.data); rest.size > 0;) {
+    for (Span rest = span_of(lines); rest.size > 0;) {
         char room[PATH_SIZE];
         Text line = TEXT_ON(room);
         text_add_span(&line, span_cut(&rest, "\n"));
@@ -99,22 +107,26 @@ __declspec(dllexport) UINT __stdcall Configure(MSIHANDLE install)
     /* Notes left by an install that was cut short must not cost a config at this one's rollback. */
     keep_additions(data.folder);
     const bool service_is_kept = next_field(&data).size > 0;
-    const bool wants_rule = !span_is(next_field(&data), "0");
+    /* An upgrade or a repair opens no firewall that the admin has left closed. */
+    const Span rule = next_field(&data);
+    const bool wants_rule = rule.size > 0 ? !span_is(rule, "0") : !service_is_kept;
     Span values[PROPERTY_COUNT];
-    bool starts_blank = !service_is_kept && !config_exists(data.folder);
-    for (size_t i = 0; i < PROPERTY_COUNT; i++) {
+    const bool is_first = !service_is_kept && !config_exists(data.folder);
+    for (Property i = 0; i < PROPERTY_COUNT; i++)
         values[i] = next_field(&data);
-        starts_blank &= values[i].size == 0;
-    }
     if (!whole || data.fields.size > 0)
         return fail(install, "A property is too long, or contains the character |.");
-    if (!create_config(data.folder, values, &problem) ||
+    char log_buffer[DATA_SIZE];
+    Text log = TEXT_ON(log_buffer);
+    if (!create_config(data.folder, values, &log, &problem) ||
         !create_state_folder(data.folder, &problem) ||
         !register_event_sources(data.folder, &problem) ||
         !harden_service(service_is_kept, &problem))
         return fail(install, problem.data);
-    if (starts_blank)
-        look_for_mail_server(install, data.folder);
+    /* If it finds no server, or cannot write, the config stays as it was made. */
+    if (is_first && wants_search(values))
+        setup_first_install(path_in(data.folder, CONFIG_FILE_NAME).text, &log);
+    log_lines(install, log.data);
     /* The service works without these, and a machine may have no firewall or forbid the change. */
     if (wants_rule && !add_firewall_rule(data.folder, &problem))
         log_problem(install, &problem);

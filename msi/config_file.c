@@ -2,7 +2,10 @@
 
 #include "config/flatten.h"
 #include "config/win32/listing.h"
-#include "monitor/rules/plan.h"
+#include "monitor/probes/exchange.h"
+#include "service/setup/companions.h"
+#include "service/setup/win32/access.h"
+#include "service/setup/win32/draft.h"
 
 #include <stdlib.h>
 
@@ -26,15 +29,34 @@ static void add_line(Text *config, Span line, const Span values[PROPERTY_COUNT])
     text_add_span(config, line);
 }
 
-/* A config that could not start the service must not stay: the next install would keep it. */
-static bool check_or_remove(const char *path, Text *problem)
+/* Exchange 2010's rules are the default, and would refuse mail on a healthy server of another kind.
+ */
+static bool choose_rules(const char *path, Text *log, Text *problem)
+{
+    Path exchange_config;
+    Draft draft;
+    if (exchange_find_config(&exchange_config))
+        return true;
+    bool good = draft_make(&draft, path, &(ConfigChange){"Rules", "General"}, 1, problem);
+    if (good && !config_is_set(draft.old->config, KEY_Rules) &&
+        draft.plan->config->errors.count == 0) {
+        good = draft_commit(&draft, problem);
+        text_format(log, "%s\n", companions_general_reason);
+    }
+    draft_free(&draft);
+    return good;
+}
+
+static bool can_start_service(const char *path, Text *log, Text *problem)
 {
     Plan *plan = plan_load(&system_config_io, path, MUST_EXIST);
-    const bool good = plan && plan->config->errors.count == 0;
+    bool good = plan && plan->config->errors.count == 0;
     if (!good) {
         text_format(problem, "Check QUEUE_PATH, PROCESS_NAME, BASE_CONFIG and RULES. %s",
                     plan ? plan->config->errors.lines : "");
-        DeleteFileW(wide(path).text);
+    } else if (!access_prepare(plan, true, log)) {
+        text_format(problem, "Check BASE_CONFIG. %s", log->data);
+        good = false;
     }
     plan_free(plan);
     return good;
@@ -65,7 +87,7 @@ void remove_config(const char *folder)
     DeleteFileW(wide(path_in(folder, CONFIG_FILE_NAME).text).text);
 }
 
-bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *problem)
+bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *log, Text *problem)
 {
     static char buffer[64 * 1024];
     const Path path = path_in(folder, CONFIG_FILE_NAME);
@@ -86,6 +108,12 @@ bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *
     }
     free(template);
     const DWORD error = file_replace(path.text, span_of(config.data));
-    return error ? step_failed(problem, "write the config", error)
-                 : check_or_remove(path.text, problem);
+    if (error)
+        return step_failed(problem, "write the config", error);
+    if (can_start_service(path.text, log, problem) &&
+        (values[PROPERTY_QUEUE_PATH].size == 0 || choose_rules(path.text, log, problem)))
+        return true;
+    /* It must not stay: the next install would keep it. */
+    remove_config(folder);
+    return false;
 }

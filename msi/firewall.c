@@ -1,5 +1,6 @@
 /* The service's rule in Windows Firewall. It names the program and no port, so it follows the
-   config: with no listener set, it lets nothing in. */
+   config: with no listener set, it lets nothing in. Only the gate answers whoever comes through it;
+   the milter closes on all but loopback and MilterAllow. */
 #define COBJMACROS
 #include "msi/setup.h"
 

@@ -134,5 +134,6 @@ void remove_state(const char *folder)
 {
     DeleteFileW(wide(path_in(folder, STATE_FOLDER_NAME "\\" LEVEL_FILE_NAME).text).text);
     DeleteFileW(wide(path_in(folder, STATE_FOLDER_NAME "\\" LAST_GOOD_FILE_NAME).text).text);
+    DeleteFileW(wide(path_in(folder, STATE_FOLDER_NAME "\\" VOLUMES_FILE_NAME).text).text);
     RemoveDirectoryW(wide(path_in(folder, STATE_FOLDER_NAME).text).text);
 }

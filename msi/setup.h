@@ -5,11 +5,17 @@
 #include "config/win32/system.h"
 #include "service/setup/win32/service_sid.h"
 
-enum { PROPERTY_COUNT = 4 };
+typedef enum {
+    PROPERTY_QUEUE_PATH,
+    PROPERTY_PROCESS_NAME,
+    PROPERTY_BASE_CONFIG,
+    PROPERTY_RULES,
+    PROPERTY_COUNT
+} Property;
 
-/* Makes the config from the template, unless there is one. `values` are QUEUE_PATH, PROCESS_NAME,
-   BASE_CONFIG and RULES, empty where not given. */
-bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *problem);
+/* Makes the config from the template, unless there is one. `values` are empty where not given.
+   Adds a line to `log` for each choice of its own, and each thing that is closed to the service. */
+bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *log, Text *problem);
 bool config_exists(const char *folder);
 void remove_config(const char *folder);
 /* Deletes what setup and `bpctl set` keep beside the config for `bpctl undo`. */

@@ -3,13 +3,20 @@
 #include "config/edit.h"
 #include "config/win32/listing.h"
 
+#include <aclapi.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define KEPT ".undo-"
 
-enum { DIGEST_DIGITS = 16, CLUSTER_USUAL = 4096, LOCK_TRIES = 100, LOCK_PAUSE_MS = 50 };
+enum {
+    DIGEST_DIGITS = 16,
+    CLUSTER_USUAL = 4096,
+    LOCK_TRIES = 100,
+    LOCK_PAUSE_MS = 50,
+    MOVE_TRIES = 20
+};
 
 static Path with_ending(const char *path, const char *ending)
 {
@@ -53,6 +60,12 @@ static bool find_any_kept(const char *path, const char *except, Path *found, uin
     }
     free(listing.files);
     return any;
+}
+
+bool swap_find_any_kept(const char *path, Path *found)
+{
+    uint64_t size;
+    return find_any_kept(path, NULL, found, &size);
 }
 
 bool swap_find_kept(const char *path, Span current, Text *kept, Text *problem)
@@ -122,22 +135,64 @@ static bool is_unchanged(const Swap *swap, Text *problem)
     return same;
 }
 
+static DWORD copy_access_list(Wide from, Wide to)
+{
+    PACL list;
+    PSECURITY_DESCRIPTOR descriptor;
+    DWORD error = GetNamedSecurityInfoW(from.text, SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL,
+                                        NULL, &list, NULL, &descriptor);
+    if (error)
+        return error == ERROR_NOT_SUPPORTED ? ERROR_SUCCESS : error;
+    SECURITY_DESCRIPTOR_CONTROL control = 0;
+    DWORD revision;
+    GetSecurityDescriptorControl(descriptor, &control, &revision);
+    error = SetNamedSecurityInfoW(to.text, SE_FILE_OBJECT,
+                                  DACL_SECURITY_INFORMATION |
+                                      (control & SE_DACL_PROTECTED
+                                           ? PROTECTED_DACL_SECURITY_INFORMATION
+                                           : UNPROTECTED_DACL_SECURITY_INFORMATION),
+                                  NULL, NULL, list, NULL);
+    LocalFree(descriptor);
+    return error;
+}
+
+/* Gives the present file its second name. A volume without hard links takes a copy. */
+static DWORD keep_present(const Swap *swap, const char *keep_as)
+{
+    const Wide kept = wide(keep_as);
+    DeleteFileW(kept.text);
+    if (swap->before.data && CreateHardLinkW(kept.text, wide(swap->path).text, NULL))
+        return ERROR_SUCCESS;
+    return file_replace(keep_as, swap->before.data ? swap->before : span_of(config_blank));
+}
+
+/* Windows replaces no file while it is open, as it is for a moment whenever the service reads it.
+ */
+static DWORD rename_over(const Swap *swap, const char *source)
+{
+    const DWORD flags =
+        MOVEFILE_WRITE_THROUGH | (swap->before.data ? MOVEFILE_REPLACE_EXISTING : 0);
+    for (unsigned tries = 1; !MoveFileExW(wide(source).text, wide(swap->path).text, flags);
+         tries++) {
+        const DWORD error = GetLastError();
+        if ((error != ERROR_ACCESS_DENIED && error != ERROR_SHARING_VIOLATION) ||
+            tries == MOVE_TRIES)
+            return error;
+        Sleep(LOCK_PAUSE_MS);
+    }
+    return ERROR_SUCCESS;
+}
+
+/* Not ReplaceFile: it renames twice, and a kill in between leaves no config. */
 static DWORD move_in(const Swap *swap, const char *source, const char *keep_as)
 {
-    const Wide file = wide(swap->path), kept = wide(keep_as);
-    if (!swap->before.data) {
-        DWORD error = file_replace(keep_as, span_of(config_blank));
-        if (!error && !MoveFileExW(wide(source).text, file.text, MOVEFILE_WRITE_THROUGH)) {
-            error = GetLastError();
-            DeleteFileW(kept.text);
-        }
-        return error;
-    }
-    if (ReplaceFileW(file.text, wide(source).text, kept.text, 0, NULL, NULL))
-        return ERROR_SUCCESS;
-    const DWORD error = GetLastError();
-    /* The old file may have been renamed already. This move overwrites nothing. */
-    MoveFileExW(kept.text, file.text, 0);
+    DWORD error = swap->before.data ? copy_access_list(wide(swap->path), wide(source)) : 0;
+    if (!error)
+        error = keep_present(swap, keep_as);
+    if (!error)
+        error = rename_over(swap, source);
+    if (error)
+        DeleteFileW(wide(keep_as).text);
     return error;
 }
 

@@ -1,7 +1,7 @@
 /* Replacing a config file, and keeping the one that it replaces.
 
-   The old file is renamed to FILE.undo-DIGEST, where DIGEST is of the bytes that replaced it. A
-   rename needs no room, and the digest shows whether the file has been edited since. */
+   The old file stays as FILE.undo-DIGEST, where DIGEST is of the bytes that replaced it. That hard
+   link needs no room, and the digest shows whether the file has been edited since. */
 #pragma once
 
 #include "config/win32/system.h"
@@ -19,3 +19,5 @@ bool swap_commit(const Swap *swap, Text *problem);
 /* Adds the path of the file that `current` replaced. False, with a sentence in `problem`, if none
    is kept or the file has been edited since. */
 bool swap_find_kept(const char *path, Span current, Text *kept, Text *problem);
+/* Finds a kept file of the config, whatever has become of the config since. */
+bool swap_find_any_kept(const char *path, Path *found);

@@ -1,5 +1,6 @@
 #include "monitor/probes/exchange.h"
 
+#include "config/base/path.h"
 #include "monitor/probes/processes.h"
 #include "monitor/rules/beside.h"
 
@@ -78,4 +79,14 @@ DWORD exchange_transport_started(uint64_t *started)
     if (error != ERROR_SUCCESS || status.dwCurrentState != SERVICE_RUNNING)
         return error;
     return process_started(status.dwProcessId, started);
+}
+
+bool exchange_find_config(Path *config)
+{
+    ExchangeInstall install;
+    if (!exchange_discover(&install))
+        return false;
+    Text path = TEXT_ON(config->text);
+    text_format(&path, "%.*s\\Bin\\" CONFIG_FILE_NAME, SPAN_ARGS(path_trim(span_of(install.path))));
+    return true;
 }

@@ -12,6 +12,8 @@ typedef struct {
 /* True only with both Exchange's setup key and its transport service: the management tools alone
    have the key. */
 bool exchange_discover(ExchangeInstall *install);
+/* The same, giving the path of Exchange's own config. */
+bool exchange_find_config(Path *config);
 
 /* Sets `started`, in Unix ms, to when the transport service last started, or to 0 if it is not
    running. Returns a Win32 error code. Can block. */

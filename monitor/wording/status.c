@@ -120,6 +120,7 @@ void status_write(const Snapshot *snapshot, uint64_t now, Text *fields)
     fields_add(fields, NULL, "health", health_names[health_assess(snapshot, now, &lines)]);
     fields_add(fields, NULL, "version", BP_VERSION);
     fields_add(fields, NULL, "config", plan->config->files[0].path);
+    fields_add_bool(fields, NULL, "defaults", plan->config->files[0].missing);
     fields_add(fields, NULL, "rules", plan->set->names[0]);
     fields_add_bool(fields, NULL, "monitoring", plan->config->number[KEY_EnableResourceMonitoring]);
     add_decisions(state, fields);

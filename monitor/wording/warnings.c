@@ -124,7 +124,8 @@ static void warn_of_no_setup(const Snapshot *snapshot, Text *lines)
 {
     const Plan *plan = snapshot->plan;
     if (config_is_set(plan->config, KEY_QueueDatabasePath) ||
-        config_is_set(plan->config, KEY_BaseConfigFile))
+        config_is_set(plan->config, KEY_BaseConfigFile) ||
+        config_is_set(plan->config, KEY_ExchangeConfigFile))
         return;
     for (size_t i = 0; i < plan->count; i++)
         if (plan->resources[i].rule->target == KEY_QueueDatabasePath &&

@@ -5,6 +5,7 @@
 #include "monitor/probes/probes.h"
 #include "monitor/trace/trace.h"
 #include "service/bpctl/ask.h"
+#include "service/bpctl/config.h"
 #include "service/bpctl/output.h"
 #include "service/bpctl/simulate.h"
 
@@ -53,6 +54,40 @@ static void rate(State *state, const Plan *plan, const Sample *sample, const BpR
     if (status)
         state->tarpit_ms = (uint32_t)field_number(status, "exchange", "delay_ms");
     policy_step(state, plan, sample);
+}
+
+/* The keys whose whole effect shows when this moment is rated again. Any other key, such as one of
+   the gate's or a spool's, may change what senders meet in a way that is not seen here. */
+static bool rating_shows_effect(const Plan *plan, Key key)
+{
+    static const Key general[] = {KEY_Rules,
+                                  KEY_EnableResourceMonitoring,
+                                  KEY_EnforceDecisions,
+                                  KEY_ThresholdRounding,
+                                  KEY_LogDiskReserve,
+                                  KEY_DatabaseCheckPointDepthMax};
+    bool shows = key >= KEY_COUNT || key_names_base(key);
+    for (size_t i = 0; i < COUNT_OF(general); i++)
+        shows |= key == general[i];
+    for (const Resource *it = plan->resources; it < plan->resources + plan->count; it++) {
+        const Rule *rule = it->rule;
+        shows |= key == rule->refuses || key == rule->depth ||
+                 (key == rule->target && it->measure != MEASURE_COUNT);
+        /* A spool is counted only as far as its High threshold. */
+        for (Mark mark = 0; mark < MARK_TRIO && !*it->spool; mark++)
+            shows |= key == rule->thresholds[mark] || key == rule->free_space[mark];
+    }
+    return shows;
+}
+
+/* Adds a line for each key that changes and whose effect is not measured. */
+static void list_unmeasured(const Draft *draft, Text *names)
+{
+    const Config *old = draft->old->config, *new = draft->plan->config;
+    for (Key key = KEY_FIRST; key < KEY_COUNT; key++)
+        if ((config_is_set(old, key) || config_is_set(new, key)) &&
+            strcmp(old->text[key], new->text[key]) != 0 && !rating_shows_effect(draft->plan, key))
+            text_format(names, "%s\n", key_table[key].name);
 }
 
 void impact_assess(Impact *impact, const Draft *draft, const BpReply *status, const char *traces)
@@ -251,6 +286,15 @@ static void print_record(const Impact *impact, bool as_json)
     }
 }
 
+static void print_unmeasured(Span names)
+{
+    out("The effect on mail of these was not measured, so look at bpctl status once they apply:\n");
+    while (names.size > 0) {
+        const Span name = span_cut(&names, "\n");
+        out("  %.*s\n", SPAN_ARGS(name));
+    }
+}
+
 void impact_print(const Impact *impact, bool as_json)
 {
     const Plan *old = impact->draft->old, *plan = impact->draft->plan;
@@ -270,7 +314,14 @@ void impact_print(const Impact *impact, bool as_json)
                         describe_decision(old, &impact->before, source).text,
                         describe_decision(plan, &impact->after, source).text);
     list_close(&list);
-    if (!as_json && list.title)
+    char buffer[KEY_COUNT * 64];
+    Text unmeasured = TEXT_ON(buffer);
+    list_unmeasured(impact->draft, &unmeasured);
+    if (as_json)
+        json_lines("unmeasured", unmeasured.data);
+    else if (unmeasured.size > 0)
+        print_unmeasured(span_of(unmeasured.data));
+    else if (list.title)
         out("No decision changes now.\n");
 
     print_record(impact, as_json);

@@ -2,15 +2,20 @@
 #include "config/base/address.h"
 #include "config/installation.h"
 #include "config/win32/system.h"
+#include "monitor/probes/exchange.h"
 #include "monitor/trace/trace.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/config.h"
+#include "service/bpctl/gate_trial.h"
 #include "service/bpctl/impact.h"
+#include "service/bpctl/lost_config.h"
 #include "service/bpctl/output.h"
+#include "service/setup/companions.h"
+#include "service/setup/win32/access.h"
 #include "service/setup/win32/reservation.h"
 
-#define TAKES (WITH(CONFIG) | WITH(DRY_RUN) | WITH(JSON))
-#define USAGE "[--config FILE] [--dry-run] [--json]"
+#define TAKES (WITH(CONFIG) | WITH(DRY_RUN) | WITH(FORCE) | WITH(JSON))
+#define USAGE "[--config FILE] [--dry-run] [--force] [--json]"
 
 typedef struct {
     const Arguments *arguments;
@@ -22,24 +27,14 @@ typedef struct {
     bool has_impact;
     bool written;
     bool reloaded;
-    Text warnings; /* a line each */
+    Text notes; /* a line each, as are the next two */
+    Text warnings;
     Text errors;
 } Job;
 
 static void add_line(Text *lines, const char *line)
 {
     text_format(lines, "%s\n", line);
-}
-
-/* While a service rejects its config, it may name the last good one as being in force. */
-static bool service_uses(const BpReply *status, const char *path)
-{
-    EACH_VALUE (error, status, "config_error") {
-        Span rest = span_of(error);
-        if (span_take(&rest, path) && (span_starts(rest, " line ") || span_starts(rest, ":")))
-            return true;
-    }
-    return span_is(span_of(bp_get(status, "config")), path);
 }
 
 /* Without --config, a service on a pipe of its own says which file is meant. */
@@ -61,15 +56,46 @@ static bool choose_file(Job *job, const BpReply *status)
         return false;
     }
     job->is_installed = span_is(span_of(job->path), installed.data);
-    job->is_live = status && service_uses(status, job->path);
+    job->is_live = status && service_uses_config(status, job->path);
     return true;
+}
+
+/* Drafts the changes, together with any that they need beside them. */
+static bool draft_changes(Job *job, const ConfigChange *changes, size_t count)
+{
+    Draft *draft = &job->draft;
+    if (!draft_make(draft, job->path, changes, count, &job->errors))
+        return false;
+    Path exchange_config;
+    const bool has_exchange = exchange_find_config(&exchange_config);
+    ConfigChange all[OPERANDS_MOST + COMPANIONS_MOST];
+    memcpy(all, changes, count * sizeof *changes);
+    const size_t more =
+        draft->plan->config->errors.count > 0
+            ? 0
+            : companions_find(draft->old->config, draft->plan->config,
+                              has_exchange ? exchange_config.text : NULL, all + count, &job->notes);
+    if (more == 0)
+        return true;
+    draft_free(draft);
+    return draft_make(draft, job->path, all, count + more, &job->errors);
+}
+
+static bool may_change_gate(Job *job)
+{
+    const bool is_forced = job->arguments->options[OPTION_FORCE];
+    Text *lines = is_forced ? &job->warnings : &job->errors;
+    if (gate_trial_passes(&job->draft, lines))
+        return true;
+    text_add(lines, is_forced ? "\n" : ". Set the server up for the gate first, or add --force\n");
+    return is_forced;
 }
 
 /* With no changes, the draft is of an undo. */
 static bool prepare(Job *job, const ConfigChange *changes, size_t count)
 {
     Draft *draft = &job->draft;
-    if (!(count > 0 ? draft_make(draft, job->path, changes, count, &job->errors)
+    if (!(count > 0 ? draft_changes(job, changes, count)
                     : draft_make_undo(draft, job->path, &job->errors)))
         return false;
     const Config *config = draft->plan->config;
@@ -131,7 +157,10 @@ static void carry_out(Job *job, const ConfigChange *changes, size_t count)
     const Arguments *arguments = job->arguments;
     BpReply reply;
     const BpReply *status = ask_quietly(arguments, "status", &reply) == BP_OK ? &reply : NULL;
-    if (!choose_file(job, status) || !prepare(job, changes, count))
+    if (!choose_file(job, status) || !prepare(job, changes, count) ||
+        (count > 0 && draft_differs(&job->draft) &&
+         draft_would_wipe_service(&job->draft, status, &job->errors)) ||
+        !may_change_gate(job))
         return;
     char buffer[PATH_SIZE];
     Text traces = TEXT_ON(buffer);
@@ -147,6 +176,8 @@ static void carry_out(Job *job, const ConfigChange *changes, size_t count)
             return;
         if (job->is_live || job->is_installed)
             reserve_url(job);
+        if (job->is_installed)
+            access_prepare(job->draft.plan, true, &job->warnings);
         if (job->is_live)
             reload(job);
     }
@@ -162,6 +193,7 @@ static void print_json(const Job *job)
     json_literal("reloaded", job->reloaded ? "true" : "false");
     if (job->has_impact)
         impact_print(&job->impact, true);
+    json_lines("notes", job->has_impact ? job->notes.data : "");
     json_lines("warnings", job->warnings.data);
     json_lines("errors", job->errors.data);
     json_close('}');
@@ -179,6 +211,7 @@ static void print_text(const Job *job)
                 job->reloaded  ? "The service has reloaded it."
                 : job->is_live ? "The service has not confirmed it."
                                : "No service that uses it has answered.");
+        out_span(span_of(job->notes.data));
         out_flush();
         impact_print(&job->impact, false);
     }
@@ -191,7 +224,11 @@ static void print_text(const Job *job)
 static Exit change(const Arguments *arguments, const ConfigChange *changes, size_t count)
 {
     static char warnings[2 * MESSAGES_LIST_SIZE], errors[2 * MESSAGES_LIST_SIZE];
-    Job job = {.arguments = arguments, .warnings = TEXT_ON(warnings), .errors = TEXT_ON(errors)};
+    char notes[NOTE_SIZE];
+    Job job = {.arguments = arguments,
+               .notes = TEXT_ON(notes),
+               .warnings = TEXT_ON(warnings),
+               .errors = TEXT_ON(errors)};
     carry_out(&job, changes, count);
     (arguments->options[OPTION_JSON] ? print_json : print_text)(&job);
     draft_free(&job.draft);

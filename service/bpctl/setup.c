@@ -1,6 +1,8 @@
 #include "config/installation.h"
 #include "config/win32/system.h"
 #include "service/bpctl/ask.h"
+#include "service/bpctl/config.h"
+#include "service/bpctl/lost_config.h"
 #include "service/bpctl/output.h"
 #include "service/setup/win32/survey.h"
 
@@ -106,6 +108,7 @@ static void json_survey(const Survey *survey, Outcome outcome)
                 json_string(proposal->settings[i].key, proposal->settings[i].value);
         json_close('}');
     }
+    json_lines("access", survey->access);
     json_open("steps", '[');
     const char *step;
     for (size_t i = 0; (step = step_of(survey, i)); i++) {
@@ -133,7 +136,11 @@ static Exit run(const Arguments *arguments)
     Survey *survey =
         survey_make(path.data, options[OPTION_SERVER], options[OPTION_QUEUE], &problem);
     const bool writes = survey && survey->changes > 0 && !options[OPTION_DRY_RUN];
-    if (!survey || (writes && !draft_commit(&survey->draft, &problem))) {
+    BpReply reply;
+    const BpReply *status =
+        writes && ask_quietly(arguments, "status", &reply) == BP_OK ? &reply : NULL;
+    if (!survey || draft_would_wipe_service(&survey->draft, status, &problem) ||
+        !survey_commit(survey, !options[OPTION_DRY_RUN], &problem)) {
         complain("%s", problem.data);
         survey_free(survey);
         return EXIT_NO;

@@ -48,8 +48,13 @@ static void propose_rules(Proposal *proposal, const Plan *plan)
 {
     const Installation *found = proposal->found;
     proposal_add(proposal, plan->config, "Rules", found->rules);
-    if (*found->places[PLACE_BASE])
-        proposal_add(proposal, plan->config, "BaseConfigFile", found->places[PLACE_BASE]);
+    const char *own = found->places[PLACE_BASE];
+    const char *base = plan->config->text[KEY_BaseConfigFile];
+    /* A base that is shared between servers must not cost this one its Exchange's settings. */
+    const bool base_is_taken = *base && !path_is_same(span_of(base), span_of(own));
+    if (*own)
+        proposal_add(proposal, plan->config,
+                     base_is_taken ? "ExchangeConfigFile" : "BaseConfigFile", own);
 }
 
 static void propose_keys(Proposal *proposal, const Plan *plan)

@@ -174,6 +174,7 @@ class InstallerTest(InstallerCase):
             [rule[f"put_{name}"] for name in ("ApplicationName", "ServiceName", "Protocol", "Direction", "Action")],
             [r'L"C:\\Program Files\\BackPressure\\backpressure.exe"', 'L"BackPressure"', tcp, inbound, allow])
         self.assertEqual(group, ["Add"])
+        self.assertEqual(self.calls("/i", windows_path(PACKAGE), "REINSTALL=ALL")[0], {})
         self.assertEqual(self.calls("/x", windows_path(PACKAGE)), ({"Remove": rule["put_Name"]}, ["Del"]))
 
     def test_a_rollback_removes_the_rule_and_the_membership_that_it_added(self):

@@ -42,7 +42,7 @@ TEST(malformed_text_is_refused)
     static const char *const endpoints[] = {"192.0.2.1", "192.0.2.1:0", "192.0.2.1:65536",
                                             "::1:25",    "[::1]25",     "[::1"};
     for (size_t i = 0; i < COUNT_OF(networks); i++)
-        assert_row(!network_parse(span_of(networks[i]), &(Network){0}), networks[i]);
+        assert_row(!network_parse(span_of(networks[i]), &(AddressRange){0}), networks[i]);
     for (size_t i = 0; i < COUNT_OF(endpoints); i++)
         assert_row(!endpoint_parse(span_of(endpoints[i]), &(Endpoint){0}), endpoints[i]);
 }
@@ -100,7 +100,7 @@ TEST(the_largest_values_are_allowed)
     static const char *const networks[] = {"255.255.255.255/32", "ffff::/128",
                                            "1:2:3:4:5:6:192.0.2.1", "1:2:3:4:5:6:7::"};
     for (size_t i = 0; i < COUNT_OF(networks); i++)
-        assert_row(network_parse(span_of(networks[i]), &(Network){0}), networks[i]);
+        assert_row(network_parse(span_of(networks[i]), &(AddressRange){0}), networks[i]);
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 #include "service/setup/win32/draft.h"
 
+#include "config/installation.h"
 #include "config/win32/swap.h"
 
 #include <assert.h>
@@ -76,10 +77,52 @@ static bool begin(Draft *draft, const char *path, Text *problem)
     return draft->old != NULL;
 }
 
+static bool holds_settings(const char *path)
+{
+    Config *config = config_load(&system_config_io, path, MAY_BE_MISSING);
+    bool holds = !config;
+    for (Key key = KEY_FIRST; config && key < KEY_SLOTS; key++)
+        holds |= config_is_set(config, key);
+    config_free(config);
+    return holds;
+}
+
+bool draft_lacks_file(const Draft *draft)
+{
+    return !draft->before || draft->before_size == 0;
+}
+
+void draft_refuse_lost(const Draft *draft, const char *copy, Text *problem)
+{
+    text_format(problem, "%s is %s, and a new one would lose its settings. Put it back",
+                draft->path, draft->before ? "empty" : "missing");
+    if (copy)
+        text_format(problem, ", or run: copy \"%s\" \"%s\"", copy, draft->path);
+    text_add(problem, "\nTo do without them, save the file with the one line: <configuration/>\n");
+}
+
+/* Writing a config would have the service replace its last good settings, and us the undo copy. */
+static bool would_lose_settings(const Draft *draft, Text *problem)
+{
+    Path copy;
+    Text name = TEXT_ON(copy.text);
+    const char *slash = strrchr(draft->path, '\\');
+    if (!draft_lacks_file(draft) || !slash)
+        return false;
+    text_format(&name, "%.*s\\" STATE_FOLDER_NAME "\\" LAST_GOOD_FILE_NAME,
+                (int)(slash - draft->path), draft->path);
+    const bool would =
+        (span_is(span_of(slash + 1), CONFIG_FILE_NAME) && holds_settings(copy.text)) ||
+        (swap_find_any_kept(draft->path, &copy) && holds_settings(copy.text));
+    if (would)
+        draft_refuse_lost(draft, copy.text, problem);
+    return would;
+}
+
 bool draft_make(Draft *draft, const char *path, const ConfigChange *changes, size_t count,
                 Text *problem)
 {
-    if (!begin(draft, path, problem))
+    if (!begin(draft, path, problem) || would_lose_settings(draft, problem))
         return false;
     draft->after = config_edit(&system_config_io, bytes_before(draft), changes, count,
                                &draft->after_size, problem);

@@ -5,10 +5,10 @@
 bool setup_first_install(const char *config_path, Text *log)
 {
     Survey *survey = survey_make(config_path, NULL, NULL, log);
-    if (survey)
+    const bool written = survey && survey_commit(survey, true, log);
+    if (written)
         survey_describe(survey, log);
-    const bool written = survey && draft_commit(&survey->draft, log);
-    if (!written)
+    else
         text_add(log, "\n");
     survey_free(survey);
     return written;

@@ -3,6 +3,7 @@
 #include "config/win32/system.h"
 #include "monitor/probes/probes.h"
 #include "monitor/rules/policy.h"
+#include "service/setup/win32/access.h"
 #include "service/setup/win32/finder.h"
 
 #include <stdlib.h>
@@ -112,6 +113,16 @@ Survey *survey_make(const char *config_path, const char *server, const char *que
     return NULL;
 }
 
+bool survey_commit(Survey *survey, bool for_real, Text *problem)
+{
+    Text access = TEXT_ON(survey->access);
+    const bool can_load = access_prepare(survey->draft.plan, for_real, &access);
+    if (for_real && !can_load)
+        text_format(problem, "nothing was changed, since the service could not start. %s",
+                    access.data);
+    return !for_real || (can_load && draft_commit(&survey->draft, problem));
+}
+
 void survey_free(Survey *survey)
 {
     if (survey)
@@ -148,4 +159,6 @@ void survey_describe(const Survey *survey, Text *lines)
     for (const Proposed *it = proposal->settings; it < proposal->settings + proposal->count; it++)
         text_format(lines, "  %s = %s%s\n", it->key, it->value,
                     it->is_kept ? "  (already set, and kept)" : "");
+    if (*survey->access)
+        text_format(lines, "\n%s", survey->access);
 }
