@@ -62,9 +62,9 @@ jobs:
         with:
           name: msi-1.0.0
           path: released
-      - run: ./tests/windows/acceptance.ps1 BackPressure.msi -UpgradeFrom released/BackPressure.msi -Log msiexec.log
+      - run: ./tests/windows/acceptance.ps1 BackPressure.msi -UpgradeFrom released/BackPressure.msi
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: msiexec-log-${{ matrix.shell }}
-          path: msiexec.log
+          name: evidence-${{ matrix.shell }}
+          path: bptest-*.zip

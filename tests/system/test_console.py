@@ -1,6 +1,4 @@
 """Console mode: paths, live reload, starting and stopping."""
-import time
-
 from harness.case import WineCase
 from harness.service import ON_D, Console, config_text
 from harness.wine import BIN, TEST_BIN, wait_for, windows_path
@@ -63,13 +61,16 @@ class ConsoleTest(WineCase):
         self.assertEqual(service.event_ids(50000), [15004])
 
     def test_an_editor_at_work_is_no_error(self):
-        service = self.console({"BatchPointHighThreshold": 5000})
+        reads = self.file("reads", "")
+        service = self.console({"BatchPointHighThreshold": 5000}, program=TEST_BIN / "hindered.exe",
+                               env={"OPENINGS_LOG": windows_path(reads)})
         whole = config_text(service.settings | {"BatchPointHighThreshold": 6000})
-        service.config.unlink()
-        time.sleep(0.6)
-        service.config.write_text(whole[:100])
-        time.sleep(0.6)
-        self.assertEqual(service.ask("status")["BatchPoint.high"], "5000")
+        for stage in (service.config.unlink, lambda: service.config.write_text(whole[:100])):
+            stage()
+            seen = reads.read_text().count(service.config.name)
+            # The first of these may have begun before the change.
+            wait_for(lambda: reads.read_text().count(service.config.name) > seen + 1, "the service to look")
+            self.assertEqual(service.ask("status")["BatchPoint.high"], "5000")
         service.config.write_text(whole)
         service.until("BatchPoint.high", 6000)
         self.assertNotIn(50003, service.event_ids())

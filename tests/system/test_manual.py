@@ -53,6 +53,9 @@ class ManualTest(unittest.TestCase):
                 self.assertGreater(len(names), 4)
                 self.assertEqual([name for name in names if not re.search(mention.format(name), text)], [])
 
+    def test_the_acceptance_script_types_the_readmes_own_lines(self):
+        self.assertIn(f"```\n{read('tests/windows/readme-lines.txt')}```", read("README.md"))
+
     def test_the_readme_leads_to_every_page(self):
         linked = set(re.findall(r"\(docs/([\w-]+\.md)", read("README.md")))
         self.assertEqual(linked, {page.name for page in (ROOT / "docs").glob("*.md")})

@@ -1,7 +1,6 @@
 """What the service learns from its traces at start, and the early warning in simulate."""
 import datetime
 import re
-import time
 
 from harness.case import WineCase
 from harness.service import ON_D
@@ -94,7 +93,9 @@ class RelearnTest(WineCase):
         self.record([(age, 75 - age / 200) for age in range(7200, 0, -2)])
         service = self.start(ResourceMonitoringInterval="00:00:02")
         service.until("DatabaseDisk.medium_soon", "true")
-        time.sleep(2.5)
+        rows = self.rows()
+        wait_for(lambda: self.rows() > rows + 1, "a whole step more")
+        self.assertEqual(service.stop(), 0)
         self.assertNotIn(50012, service.event_ids())
 
     def test_a_regular_rise_is_remembered(self):

@@ -4,16 +4,17 @@ Installs BackPressure, checks what only real Windows can show, and removes it ag
 
 .DESCRIPTION
 Run it elevated, on a machine with neither BackPressure nor Exchange. It exits with 0 if every check
-passes, 1 if any fails, and 2 if it refuses to run. docs/acceptance.md lists what it changes.
+passes, 1 if any fails, and 2 if it refuses to run. docs/acceptance.md lists what it changes. It leaves
+one ZIP in the current folder, with a transcript and the state at each failure.
 
 .PARAMETER Msi
 The package to test.
 
 .PARAMETER Log
-A file to which msiexec appends its verbose log.
+A file to which msiexec appends its verbose log. By default the log goes into the ZIP.
 
 .PARAMETER UpgradeFrom
-The package of release 1.0.0. Without it the upgrade is skipped.
+The package of an earlier release. Without it the upgrade is skipped.
 
 .PARAMETER Only
 The files of the checks folder to run, by name without .ps1. Wildcards are allowed.
@@ -53,6 +54,10 @@ if ($refusal = Get-Refusal) {
     exit 2
 }
 
+$zip = $paths.GetUnresolvedProviderPathFromPSPath("$runName.zip")
+$evidence = Start-Evidence $paths.GetUnresolvedProviderPathFromPSPath($runName)
+if (-not $Log) { $Log = "$evidence\msiexec.log" }
+
 Invoke-Part 'setting up' {
     # Get-WinEvent renders messages in the thread's culture.
     Add-Undo { [Threading.Thread]::CurrentThread.CurrentCulture = $args[0] } ([Threading.Thread]::CurrentThread.CurrentCulture)
@@ -72,4 +77,5 @@ Invoke-Part 'setting up' {
 }
 
 Write-Host "$($tally.PASS) passed, $($tally.FAIL) failed, $($tally.SKIP) skipped"
+Write-Host (Stop-Evidence $zip)
 exit [int]($tally.FAIL -gt 0)

@@ -1,7 +1,9 @@
 # The gate on Windows's own sockets.
 $port = Get-FreePort
-Install-Product (New-GateConfig $port)
+$gate = New-GateConfig $port
+Install-Product $gate
 Check 'the gate listens' 'true' { Ask status gate.listening } -Seconds 10
+Check 'the drill passes' 0 { (Invoke-Bpctl "drill --smtp 127.0.0.1:$port").ExitCode }
 
 # The server hangs up after its 250. A reset would discard that reply while it is still unread.
 foreach ($case in ('a silent sender', ''), ('a sender that has sent QUIT', "QUIT`r`n")) {
@@ -18,6 +20,17 @@ foreach ($case in ('a silent sender', ''), ('a sender that has sent QUIT', "QUIT
 Check 'three sessions are open' '220 220 220' { 1..3 | ForEach-Object { Invoke-Smtp (Connect-Port $port) } }
 Restart-Service BackPressure
 Check 'after a restart it listens again at once' 220 { Invoke-Smtp (Connect-Port $port) } -Seconds 2
+
+Check 'a shutdown of Windows waits for the gate' 660000 { (Get-ItemProperty "$services\BackPressure").PreshutdownTimeout }
+
+$port = Get-FreePort
+$gate.SmtpGateListen = "0.0.0.0:$port"
+Set-Config $gate
+Check 'it listens on every address' 220 { Invoke-Smtp (Connect-Port $port) } -Seconds 20
+Check 'no other program can take one of them' 'refused' {
+    $thief = [Net.Sockets.TcpListener]::new([Net.IPAddress]::Loopback, $port)
+    try { $thief.Start(); 'taken' } catch { 'refused' } finally { $thief.Stop() }
+}
 
 Set-DiskUse 95
 Check 'it refuses on a full disk' '220 250 452' {

@@ -14,6 +14,11 @@ Check 'HEAD has no body' '200' { Invoke-Http 15004 'HEAD /health' }
 Check 'odd escapes are decided' '200 accept' { Invoke-Http 15004 'GET /decide?from=%zz%00%ff%' }
 Check 'a long query is decided' '200 accept' { Invoke-Http 15004 "GET /decide?from=$('a' * 8000)" }
 Check 'IPv6 loopback is served' 200 { (Invoke-WebRequest -UseBasicParsing 'http://[::1]:15004/health').StatusCode }
+Check 'a foreign Host is refused' 403 {
+    $stream = Connect-Port 15004
+    Send-Text $stream "GET /status HTTP/1.0`r`nHost: rebound.example`r`n`r`n"
+    (New-Object IO.StreamReader $stream).ReadLine().Split(' ')[1]
+}
 Set-DiskUse 95
 Check 'it refuses on a full disk' '200 reject 452 4.3.1 Insufficient system resources' { Invoke-Http 15004 'GET /decide' } -Seconds 20
 Check 'health fails on a full disk' '503 all mail is refused' { Invoke-Http 15004 'OPTIONS /health' }

@@ -1,13 +1,7 @@
 # bpctl setup with the real 32-bit view of the registry, real volumes and the service's own rights.
 # A key and an ini file stand in for hMailServer.
 Install-Product
-$key = 'HKLM:\SOFTWARE\WOW6432Node\hMailServer'
-if (Test-Path $key) { throw 'hMailServer is installed here, and this check would remove its key' }
-$server = "$work\hMailServer"
-Add-Undo { Remove-Item -LiteralPath $args[0], $args[1] -Recurse } $key, $server
-$null = New-Item $key | New-ItemProperty -Name InstallLocation -Value $server
-$null = New-Item "$server\Bin", "$drive\Queue" -ItemType Directory -Force
-Set-Content "$server\Bin\hMailServer.ini" '[Directories]', "DataFolder=$drive\Queue"
+New-HMailServer
 $first = (Invoke-Bpctl 'setup --json').Output | ConvertFrom-Json
 Check 'it finds the server, and the service reloads' 'hMailServer reloaded' { $first.server, $first.outcome }
 Check "it keeps the installer's queue path" "$drive\Queue" { $first.kept.QueueDatabasePath }

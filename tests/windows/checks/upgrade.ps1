@@ -13,5 +13,5 @@ Check 'the new version answers' $true { [version](Ask status version) -gt [versi
 Check 'the config is kept' $hash { (Get-FileHash $config).Hash }
 Check 'the account is kept' 'S-1-5-20' { (Get-ServiceProcess | Invoke-CimMethod -MethodName GetOwnerSid).Sid }
 Check 'the start type is kept' 'Manual' { (Get-Service BackPressure).StartType }
-Check 'both state files exist' 'last-good.config level.txt' { (Get-ChildItem "$folder\state" -File | Sort-Object Name).Name } -Seconds 20
+Check 'both state files exist' 'True True' { Test-Path "$folder\state\last-good.config", "$folder\state\level.txt" } -Seconds 20
 Check 'it still measures the queue' $diskSize { Ask status DatabaseDisk.size } -Seconds 20

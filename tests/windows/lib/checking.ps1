@@ -5,6 +5,7 @@ $tally = @{ PASS = 0; FAIL = 0; SKIP = 0 }
 function Write-Result([string]$Result, [string]$Text) {
     $tally[$Result]++
     Write-Host "$Result $Text"
+    if ($Result -eq 'FAIL') { Save-Failure $Text }
 }
 
 # Passes if the block's output, joined by spaces, is $Expected now or within $Seconds.

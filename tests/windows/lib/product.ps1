@@ -18,7 +18,7 @@ function Invoke-Msiexec([string]$Verb, [string]$Package = $Msi, [string]$Options
 # Installs with the config $Keys, waits until the service answers, and uninstalls when the check file ends.
 function Install-Product([hashtable]$Keys = @{}, [string]$Queue = "$drive\Queue", [string]$Package = $Msi, [string]$Into) {
     Set-Config $Keys
-    $options = "/norestart QUEUE_PATH=`"$Queue`" BASE_CONFIG=`"$work\base.config`" PROCESS_NAME=$((Get-Process -Id $PID).Name)"
+    $options = "/norestart RULES=Exchange2010 QUEUE_PATH=`"$Queue`" BASE_CONFIG=`"$work\base.config`" PROCESS_NAME=$((Get-Process -Id $PID).Name)"
     if ($Into) { $options += " INSTALLFOLDER=`"$Into`"" } else { $Into = $folder }
     Add-Undo { Remove-Product $args[0] $args[1] } $Package, $Into
     Invoke-Msiexec /i $Package $options

@@ -1,0 +1,43 @@
+# The keys and files by which a mail server is found, without its programs. Each is removed when the check file ends.
+
+# Refuses a key that exists, so that no real server's is ever removed.
+function New-StandInKey([string]$Key, [hashtable]$Values) {
+    if (Test-Path $Key) { throw "$Key exists, and this check would remove it" }
+    $top = $Key
+    while (-not (Test-Path (Split-Path $top))) { $top = Split-Path $top }
+    Add-Undo { Remove-Item -LiteralPath $args[0] -Recurse } $top
+    $null = New-Item $Key -Force
+    foreach ($name in $Values.Keys) { $null = New-ItemProperty $Key -Name $name -Value $Values[$name] }
+}
+
+function New-StandInFolder([string]$Name) {
+    Add-Undo { Remove-Item -LiteralPath $args[0] -Recurse -Force } "$work\$Name"
+    $null = New-Item "$work\$Name\Bin" -ItemType Directory
+    "$work\$Name"
+}
+
+function New-HMailServer {
+    $server = New-StandInFolder hMailServer
+    New-StandInKey 'HKLM:\SOFTWARE\WOW6432Node\hMailServer' @{ InstallLocation = $server }
+    Set-Content "$server\Bin\hMailServer.ini" '[Directories]', "DataFolder=$drive\Queue"
+}
+
+# Gives its install folder.
+function New-Exchange {
+    $server = New-StandInFolder V15
+    New-StandInKey 'HKLM:\SOFTWARE\Microsoft\ExchangeServer\v15\Setup' @{ MsiInstallPath = "$server\"; MsiProductMajor = 15; MsiProductMinor = 2 }
+    $null = Invoke-Tool sc.exe create, MSExchangeTransport, 'binPath=', "$server\Bin\none.exe"
+    Add-Undo { Invoke-Tool sc.exe delete, MSExchangeTransport }
+    Set-Content "$server\Bin\EdgeTransport.exe.config" "<configuration><appSettings><add key='QueueDatabasePath' value='$drive\Queue'/></appSettings></configuration>"
+    $server
+}
+
+# Types the README's first lines, with no property, and gives what they print.
+function Install-AsReadmeSays {
+    Copy-Item -LiteralPath $Msi "$work\BackPressure.msi" -Force
+    Add-Undo { Remove-Product $args[0] $args[1] } $Msi, $folder
+    Set-Content "$work\readme.bat" '@echo off', "cd /d `"$work`"", (Get-Content "$PSScriptRoot\..\readme-lines.txt") -Encoding Ascii
+    $said = cmd.exe /c "$work\readme.bat 2>&1" | Out-String
+    Copy-Item "$work\install.log" "$evidence\install-$($checkFile.BaseName).log"
+    $said
+}
