@@ -57,7 +57,7 @@ class AlertsTest(InstalledCase):
         self.assertIn("To end it: free ", alert["text"])
 
         reason = "<!channel> & *Zoë* =41 " + "." * 160
-        service.bpctl("override", "--for", "1h", "--reason", reason)
+        service.bpctl("override", "--for", "1h", "--until-free", "0", "--reason", reason)
         alert = self.hook.expect(reason)
         self.assertEqual((alert["event"], alert["mrkdwn"]), ("override", False))
         self.assertIn("&lt;!channel&gt; &amp; *Zoë*", alert["text"])
