@@ -8,7 +8,7 @@ EventType event_type(uint16_t id)
     case EVENT_MEMORY_REFUSES:
     case EVENT_CONFIG_ERROR:
     case EVENT_CANNOT_START:
-    case EVENT_TROUBLE:
+    case EVENT_FAULT:
         return EVENT_ERROR;
     case EVENT_UNREADABLE:
     case EVENT_ACTION_STARTED:

@@ -33,7 +33,7 @@ static bool read_record(Scan *scan, const EVENTLOGRECORD *record)
 {
     /* The upper half holds the severity and facility. */
     const uint16_t id = LOWORD(record->EventID);
-    if (id != BESIDE_ROSE && id != BESIDE_FELL)
+    if (id != EXCHANGE_ROSE && id != EXCHANGE_FELL)
         return false;
     size_t offset = sizeof *record;
     const wchar_t *source = take_string(record, &offset);
@@ -55,7 +55,8 @@ static bool read_record(Scan *scan, const EVENTLOGRECORD *record)
         text_add_wide(&text, string);
         strings[count] = text.data;
     }
-    return beside_read_event(id, record->TimeGenerated * SECOND, strings, count, &scan->next.event);
+    return exchange_read_level_event(id, record->TimeGenerated * SECOND, strings, count,
+                                     &scan->next.event);
 }
 
 /* ERROR_MORE_DATA if the search must go on to older records. */

@@ -1,7 +1,7 @@
 /* Finds Exchange's last change of level in the Application log. */
 #pragma once
 
-#include "monitor/rules/beside.h"
+#include "monitor/rules/exchange_status.h"
 
 #include <windows.h>
 
@@ -12,7 +12,7 @@ enum { EVENT_READER_MOST = 200000 };
 typedef struct {
     DWORD newest_number;
     DWORD newest_time;
-    BesideEvent event; /* kept even after the log has dropped it */
+    ExchangeLevelEvent event; /* kept even after the log has dropped it */
 } EventReader;
 
 /* Reads, newest first, only the records that the last call did not see. Returns a Win32 error

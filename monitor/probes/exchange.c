@@ -2,7 +2,7 @@
 
 #include "config/base/path.h"
 #include "monitor/probes/processes.h"
-#include "monitor/rules/beside.h"
+#include "monitor/rules/exchange_status.h"
 
 static uint32_t read_number(const wchar_t *key, const wchar_t *name)
 {
@@ -26,7 +26,7 @@ static bool read_setup(const wchar_t *key, ExchangeInstall *install)
     install->minor = read_number(key, L"MsiProductMinor");
     install->build = read_number(key, L"MsiBuildMajor");
     install->revision = read_number(key, L"MsiBuildMinor");
-    install->product = beside_product(install->major, install->minor, install->build);
+    install->product = exchange_product(install->major, install->minor, install->build);
     return true;
 }
 

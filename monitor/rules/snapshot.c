@@ -3,22 +3,22 @@
 const char *const front_end_names[FRONT_END_COUNT] = {"milter", "gate", "http"};
 const char *const count_names[VERDICT_COUNT] = {"accepted", "delayed", "refused"};
 const char *const receiver_names[RECEIVER_COUNT] = {"webhook", "mail"};
-const char *const trouble_names[TROUBLE_COUNT] = {
-    [TROUBLE_PIPE] = "pipe",
-    [TROUBLE_WRITERS] = "writers",
-    [TROUBLE_MILTER] = "milter",
-    [TROUBLE_GATE] = "gate",
-    [TROUBLE_BACKEND] = "backend",
-    [TROUBLE_STATE] = "state",
-    [TROUBLE_RECORDER] = "recorder",
-    [TROUBLE_MAX_HELD] = "max_held",
-    [TROUBLE_MAX_SESSIONS] = "max_sessions",
-    [TROUBLE_HUNG_UP] = "hung_up",
-    [TROUBLE_NO_HEADER] = "no_header",
-    [TROUBLE_NOT_ALLOWED] = "not_allowed",
-    [TROUBLE_BYPASS] = "bypass",
-    [TROUBLE_HTTP] = "http",
-    [TROUBLE_ALERTS] = "alerts",
+const char *const fault_names[FAULT_COUNT] = {
+    [FAULT_PIPE] = "pipe",
+    [FAULT_WRITERS] = "writers",
+    [FAULT_MILTER] = "milter",
+    [FAULT_GATE] = "gate",
+    [FAULT_BACKEND] = "backend",
+    [FAULT_STATE] = "state",
+    [FAULT_RECORDER] = "recorder",
+    [FAULT_MAX_HELD] = "max_held",
+    [FAULT_MAX_SESSIONS] = "max_sessions",
+    [FAULT_HUNG_UP] = "hung_up",
+    [FAULT_NO_HEADER] = "no_header",
+    [FAULT_NOT_ALLOWED] = "not_allowed",
+    [FAULT_BYPASS] = "bypass",
+    [FAULT_HTTP] = "http",
+    [FAULT_ALERTS] = "alerts",
 };
 
 bool snapshot_front_end_enforces(const Snapshot *snapshot, FrontEnd front_end)
@@ -38,7 +38,7 @@ bool snapshot_pipe_enforces(const Snapshot *snapshot)
 
 bool snapshot_exchange_enforces(const Snapshot *snapshot)
 {
-    return snapshot->beside.started != 0;
+    return snapshot->exchange.started != 0;
 }
 
 bool snapshot_is_obeyed(const Snapshot *snapshot)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "config/base/address.h"
-#include "monitor/rules/beside.h"
+#include "monitor/rules/count_reports.h"
+#include "monitor/rules/exchange_status.h"
 #include "monitor/rules/policy.h"
-#include "monitor/rules/reports.h"
 
 enum { NOTE_SIZE = 640 };
 
@@ -15,21 +15,21 @@ extern const char *const count_names[VERDICT_COUNT];
 
 /* Ways in which a sender meets something other than the decision. */
 typedef enum {
-    MISHAP_MAX_HELD,     /* refused because SmtpGateMaxHeld others were being delayed */
-    MISHAP_MAX_SESSIONS, /* turned away because SmtpGateMaxSessions were open */
-    MISHAP_HUNG_UP,      /* the mail server left the milter in the middle of a delay */
-    MISHAP_NO_HEADER,    /* a load balancer sent no valid PROXY header */
-    MISHAP_NOT_ALLOWED,  /* a mail server that is not in MilterAllow was turned away */
-    MISHAP_COUNT
-} Mishap;
+    LAPSE_MAX_HELD,     /* refused because SmtpGateMaxHeld others were being delayed */
+    LAPSE_MAX_SESSIONS, /* turned away because SmtpGateMaxSessions were open */
+    LAPSE_HUNG_UP,      /* the mail server left the milter in the middle of a delay */
+    LAPSE_NO_HEADER,    /* a load balancer sent no valid PROXY header */
+    LAPSE_NOT_ALLOWED,  /* a mail server that is not in MilterAllow was turned away */
+    LAPSE_COUNT
+} Lapse;
 
 typedef struct {
     bool listening;
     uint64_t sessions;
     uint64_t held;
     uint64_t messages[VERDICT_COUNT];
-    uint64_t mishaps[MISHAP_COUNT]; /* how many of each since the service started */
-    Address not_allowed;            /* of the last MISHAP_NOT_ALLOWED */
+    uint64_t lapses[LAPSE_COUNT]; /* how many of each since the service started */
+    Address not_allowed;          /* of the last LAPSE_NOT_ALLOWED */
 } FrontEndStatus;
 
 /* One sender address that is refused for a few seconds, to prove that a mail server asks. */
@@ -69,24 +69,24 @@ typedef struct {
 
 /* Faults of the service's own that last until they are mended. */
 typedef enum {
-    TROUBLE_PIPE,
-    TROUBLE_WRITERS,
-    TROUBLE_MILTER,
-    TROUBLE_GATE,
-    TROUBLE_BACKEND,
-    TROUBLE_STATE,
-    TROUBLE_RECORDER,
-    TROUBLE_MAX_HELD, /* this and the next four are in the order of Mishap */
-    TROUBLE_MAX_SESSIONS,
-    TROUBLE_HUNG_UP,
-    TROUBLE_NO_HEADER,
-    TROUBLE_NOT_ALLOWED,
-    TROUBLE_BYPASS,
-    TROUBLE_HTTP,
-    TROUBLE_ALERTS,
-    TROUBLE_COUNT
-} Trouble;
-extern const char *const trouble_names[TROUBLE_COUNT];
+    FAULT_PIPE,
+    FAULT_WRITERS,
+    FAULT_MILTER,
+    FAULT_GATE,
+    FAULT_BACKEND,
+    FAULT_STATE,
+    FAULT_RECORDER,
+    FAULT_MAX_HELD, /* this and the next four are in the order of Lapse */
+    FAULT_MAX_SESSIONS,
+    FAULT_HUNG_UP,
+    FAULT_NO_HEADER,
+    FAULT_NOT_ALLOWED,
+    FAULT_BYPASS,
+    FAULT_HTTP,
+    FAULT_ALERTS,
+    FAULT_COUNT
+} Fault;
+extern const char *const fault_names[FAULT_COUNT];
 
 /* The last override that a writer asked for. State.override says whether it is in force. */
 typedef struct {
@@ -113,7 +113,7 @@ typedef struct {
 typedef struct {
     char note[NOTE_SIZE];   /* a probe's word on why the value is missing or in doubt */
     char volume[NOTE_SIZE]; /* where a disk is mounted, such as "D:" */
-    Report report;          /* the one that gives a count its value; `expires` is 0 if none does */
+    CountReport report;     /* the one that gives a count its value; `expires` is 0 if none does */
     Outlook outlook;
     WeeklyOutlook weekly;
 } Facts;
@@ -124,10 +124,10 @@ typedef struct {
     uint64_t time;                 /* of the last step, in Unix ms */
     uint64_t now;                  /* the same on the clock that never goes back */
     Override override;
-    const char *traces;                      /* the recorder's folder, or NULL */
-    char troubles[TROUBLE_COUNT][NOTE_SIZE]; /* a sentence for each that lasts, else "" */
+    const char *traces;                  /* the recorder's folder, or NULL */
+    char faults[FAULT_COUNT][NOTE_SIZE]; /* a sentence for each that lasts, else "" */
     Activity activity;
-    Beside beside;
+    ExchangeStatus exchange;
     State state;
     Facts facts[RESOURCES_MOST];
 } Snapshot;

@@ -196,9 +196,9 @@ bool forecast_step(Forecast *forecast, const Config *config, const ResourceState
     const double amount = (double)it->reading.amount;
     const double medium = (double)it->thresholds.amount[MARK_MEDIUM];
     const uint64_t size = it->has_value ? it->reading.size : 0;
-    if (size != forecast->size || interval != forecast->interval)
-        *forecast =
-            (Forecast){.size = size, .interval = interval, .smoothed = amount, .bottom = amount};
+    if (size != forecast->volume_size || interval != forecast->interval)
+        *forecast = (Forecast){
+            .volume_size = size, .interval = interval, .smoothed = amount, .bottom = amount};
     if (size == 0)
         return false;
 

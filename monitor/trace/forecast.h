@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Outlook outlook;
 
-    uint64_t size; /* what the rest is valid for */
+    uint64_t volume_size; /* the forecast starts afresh when this changes */
     uint64_t interval;
     uint64_t steps;
     uint64_t quiet_from; /* the step from which another warning may be given */

@@ -18,7 +18,7 @@ uint64_t row_clock_advance(RowClock *clock, const Sample *sample, uint64_t inter
 Episode history_add(History *history, const TraceRow *row, uint64_t elapsed)
 {
     Episode *open = &history->open;
-    const Outcome *outcome = &row->outcome;
+    const Recorded *outcome = &row->recorded;
     Episode ended = {0};
     open->lasted_ms += elapsed;
     if (history->last.unenforced)

@@ -26,7 +26,7 @@ typedef struct {
 
 /* All zeros at first. */
 typedef struct {
-    Outcome last;
+    Recorded last;
     Episode open;
 } History;
 

@@ -28,15 +28,15 @@ typedef struct {
     bool unenforced; /* EnforceDecisions was false, so no sender met the refusal or the delay */
     uint64_t refused_messages, delayed_messages; /* by all front ends, since the row before */
     bool causes[RESOURCES_MOST];
-} Outcome;
+} Recorded;
 
 /* Its readings and causes are in the order of the catalog, not of any plan. */
 typedef struct {
     const TraceCatalog *catalog; /* the reader's */
     Sample sample;               /* its time is 0 unless the cell is in ISO 8601 UTC */
     Span time;                   /* the cell as written; valid as long as the line is */
-    bool has_outcome;
-    Outcome outcome;
+    bool has_record;
+    Recorded recorded;
     /* One line, unescaped, valid until the next is read. On a STEP_OVERRIDE row, who and why, or
        how it ended; on a STEP_RELOAD row, the keys that changed; else empty. */
     Span note;

@@ -137,10 +137,10 @@ static void read_sample(const Row *row, Sample *sample)
                              "expected interval, start, reload, early or override");
 }
 
-static void read_outcome(const Row *row, Outcome *outcome)
+static void read_recorded(const Row *row, Recorded *outcome)
 {
     const char *expected = "expected Normal, Medium or High";
-    *outcome = (Outcome){0};
+    *outcome = (Recorded){0};
     outcome->level = read_word(row, COLUMN_LEVEL, level_names, LEVEL_COUNT, expected);
     outcome->refuses_at = read_word(row, COLUMN_REFUSING, level_names, LEVEL_COUNT, expected);
     outcome->delay_ms = read_number(row, COLUMN_DELAY, READING_ABSENT).amount;
@@ -257,8 +257,8 @@ TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow
     result->catalog = &reader->catalog;
     result->time = cell_of(&row, COLUMN_TIME);
     read_sample(&row, &result->sample);
-    result->has_outcome = reader->header.positions[COLUMN_LEVEL] && result->sample.time > 0;
-    read_outcome(&row, &result->outcome);
+    result->has_record = reader->header.positions[COLUMN_LEVEL] && result->sample.time > 0;
+    read_recorded(&row, &result->recorded);
     result->note = read_note(&row);
     return message->size > 0 ? TRACE_ERROR : TRACE_ROW;
 }

@@ -29,7 +29,7 @@ static void halve(Chart *chart)
 
 static ChartCell cell_of(const TraceRow *row)
 {
-    ChartCell cell = {.has_rows = true, .level = row->outcome.level};
+    ChartCell cell = {.has_rows = true, .level = row->recorded.level};
     for (size_t index = 0; index < row->catalog->count; index++) {
         const Reading *reading = &row->sample.readings[index];
         cell.has_value[index] = reading->state == READING_TAKEN;

@@ -2,7 +2,7 @@
 #include "monitor/wording/explain.h"
 
 #include "config/base/path.h"
-#include "monitor/wording/beside.h"
+#include "monitor/wording/exchange_words.h"
 #include "monitor/wording/health.h"
 #include "monitor/wording/relief.h"
 #include "monitor/wording/warnings.h"
@@ -123,10 +123,9 @@ static void explain_mail(const Snapshot *snapshot, uint64_t now, Text *fields)
 
 static void explain_faults(const Snapshot *snapshot, Text *fields)
 {
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-        if (*snapshot->troubles[trouble] &&
-            snapshot->troubles[trouble] != health_blockage(snapshot))
-            fields_add(fields, NULL, "summary", snapshot->troubles[trouble]);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (*snapshot->faults[fault] && snapshot->faults[fault] != health_blockage(snapshot))
+            fields_add(fields, NULL, "summary", snapshot->faults[fault]);
     for (size_t i = 0; i < snapshot->plan->count; i++)
         if (*snapshot->facts[i].note)
             explain_say(fields, NULL, "summary", "%s may be unguarded: %s.",
@@ -228,8 +227,8 @@ void explain_write(const Snapshot *snapshot, uint64_t now, Text *fields)
 {
     const Plan *plan = snapshot->plan;
     fields_add(fields, NULL, "level", level_names[snapshot->state.pressure.overall]);
-    beside_write_fields(snapshot, fields);
-    beside_write_sentences(snapshot, NULL, "summary", fields);
+    exchange_write_fields(snapshot, fields);
+    exchange_write_sentences(snapshot, NULL, "summary", fields);
     explain_mail(snapshot, now, fields);
     explain_faults(snapshot, fields);
     for (size_t i = 0; i < plan->count; i++)

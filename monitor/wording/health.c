@@ -28,10 +28,9 @@ static void find(Findings *findings, Health health, const char *format, ...)
 
 const char *health_blockage(const Snapshot *snapshot)
 {
-    if (*snapshot->troubles[TROUBLE_GATE] &&
-        !snapshot->activity.front_ends[FRONT_END_GATE].listening)
-        return snapshot->troubles[TROUBLE_GATE];
-    return *snapshot->troubles[TROUBLE_BACKEND] ? snapshot->troubles[TROUBLE_BACKEND] : NULL;
+    if (*snapshot->faults[FAULT_GATE] && !snapshot->activity.front_ends[FRONT_END_GATE].listening)
+        return snapshot->faults[FAULT_GATE];
+    return *snapshot->faults[FAULT_BACKEND] ? snapshot->faults[FAULT_BACKEND] : NULL;
 }
 
 static void assess_resource(const Snapshot *snapshot, size_t index, Findings *findings)
@@ -52,7 +51,7 @@ static void assess_resource(const Snapshot *snapshot, size_t index, Findings *fi
     if (it->level != LEVEL_NORMAL) {
         char buffer[NOTE_SIZE];
         Text reporter = TEXT_ON(buffer);
-        report_describe(&snapshot->facts[index].report, snapshot->now, &reporter);
+        count_report_describe(&snapshot->facts[index].report, snapshot->now, &reporter);
         find(findings, resource->effect == EFFECT_WARNS ? HEALTH_WARNING : HEALTH_OK,
              "%s is %s%s%s", name, level_names[it->level],
              reporter.size > 0 ? ", reported by " : "", reporter.data);
@@ -74,22 +73,22 @@ static void assess_service(const Snapshot *snapshot, uint64_t now, Findings *fin
         const Span first = span_cut(&errors, "\n");
         find(findings, HEALTH_WARNING, "config error: %.*s", SPAN_ARGS(first));
     }
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++) {
-        const char *sentence = snapshot->troubles[trouble];
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
+        const char *sentence = snapshot->faults[fault];
         const bool blocks = sentence == health_blockage(snapshot);
         if (*sentence)
             find(findings, blocks ? HEALTH_CRITICAL : HEALTH_WARNING, "%s fault%s: %s",
-                 trouble_names[trouble], blocks ? ", no mail can pass" : "", sentence);
+                 fault_names[fault], blocks ? ", no mail can pass" : "", sentence);
     }
-    const Beside *beside = &snapshot->beside;
-    if (beside_state(beside) == BESIDE_LEVEL && beside->event.level != LEVEL_NORMAL)
-        find(findings, beside->event.level == LEVEL_HIGH ? HEALTH_CRITICAL : HEALTH_WARNING,
-             "Exchange's own level is %s", level_names[beside->event.level]);
-    else if (beside_state(beside) == BESIDE_DIRECTION && beside->event.rose)
+    const ExchangeStatus *exchange = &snapshot->exchange;
+    if (exchange_state(exchange) == EXCHANGE_LEVEL && exchange->event.level != LEVEL_NORMAL)
+        find(findings, exchange->event.level == LEVEL_HIGH ? HEALTH_CRITICAL : HEALTH_WARNING,
+             "Exchange's own level is %s", level_names[exchange->event.level]);
+    else if (exchange_state(exchange) == EXCHANGE_DIRECTION && exchange->event.rose)
         find(findings, HEALTH_WARNING, "Exchange's own pressure increased");
-    else if (beside_state(beside) == BESIDE_UNREADABLE)
+    else if (exchange_state(exchange) == EXCHANGE_UNREADABLE)
         find(findings, HEALTH_OK, "Exchange's own level is unknown");
-    else if (beside->product && beside_state(beside) == BESIDE_STOPPED)
+    else if (exchange->product && exchange_state(exchange) == EXCHANGE_STOPPED)
         find(findings, HEALTH_WARNING, "Exchange's transport service is not running");
     if (!snapshot_is_enforced(snapshot))
         find(findings, HEALTH_OK, "nothing enforces the decisions");

@@ -131,8 +131,8 @@ static void add_metric(Text *text, FieldList status, const Metric *metric)
         add_sample(text, status, metric, "source", source_table[i].name);
     for (FrontEnd i = 0; metric->breakdown == BY_FRONT_END && i < FRONT_END_COUNT; i++)
         add_sample(text, status, metric, "front_end", front_end_names[i]);
-    for (Trouble i = 0; metric->breakdown == BY_FAULT && i < TROUBLE_COUNT; i++)
-        add_sample(text, status, metric, "fault", trouble_names[i]);
+    for (Fault i = 0; metric->breakdown == BY_FAULT && i < FAULT_COUNT; i++)
+        add_sample(text, status, metric, "fault", fault_names[i]);
 }
 
 void metrics_write(FieldList status, Text *text)

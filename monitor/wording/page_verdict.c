@@ -1,5 +1,5 @@
 /* The top of the page: whether mail is flowing, why not, and what to do. */
-#include "monitor/wording/beside.h"
+#include "monitor/wording/exchange_words.h"
 #include "monitor/wording/page_parts.h"
 
 #include <string.h>
@@ -42,8 +42,8 @@ static Headline headline_of_service(const Page *page)
         return (Headline){"bad", "No mail can pass"};
     if (refuses && is_obeyed(page))
         return (Headline){"bad", refuses_all ? "All mail is refused" : "Internet mail is refused"};
-    if (page_status_is(page, BESIDE_SCOPE, "level", "High") ||
-        page_status_is(page, BESIDE_SCOPE, "level", "Medium"))
+    if (page_status_is(page, EXCHANGE_SCOPE, "level", "High") ||
+        page_status_is(page, EXCHANGE_SCOPE, "level", "Medium"))
         return (Headline){"bad", "Exchange reports back pressure"};
     if (!page_status_is(page, NULL, "monitoring", "true"))
         return (Headline){"warn", "Mail is not guarded: monitoring is off"};
@@ -62,7 +62,7 @@ static Headline headline_of_service(const Page *page)
 
 static Headline headline_of_record(const PageWeek *week)
 {
-    const Outcome *last = &week->history.last;
+    const Recorded *last = &week->history.last;
     if (!week->clock.has_row)
         return (Headline){"idle", "Nothing is known"};
     if (week->last.override)

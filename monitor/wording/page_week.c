@@ -49,7 +49,7 @@ static PageCell *claim_cell(PageWeek *week, PageRange range, uint64_t number)
     return cell;
 }
 
-static void mark_cell(PageCell *cell, size_t count, const Sample *sample, const Outcome *outcome)
+static void mark_cell(PageCell *cell, size_t count, const Sample *sample, const Recorded *outcome)
 {
     if (outcome->level > cell->level)
         cell->level = outcome->level;
@@ -94,7 +94,7 @@ static void note_change(PageWeek *week, const TraceRow *row)
 }
 
 /* What senders met between the row before, whose outcome was `before`, and this one. */
-static PageToll toll_since(const Outcome *before, const TraceRow *row, uint64_t elapsed)
+static PageToll toll_since(const Recorded *before, const TraceRow *row, uint64_t elapsed)
 {
     const bool refused = before->refuses_at != LEVEL_NORMAL;
     if (before->unenforced)
@@ -102,8 +102,8 @@ static PageToll toll_since(const Outcome *before, const TraceRow *row, uint64_t 
     return (PageToll){
         .refused_ms = refused ? elapsed : 0,
         .delayed_ms = !refused && before->delay_ms > 0 ? elapsed : 0,
-        .refused_messages = row->outcome.refused_messages,
-        .delayed_messages = row->outcome.delayed_messages,
+        .refused_messages = row->recorded.refused_messages,
+        .delayed_messages = row->recorded.delayed_messages,
     };
 }
 
@@ -119,17 +119,17 @@ static bool follow_episodes(PageWeek *week, const TraceRow *row, uint64_t elapse
             (PageEpisode){ended, week->open_toll};
         week->open_toll = (PageToll){0};
     }
-    return row->outcome.level != LEVEL_NORMAL && (!was_open || ended.peak != LEVEL_NORMAL);
+    return row->recorded.level != LEVEL_NORMAL && (!was_open || ended.peak != LEVEL_NORMAL);
 }
 
 void page_week_add(PageWeek *week, const TraceRow *row)
 {
-    if (!row->has_outcome)
+    if (!row->has_record)
         return;
     if (week->catalog.count != row->catalog->count)
         week->catalog = *row->catalog;
     const uint64_t time = row->sample.time;
-    const Outcome before = week->clock.has_row ? week->history.last : row->outcome;
+    const Recorded before = week->clock.has_row ? week->history.last : row->recorded;
     const uint64_t elapsed = row_clock_advance(&week->clock, &row->sample, 0);
     const PageToll toll = toll_since(&before, row, elapsed);
     const bool begins = follow_episodes(week, row, elapsed, toll);
@@ -140,7 +140,7 @@ void page_week_add(PageWeek *week, const TraceRow *row)
         for (uint64_t n = (time - elapsed) / cell_ms(range) + 1; n < number; n++)
             mark_cell(claim_cell(week, range, n), week->catalog.count, &week->last, &before);
         PageCell *cell = claim_cell(week, range, number);
-        mark_cell(cell, week->catalog.count, &row->sample, &row->outcome);
+        mark_cell(cell, week->catalog.count, &row->sample, &row->recorded);
         page_toll_add(&cell->toll, toll);
         cell->episodes += begins;
     }

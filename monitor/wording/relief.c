@@ -21,12 +21,12 @@ uint64_t relief_amount(const ResourceState *it, Level target)
 /* A name that a shell could read as anything but text is not put in a command. */
 static void add_withdrawal(const Snapshot *snapshot, size_t index, Text *text)
 {
-    const Report *report = &snapshot->facts[index].report;
+    const CountReport *report = &snapshot->facts[index].report;
     const char *name = report->name;
     const bool is_plain =
         !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 ._-")];
     text_add(text, "; it was reported by ");
-    report_describe(report, snapshot->now, text);
+    count_report_describe(report, snapshot->now, text);
     text_format(text, ", and if that is stale, bpctl report %s 0",
                 snapshot->plan->resources[index].name);
     if (*name)

@@ -1,6 +1,6 @@
 #include "monitor/wording/status.h"
 
-#include "monitor/wording/beside.h"
+#include "monitor/wording/exchange_words.h"
 #include "monitor/wording/health.h"
 #include "monitor/wording/warnings.h"
 
@@ -25,7 +25,7 @@ static void add_facts(const Snapshot *snapshot, size_t index, Text *fields)
     const Facts *facts = &snapshot->facts[index];
     char buffer[NOTE_SIZE];
     Text reporter = TEXT_ON(buffer);
-    report_describe(&facts->report, snapshot->now, &reporter);
+    count_report_describe(&facts->report, snapshot->now, &reporter);
     if (*facts->note)
         fields_add(fields, name, "note", facts->note);
     if (reporter.size > 0)
@@ -125,8 +125,8 @@ void status_write(const Snapshot *snapshot, uint64_t now, Text *fields)
     fields_add_bool(fields, NULL, "monitoring", plan->config->number[KEY_EnableResourceMonitoring]);
     add_decisions(state, fields);
     add_enforcers(snapshot, fields);
-    beside_write_fields(snapshot, fields);
-    beside_write_sentences(snapshot, BESIDE_SCOPE, "summary", fields);
+    exchange_write_fields(snapshot, fields);
+    exchange_write_sentences(snapshot, EXCHANGE_SCOPE, "summary", fields);
     if (state->override) {
         fields_add_number(fields, "override", "remaining_ms",
                           excess_u64(snapshot->override.until, now));
@@ -138,9 +138,9 @@ void status_write(const Snapshot *snapshot, uint64_t now, Text *fields)
     }
     if (snapshot->traces)
         fields_add(fields, NULL, "traces", snapshot->traces);
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-        if (*snapshot->troubles[trouble])
-            fields_add(fields, NULL, "fault", trouble_names[trouble]);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (*snapshot->faults[fault])
+            fields_add(fields, NULL, "fault", fault_names[fault]);
     for (size_t i = 0; i < plan->count; i++)
         add_resource(snapshot, i, fields);
     fields_add_lines(fields, "finding", lines.data);

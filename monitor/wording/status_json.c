@@ -1,7 +1,7 @@
 #include "monitor/wording/status_json.h"
 
 #include "config/base/json.h"
-#include "monitor/wording/beside.h"
+#include "monitor/wording/exchange_words.h"
 
 /* Adds each of the space-separated names that the status has. */
 static void add_fields(Json *json, FieldList status, const char *scope, const char *names,
@@ -56,12 +56,12 @@ static void add_status(Json *json, FieldList status)
     json_end(json, '}');
     json_add_values(json, "actions", status, "action");
     json_add_values(json, "enforcers", status, "enforcer");
-    if (*field_list_get(status, BESIDE_SCOPE, "product")) {
-        json_begin(json, BESIDE_SCOPE, '{');
-        add_fields(json, status, BESIDE_SCOPE, "product version state time direction level",
+    if (*field_list_get(status, EXCHANGE_SCOPE, "product")) {
+        json_begin(json, EXCHANGE_SCOPE, '{');
+        add_fields(json, status, EXCHANGE_SCOPE, "product version state time direction level",
                    json_add_string);
-        add_fields(json, status, BESIDE_SCOPE, "differs", json_add_literal);
-        json_add_values(json, "summary", status, BESIDE_SCOPE ".summary");
+        add_fields(json, status, EXCHANGE_SCOPE, "differs", json_add_literal);
+        json_add_values(json, "summary", status, EXCHANGE_SCOPE ".summary");
         json_end(json, '}');
     }
     json_begin(json, "front_ends", '{');

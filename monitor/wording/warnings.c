@@ -139,9 +139,9 @@ void warnings_list(const Snapshot *snapshot, Text *lines)
     const Plan *plan = snapshot->plan;
     warn_of_no_setup(snapshot, lines);
     warn_of_switches(plan->config, lines);
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-        if (*snapshot->troubles[trouble])
-            text_format(lines, "%s\n", snapshot->troubles[trouble]);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (*snapshot->faults[fault])
+            text_format(lines, "%s\n", snapshot->faults[fault]);
     for (size_t i = 0; i < plan->count; i++)
         warn_of_resource(snapshot, i, lines);
     warn_of_shared_volumes(plan, snapshot, lines);

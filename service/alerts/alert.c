@@ -21,7 +21,7 @@ static const struct {
     [TOPIC_LEVEL] = {"level", "The level is ", {"Normal", "Medium", "High"}},
     [TOPIC_REFUSAL] = {"level", "The decision is to refuse ", {"no mail", "some mail", "all mail"}},
     [TOPIC_READING] = {"fault", "", {" no longer has a fault", " may be unguarded"}},
-    [TOPIC_TROUBLE] = {"fault", "The ", {" fault has ended", " fault has begun"}},
+    [TOPIC_FAULT] = {"fault", "The ", {" fault has ended", " fault has begun"}},
     [TOPIC_CONFIG] = {"fault", "The config ", {"is in force again", "has an error"}},
     [TOPIC_MONITORING] = {"fault", "Monitoring is ", {"on", "off"}},
 };

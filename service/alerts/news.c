@@ -77,9 +77,9 @@ void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint
         see_resource(news, snapshot, i);
     see(news, TOPIC_LEVEL, "", snapshot->state.pressure.overall, 0);
     see(news, TOPIC_REFUSAL, "", refusal_grade(&snapshot->state), 0);
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-        see(news, TOPIC_TROUBLE, trouble_names[trouble],
-            trouble == TROUBLE_ALERTS ? another_fails : *snapshot->troubles[trouble] != '\0', 0);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        see(news, TOPIC_FAULT, fault_names[fault],
+            fault == FAULT_ALERTS ? another_fails : *snapshot->faults[fault] != '\0', 0);
     see(news, TOPIC_CONFIG, "", snapshot->config_errors != NULL, 0);
     see(news, TOPIC_MONITORING, "", !snapshot->plan->config->number[KEY_EnableResourceMonitoring],
         0);

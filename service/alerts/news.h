@@ -16,7 +16,7 @@ typedef enum {
     TOPIC_LEVEL,    /* a Level */
     TOPIC_REFUSAL,  /* 0 for no mail, 1 for some, 2 for all */
     TOPIC_READING,
-    TOPIC_TROUBLE,
+    TOPIC_FAULT,
     TOPIC_CONFIG,
     TOPIC_MONITORING,
     TOPIC_KIND_COUNT
@@ -27,7 +27,7 @@ typedef enum { GRADE_NORMAL, GRADE_NEAR, GRADE_MEDIUM, GRADE_HIGH } ResourceGrad
 /* A grade is 0 when all is well, and higher the worse things are. */
 typedef struct {
     TopicKind kind;
-    char name[RESOURCE_NAME_SIZE]; /* of the resource or the trouble; else "" */
+    char name[RESOURCE_NAME_SIZE]; /* of the resource or the fault; else "" */
     bool is_seen;                  /* by the last news_observe */
     uint64_t mark;                 /* tells one override from the next */
     unsigned grade;
@@ -42,7 +42,7 @@ typedef struct {
 } Topic;
 
 /* Twice what one plan needs, for the resources that a reload has removed. */
-enum { TOPICS_MOST = 2 * (2 * RESOURCES_MOST + TROUBLE_COUNT + TOPIC_KIND_COUNT) };
+enum { TOPICS_MOST = 2 * (2 * RESOURCES_MOST + FAULT_COUNT + TOPIC_KIND_COUNT) };
 
 /* All zeros at first. Times are on the clock that never goes back. */
 typedef struct {
@@ -54,7 +54,7 @@ typedef struct {
 
 /* Takes it that `level` was told before the service restarted, so that a recovery is news. */
 void news_recall(News *news, Level level);
-/* TROUBLE_ALERTS counts only with `another_fails`: a receiver's own failure is no news for it. */
+/* FAULT_ALERTS counts only with `another_fails`: a receiver's own failure is no news for it. */
 void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint64_t now);
 /* True if an alert is due; its topics then have `sent_changes`. Call news_settle before the next.
  */

@@ -79,7 +79,7 @@ static void on_row(void *context, const TraceRow *row)
 {
     Listing *listing = context;
     listing->catalog = row->catalog;
-    if (!row->has_outcome) {
+    if (!row->has_record) {
         listing->foreign_rows++;
         return;
     }

@@ -20,7 +20,7 @@ static void on_row(void *context, const TraceRow *row)
 static void on_rated_row(void *context, const TraceRow *row)
 {
     TraceRow unenforced = *row;
-    unenforced.outcome.unenforced = true;
+    unenforced.recorded.unenforced = true;
     page_week_add(context, &unenforced);
 }
 

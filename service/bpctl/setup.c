@@ -7,42 +7,42 @@
 #include "service/setup/win32/survey.h"
 
 typedef enum {
-    OUTCOME_UNCHANGED,
-    OUTCOME_DRY_RUN,
-    OUTCOME_WRITTEN, /* and no running service has read it */
-    OUTCOME_RELOADED,
-    OUTCOME_REFUSED, /* written, but the service would not reload */
-} Outcome;
+    RESULT_UNCHANGED,
+    RESULT_DRY_RUN,
+    RESULT_WRITTEN, /* and no running service has read it */
+    RESULT_RELOADED,
+    RESULT_REFUSED, /* written, but the service would not reload */
+} Result;
 
 static const struct {
     const char *name;
     const char *before_path;
     const char *after_path;
 } outcomes[] = {
-    [OUTCOME_UNCHANGED] = {"unchanged", "Nothing needs to change in ", "."},
-    [OUTCOME_DRY_RUN] = {"dry_run", "Nothing was written to ", ": this is a dry run."},
-    [OUTCOME_WRITTEN] = {"written", "Wrote ", ". No running service has confirmed reading it."},
-    [OUTCOME_RELOADED] = {"reloaded", "Wrote ", ", and the service has reloaded it."},
-    [OUTCOME_REFUSED] = {"not_reloaded", "Wrote ", ", but the service did not reload it."},
+    [RESULT_UNCHANGED] = {"unchanged", "Nothing needs to change in ", "."},
+    [RESULT_DRY_RUN] = {"dry_run", "Nothing was written to ", ": this is a dry run."},
+    [RESULT_WRITTEN] = {"written", "Wrote ", ". No running service has confirmed reading it."},
+    [RESULT_RELOADED] = {"reloaded", "Wrote ", ", and the service has reloaded it."},
+    [RESULT_REFUSED] = {"not_reloaded", "Wrote ", ", but the service did not reload it."},
 };
 
-static Outcome reload(const Arguments *arguments)
+static Result reload(const Arguments *arguments)
 {
     BpReply reply;
     /* The installed service does not read a file that is named by hand. */
     if (arguments->options[OPTION_CONFIG] && !arguments->options[OPTION_PIPE])
-        return OUTCOME_WRITTEN;
+        return RESULT_WRITTEN;
     client_for(arguments)->timeout_ms = 30 * SECOND;
     const BpResult result = ask_quietly(arguments, "reload", &reply);
     if (result == BP_OK)
-        return OUTCOME_RELOADED;
+        return RESULT_RELOADED;
     if (result != BP_ERROR) {
         complain("%s", unreachable_reason(arguments, result));
-        return OUTCOME_WRITTEN;
+        return RESULT_WRITTEN;
     }
     EACH_VALUE (message, &reply, "message")
         complain("%s", message);
-    return OUTCOME_REFUSED;
+    return RESULT_REFUSED;
 }
 
 /* The text lasts until the next call. NULL after the last step. */
@@ -68,7 +68,7 @@ static const char *step_of(const Survey *survey, size_t index)
     return buffer;
 }
 
-static void print_survey(const Survey *survey, Outcome outcome)
+static void print_survey(const Survey *survey, Result outcome)
 {
     static char buffer[(PROPOSED_MOST + 4) * PATH_SIZE];
     Text lines = TEXT_ON(buffer);
@@ -88,7 +88,7 @@ static void print_survey(const Survey *survey, Outcome outcome)
     }
 }
 
-static void json_survey(const Survey *survey, Outcome outcome)
+static void json_survey(const Survey *survey, Result outcome)
 {
     const Proposal *proposal = &survey->proposal;
     json_open(NULL, '{');
@@ -145,12 +145,12 @@ static Exit run(const Arguments *arguments)
         survey_free(survey);
         return EXIT_NO;
     }
-    const Outcome outcome = writes                ? reload(arguments)
-                            : survey->changes > 0 ? OUTCOME_DRY_RUN
-                                                  : OUTCOME_UNCHANGED;
+    const Result outcome = writes                ? reload(arguments)
+                           : survey->changes > 0 ? RESULT_DRY_RUN
+                                                 : RESULT_UNCHANGED;
     (options[OPTION_JSON] ? json_survey : print_survey)(survey, outcome);
     survey_free(survey);
-    return outcome == OUTCOME_REFUSED ? EXIT_NO : EXIT_FINE;
+    return outcome == RESULT_REFUSED ? EXIT_NO : EXIT_FINE;
 }
 
 const Command command_setup = {

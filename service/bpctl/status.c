@@ -1,6 +1,6 @@
 /* status and watch. */
 #include "config/win32/system.h"
-#include "monitor/wording/beside.h"
+#include "monitor/wording/exchange_words.h"
 #include "monitor/wording/status_json.h"
 #include "monitor/wording/warnings.h"
 #include "monitor/wording/weekly_words.h"
@@ -147,7 +147,7 @@ static void print_status(const BpReply *reply)
     print_list(reply, "enforcer", "Enforced by: ", "\n");
     if (!bp_next(reply, "enforcer", NULL))
         out(NOTHING_ENFORCES "\n");
-    EACH_VALUE (sentence, reply, BESIDE_SCOPE ".summary")
+    EACH_VALUE (sentence, reply, EXCHANGE_SCOPE ".summary")
         out("%s\n", sentence);
     for (FrontEnd front_end = 0; front_end < FRONT_END_COUNT; front_end++)
         print_front_end(reply, front_end_names[front_end]);

@@ -33,13 +33,13 @@ static void rate_row(void *context, const TraceRow *row)
     trace_sample_for(row, rater->plan, &rater->match, &sample);
     policy_step(&rater->state, rater->plan, &sample);
     TraceRow rated = *row;
-    rated.has_outcome = true;
-    rated.outcome = (Outcome){.level = state->pressure.overall,
-                              .refuses_at = state->refuses_at,
-                              .delay_ms = state->delay_ms};
+    rated.has_record = true;
+    rated.recorded = (Recorded){.level = state->pressure.overall,
+                                .refuses_at = state->refuses_at,
+                                .delay_ms = state->delay_ms};
     for (size_t i = 0; i < rater->plan->count; i++)
         if (state->resources[i].level != LEVEL_NORMAL)
-            rated.outcome.causes[rater->match.series[i]] = true;
+            rated.recorded.causes[rater->match.series[i]] = true;
     rater->handler(rater->context, &rated);
 }
 

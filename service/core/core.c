@@ -3,7 +3,7 @@
 #include "config/win32/system.h"
 #include "service/core/exchange_watch.h"
 #include "service/core/faults.h"
-#include "service/core/foresight.h"
+#include "service/core/forecast_feed.h"
 #include "service/core/notices.h"
 #include "service/core/override.h"
 #include "service/core/recorder.h"
@@ -24,7 +24,7 @@ static struct {
     Timer stop_poll;
     uint64_t stop_by;
     Ledger ledger;
-    Reports reports;
+    CountReports reports;
     KnownVolumes volumes;
     Snapshot snapshot;
     Notices notices;
@@ -46,7 +46,7 @@ static void on_sample(Sample *sample)
     policy_step(&snapshot->state, snapshot->plan, sample);
     snapshot->time = sample->time;
     snapshot->now = loop_now();
-    foresight_step(snapshot, sample->kind, is_due);
+    forecast_feed_step(snapshot, sample->kind, is_due);
     faults_review();
 
     /* First, so that the events can say which front ends are working. */
@@ -75,7 +75,7 @@ static void on_plan(const Plan *plan)
         return;
     policy_carry(&snapshot->state, old, plan);
     plan_carry(old, plan, snapshot->facts, sizeof *snapshot->facts);
-    foresight_carry(old, plan);
+    forecast_feed_carry(old, plan);
     plan_carry(old, plan, core.notices.in_doubt, sizeof *core.notices.in_doubt);
     sampler_reconfigure();
 }
@@ -135,10 +135,10 @@ void core_post_reload(void)
     loop_post(&reload);
 }
 
-static void link_set_trouble(const CoreLink *link, Trouble trouble, const char *sentence)
+static void link_set_fault(const CoreLink *link, Fault fault, const char *sentence)
 {
     (void)link;
-    faults_set(trouble, sentence);
+    faults_set(fault, sentence);
 }
 
 static void link_set_override(const CoreLink *link, const Override *override)
@@ -169,7 +169,7 @@ static void link_test_alerts(const CoreLink *link)
 ExitCode core_open(const CoreOptions *options, const CoreLink **link)
 {
     core.link = (CoreLink){&core.snapshot, &core.snapshot.activity, &core.ledger,
-                           &core.reports,  link_set_trouble,        link_set_override,
+                           &core.reports,  link_set_fault,          link_set_override,
                            link_reload,    link_is_writer,          link_test_alerts,
                            &core.volumes};
     *link = &core.link;
@@ -187,7 +187,7 @@ void core_run(const Subscriber *const *subscribers, size_t count)
     core.subscribers = subscribers;
     core.subscriber_count = count;
     core.snapshot.state.pressure = store_load_pressure();
-    exchange_watch_start(&core.snapshot.beside);
+    exchange_watch_start(&core.snapshot.exchange);
     sampler_start(&core.link, core.snapshot.facts, on_sample);
     loop_run();
 }

@@ -9,17 +9,17 @@
 enum { POLL_MS = 5000, PATIENCE_MS = 30000 };
 
 static struct {
-    Beside *published;
+    ExchangeStatus *published;
     Timer poll;
     Worker worker;
     /* The worker's while it is busy. */
     EventReader reader;
-    Beside found;
+    ExchangeStatus found;
 } watch;
 
-static void set_error(Beside *beside, const char *what, DWORD code)
+static void set_error(ExchangeStatus *exchange, const char *what, DWORD code)
 {
-    Text error = TEXT_ON(beside->error);
+    Text error = TEXT_ON(exchange->error);
     if (code == ERROR_SUCCESS)
         return;
     text_format(&error, "%s: ", what);
@@ -55,25 +55,26 @@ static void on_poll(Timer *timer)
     timer_after(timer, PATIENCE_MS);
 }
 
-void exchange_watch_start(Beside *beside)
+void exchange_watch_start(ExchangeStatus *exchange)
 {
     ExchangeInstall install;
     if (!exchange_discover(&install))
         return;
-    Text version = TEXT_ON(beside->version.text);
+    Text version = TEXT_ON(exchange->version.text);
     text_format(&version, "%" PRIu32 ".%" PRIu32 ".%" PRIu32 ".%" PRIu32, install.major,
                 install.minor, install.build, install.revision);
-    beside->product = install.product;
+    exchange->product = install.product;
     /* So that the first event knows who enforces. If this fails, the first look says why. */
-    (void)exchange_transport_started(&beside->started);
-    Text error = TEXT_ON(beside->error);
+    (void)exchange_transport_started(&exchange->started);
+    Text error = TEXT_ON(exchange->error);
     text_add(&error, "the Application log has not been read yet");
-    watch.published = beside;
-    watch.found = *beside;
+    watch.published = exchange;
+    watch.found = *exchange;
     watch.poll.fire = on_poll;
     watch.worker = (Worker){.run = look, .done = looked};
     if (worker_start(&watch.worker))
         on_poll(&watch.poll);
     else
-        set_error(beside, "no thread could be started to read the Application log", GetLastError());
+        set_error(exchange, "no thread could be started to read the Application log",
+                  GetLastError());
 }

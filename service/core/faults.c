@@ -1,16 +1,16 @@
 #include "service/core/faults.h"
 
 #include "eventlog/win32/writer.h"
-#include "monitor/wording/troubles.h"
+#include "monitor/wording/fault_words.h"
 #include "service/io/loop.h"
 
 #include <string.h>
 
 static struct {
     Snapshot *snapshot;
-    MishapWatch mishaps;
-    Damper dampers[TROUBLE_COUNT];
-    char told[TROUBLE_COUNT][NOTE_SIZE]; /* what the event log last heard of each */
+    LapseWatch lapses;
+    Damper dampers[FAULT_COUNT];
+    char told[FAULT_COUNT][NOTE_SIZE]; /* what the event log last heard of each */
 } faults;
 
 void faults_start(Snapshot *snapshot)
@@ -19,30 +19,30 @@ void faults_start(Snapshot *snapshot)
 }
 
 /* The status is true at once; the log of a fault that comes and goes catches up later. */
-static void tell(Trouble trouble)
+static void tell(Fault fault)
 {
-    const char *text = faults.snapshot->troubles[trouble];
-    char *told = faults.told[trouble];
-    if (strcmp(told, text) == 0 || !troubles_may_tell(&faults.dampers[trouble], loop_now()))
+    const char *text = faults.snapshot->faults[fault];
+    char *told = faults.told[fault];
+    if (strcmp(told, text) == 0 || !fault_may_tell(&faults.dampers[fault], loop_now()))
         return;
-    event_write(*text ? &(Event){EVENT_TROUBLE, {text}} : &(Event){EVENT_TROUBLE_ENDED, {told}});
+    event_write(*text ? &(Event){EVENT_FAULT, {text}} : &(Event){EVENT_FAULT_ENDED, {told}});
     memcpy(told, text, NOTE_SIZE);
 }
 
-void faults_set(Trouble trouble, const char *sentence)
+void faults_set(Fault fault, const char *sentence)
 {
-    Text stored = TEXT_ON(faults.snapshot->troubles[trouble]);
+    Text stored = TEXT_ON(faults.snapshot->faults[fault]);
     text_add(&stored, sentence);
     text_mark_cut(&stored, "...");
-    tell(trouble);
+    tell(fault);
 }
 
 void faults_review(void)
 {
-    for (Mishap mishap = 0; mishap < MISHAP_COUNT; mishap++) {
-        Text text = TEXT_ON(faults.snapshot->troubles[TROUBLE_MAX_HELD + mishap]);
-        troubles_word_mishap(&faults.mishaps, faults.snapshot, mishap, &text);
+    for (Lapse lapse = 0; lapse < LAPSE_COUNT; lapse++) {
+        Text text = TEXT_ON(faults.snapshot->faults[FAULT_MAX_HELD + lapse]);
+        fault_word_lapse(&faults.lapses, faults.snapshot, lapse, &text);
     }
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-        tell(trouble);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        tell(fault);
 }

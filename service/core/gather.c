@@ -43,11 +43,11 @@ static Reading take_counts(const CoreLink *link, const Resource *resource, Readi
                            Facts *facts)
 {
     const uint64_t now = loop_now();
-    const Report *report = reports_greatest(link->reports, resource->name, now);
-    Reading reading = reading_greater(probed, report_reading(report));
+    const CountReport *report = count_reports_greatest(link->reports, resource->name, now);
+    Reading reading = reading_greater(probed, count_report_reading(report));
     if (resource->rule->reads_ledger)
         reading = reading_greater(reading, ledger_read(link->ledger, link_config(link), now));
-    facts->report = report && report->value == reading.amount ? *report : (Report){0};
+    facts->report = report && report->value == reading.amount ? *report : (CountReport){0};
     return reading;
 }
 

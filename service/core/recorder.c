@@ -192,14 +192,14 @@ static void written(Worker *worker)
 {
     (void)worker;
     char buffer[NOTE_SIZE];
-    Text trouble = TEXT_ON(buffer);
+    Text sentence = TEXT_ON(buffer);
     if (recorder.error) {
-        text_format(&trouble, "Readings cannot be recorded in %s: ", recorder.folder);
-        text_add_error(&trouble, recorder.error);
+        text_format(&sentence, "Readings cannot be recorded in %s: ", recorder.folder);
+        text_add_error(&sentence, recorder.error);
     } else {
         submit();
     }
-    faults_set(TROUBLE_RECORDER, trouble.data);
+    faults_set(FAULT_RECORDER, sentence.data);
 }
 
 bool recorder_start(const char *state_folder)
@@ -293,6 +293,6 @@ void recorder_add(const Plan *plan, const Sample *sample, const State *state)
         submit();
     } else if (recorder_is_idle()) {
         close_file();
-        faults_set(TROUBLE_RECORDER, "");
+        faults_set(FAULT_RECORDER, "");
     }
 }

@@ -172,7 +172,7 @@ static void adopt(Plan *plan)
 static void adopt_writers(void)
 {
     settings.writers = job.writers;
-    faults_set(TROUBLE_WRITERS, job.writers.problem);
+    faults_set(FAULT_WRITERS, job.writers.problem);
 }
 
 void settings_applied(void)

@@ -97,14 +97,14 @@ static void saved(Worker *worker)
 {
     (void)worker;
     char buffer[NOTE_SIZE];
-    Text trouble = TEXT_ON(buffer);
+    Text sentence = TEXT_ON(buffer);
     if (store.error) {
-        text_format(&trouble,
+        text_format(&sentence,
                     "The level and the last good settings cannot be saved in %s: ", store.folder);
-        text_add_error(&trouble, store.error);
+        text_add_error(&sentence, store.error);
     }
     timer_after(&store.check, store.error ? RETRY_MS : CHECK_MS);
-    faults_set(TROUBLE_STATE, trouble.data);
+    faults_set(FAULT_STATE, sentence.data);
     if (store.waiting.has_pressure || store.waiting.config)
         submit(&store.check);
 }

@@ -4,7 +4,7 @@
 #include "monitor/wording/metrics.h"
 #include "monitor/wording/status_json.h"
 #include "service/http/host.h"
-#include "service/http/trouble.h"
+#include "service/http/listening.h"
 
 typedef struct {
     const CoreLink *core;

@@ -12,9 +12,9 @@ struct CoreLink {
     const Snapshot *snapshot;
     Activity *activity;
     Ledger *ledger;
-    Reports *reports;
+    CountReports *reports;
     /* Sets a fault's sentence, or with "" ends it. */
-    void (*set_trouble)(const CoreLink *link, Trouble trouble, const char *sentence);
+    void (*set_fault)(const CoreLink *link, Fault fault, const char *sentence);
     /* Starts an override, or with `until` 0 cancels any. Subscribers hear of it before it returns.
      */
     void (*set_override)(const CoreLink *link, const Override *override);

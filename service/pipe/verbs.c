@@ -110,8 +110,8 @@ static After report(const Call *call)
         return fail(call, "syntax", "ttl must be a whole number of seconds from 1 to 86400");
     if (name.size > REPORT_NAME_MOST)
         return fail(call, "syntax", "name must be at most 64 bytes");
-    Report *made =
-        reports_put(call->core->reports, rule->name, name, value, call->now, seconds * SECOND);
+    CountReport *made = count_reports_put(call->core->reports, rule->name, name, value, call->now,
+                                          seconds * SECOND);
     if (!made)
         return fail(call, "busy", "256 other reports are live; use fewer names or a shorter ttl");
     Text sender = TEXT_ON(made->sender);

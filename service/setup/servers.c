@@ -18,12 +18,12 @@ const MailServer mail_servers[] = {
                "ours:\nbpctl status"}},
     {"hMailServer", FOUND_IN_REGISTRY, .key = "SOFTWARE\\hMailServer",
      .ini = "Bin\\hMailServer.ini", .ini_section = "Directories",
-     .places = {[PLACE_HOME] = {TOLD_IN_REGISTRY, "InstallLocation", NULL},
-                [PLACE_QUEUE] = {TOLD_IN_INI, "DataFolder", "Data"},
-                [PLACE_DATABASE] = {TOLD_IN_INI, "DatabaseFolder", "Database"},
-                [PLACE_TEMP] = {TOLD_IN_INI, "TempFolder", "Temp"},
-                [PLACE_LOGS] = {TOLD_IN_INI, "LogFolder", "Logs"},
-                [PLACE_SCRIPTS] = {TOLD_IN_INI, "EventFolder", "Events"}},
+     .places = {[PLACE_HOME] = {FROM_REGISTRY, "InstallLocation", NULL},
+                [PLACE_QUEUE] = {FROM_INI, "DataFolder", "Data"},
+                [PLACE_DATABASE] = {FROM_INI, "DatabaseFolder", "Database"},
+                [PLACE_TEMP] = {FROM_INI, "TempFolder", "Temp"},
+                [PLACE_LOGS] = {FROM_INI, "LogFolder", "Logs"},
+                [PLACE_SCRIPTS] = {FROM_INI, "EventFolder", "Events"}},
      /* Its subfolders are mailboxes, and only the files at the top are waiting. */
      .process = "hMailServer.exe", .spool = "*.eml", .asks_by_http = true,
      .steps =
@@ -38,7 +38,7 @@ const MailServer mail_servers[] = {
           "Prove that it asks, with the address of one of its mailboxes. No message is "
           "delivered:\nbpctl drill --smtp 127.0.0.1:25 --to ADDRESS"}},
     {"Haraka", FOUND_BY_MARKER, .marker = "config\\plugins",
-     .places = {[PLACE_QUEUE] = {TOLD_IN_FILE, "config\\queue_dir", "queue"}}, .spool = "*",
+     .places = {[PLACE_QUEUE] = {FROM_FILE, "config\\queue_dir", "queue"}}, .spool = "*",
      .asks_by_http = true,
      .steps = {"Copy the plug-in, in a Command Prompt (not PowerShell):\n"
                "copy \"{product}\\connect\\haraka\\backpressure.js\" \"{home}\\plugins\\\"",
@@ -47,10 +47,10 @@ const MailServer mail_servers[] = {
                "Add this line to {home}\\config\\plugins:\nbackpressure", "Restart Haraka.",
                PROVE}},
     {"MailEnable", FOUND_IN_REGISTRY, .key = "SOFTWARE\\Mail Enable\\Mail Enable",
-     .places = {[PLACE_HOME] = {TOLD_IN_REGISTRY, "Program Directory", NULL},
-                [PLACE_QUEUE] = {TOLD_IN_REGISTRY, "Mail Root", NULL},
-                [PLACE_DATABASE] = {TOLD_IN_REGISTRY, "Configuration Directory", NULL},
-                [PLACE_LOGS] = {TOLD_IN_REGISTRY, "W3C Logging Directory", NULL}},
+     .places = {[PLACE_HOME] = {FROM_REGISTRY, "Program Directory", NULL},
+                [PLACE_QUEUE] = {FROM_REGISTRY, "Mail Root", NULL},
+                [PLACE_DATABASE] = {FROM_REGISTRY, "Configuration Directory", NULL},
+                [PLACE_LOGS] = {FROM_REGISTRY, "W3C Logging Directory", NULL}},
      .steps = {"The folder above holds the mailboxes. If MailEnable's queues are on another "
                "volume, add it:\nbpctl set Disk.Queues.Path FOLDER",
                BY_MILTER_OR_GATE, PROVE}},

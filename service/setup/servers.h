@@ -22,14 +22,14 @@ typedef enum {
     FOUND_NEVER,       /* any other folder that the admin names */
 } Finding;
 
-typedef enum { TOLD_NOWHERE, TOLD_IN_REGISTRY, TOLD_IN_INI, TOLD_IN_FILE } Telling;
+typedef enum { FROM_NOWHERE, FROM_REGISTRY, FROM_INI, FROM_FILE } PathSource;
 
 /* Where a server says that one of its places is. */
 typedef struct {
-    Telling told;
+    PathSource source;
     const char *name;  /* a value of `key`, a key of `ini_section`, or a file of one line */
     const char *usual; /* under the home, for when it does not say; NULL if there is none */
-} Whereabouts;
+} ServerPaths;
 
 enum { STEPS_MOST = 6 };
 
@@ -41,7 +41,7 @@ typedef struct {
     const char *marker; /* this and all other files are under the home */
     const char *ini;
     const char *ini_section;
-    Whereabouts places[PLACE_COUNT];
+    ServerPaths places[PLACE_COUNT];
     const char *process; /* NULL if no name is the server's alone */
     const char *spool;   /* which of the queue's files are waiting mail; NULL if that is unknown */
     /* {home}, {scripts} and {product} stand for those folders. After a line feed comes what to

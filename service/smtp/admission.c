@@ -123,7 +123,7 @@ static bool claim_room(Admission *admission, const CoreLink *core, Source source
     const bool is_full = (is_stranger ? status->held : own) >= config->number[KEY_SmtpGateMaxHeld];
     const bool is_greedy = is_stranger && own >= config->number[KEY_SmtpGateMaxHeldPerSender];
     const bool is_crowded = crowds_the_server(admission, source, status->held + 1, now);
-    status->mishaps[MISHAP_MAX_HELD] += is_full || is_crowded;
+    status->lapses[LAPSE_MAX_HELD] += is_full || is_crowded;
     admission->must_leave = is_greedy || is_crowded;
     return !is_full && !admission->must_leave;
 }
@@ -137,7 +137,7 @@ static Verdict review_hold(Admission *admission, const CoreLink *core, Envelope 
         admission->must_leave = crowds_the_server(admission, envelope.source, status->held, now);
         if (!admission->must_leave)
             return VERDICT_DELAY;
-        status->mishaps[MISHAP_MAX_HELD]++;
+        status->lapses[LAPSE_MAX_HELD]++;
     }
     const bool refused =
         admission->must_leave ||

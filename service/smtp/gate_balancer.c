@@ -41,7 +41,7 @@ void gate_take_header(Gate *gate, const Moment *moment)
     } else if (result == PROXY_HEADER_READ && gate->left == 0) {
         gate->phase = GATE_IDENTIFIED;
     } else if (result == PROXY_HEADER_BAD || moment->now >= dialogue->deadline) {
-        moment->core->activity->front_ends[FRONT_END_GATE].mishaps[MISHAP_NO_HEADER]++;
+        moment->core->activity->front_ends[FRONT_END_GATE].lapses[LAPSE_NO_HEADER]++;
         gate_abort(gate, NO_HEADER_REPLY);
     } else {
         dialogue->over = dialogue->client.ended;

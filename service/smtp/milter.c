@@ -161,7 +161,7 @@ static bool is_withdrawn(Span after)
 
 static void lose_hold(Milter *milter, const CoreLink *core)
 {
-    core->activity->front_ends[FRONT_END_MILTER].mishaps[MISHAP_HUNG_UP] += milter->admission.held;
+    core->activity->front_ends[FRONT_END_MILTER].lapses[LAPSE_HUNG_UP] += milter->admission.held;
     admission_abandon(&milter->admission, core);
 }
 

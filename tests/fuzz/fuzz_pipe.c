@@ -83,7 +83,7 @@ static void pass_interval(StepKind kind)
         const uint64_t size = resource->measure == MEASURE_MEMORY_LOAD ? 100 : 100 * GB;
         sample.readings[i] =
             resource->measure == MEASURE_COUNT
-                ? report_reading(reports_greatest(&core.reports, resource->name, now))
+                ? count_report_reading(count_reports_greatest(&core.reports, resource->name, now))
                 : (Reading){READING_TAKEN, random_between(&generator, 0, size), size};
         if (resource->rule->reads_ledger)
             sample.readings[i] = reading_greater(

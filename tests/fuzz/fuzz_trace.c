@@ -41,17 +41,18 @@ static void check_recorded(const Plan *plan, const Sample *sample, const State *
     trace_sample_for(&row, plan, &match, &again);
     REQUIRE(row.sample.time == sample->time && row.sample.kind == sample->kind &&
             row.sample.override == sample->override);
-    REQUIRE(row.outcome.refused_messages == remarks.refused_messages &&
-            row.outcome.delayed_messages == remarks.delayed_messages);
+    REQUIRE(row.recorded.refused_messages == remarks.refused_messages &&
+            row.recorded.delayed_messages == remarks.delayed_messages);
     REQUIRE(row.note.size <= remarks.note.size);
-    REQUIRE(row.outcome.unenforced == !enforced);
-    REQUIRE(row.outcome.level == state->pressure.overall &&
-            row.outcome.refuses_at == state->refuses_at && row.outcome.delay_ms == state->delay_ms);
+    REQUIRE(row.recorded.unenforced == !enforced);
+    REQUIRE(row.recorded.level == state->pressure.overall &&
+            row.recorded.refuses_at == state->refuses_at &&
+            row.recorded.delay_ms == state->delay_ms);
     for (size_t resource = 0; resource < plan->count; resource++) {
         const Reading was = sample->readings[resource], is = again.readings[resource];
         REQUIRE(is.state == was.state);
         REQUIRE(is.state != READING_TAKEN || (is.amount == was.amount && is.size == was.size));
-        REQUIRE(row.outcome.causes[match.series[resource]] ==
+        REQUIRE(row.recorded.causes[match.series[resource]] ==
                 (state->resources[resource].level != LEVEL_NORMAL));
     }
 }
@@ -68,15 +69,15 @@ static void take_row(Replay *replay, const TraceRow *row)
             policy_decide_for(state, SOURCE_INTERNET).verdict == VERDICT_ACCEPT);
     check_recorded(
         replay->plan, &sample, state,
-        (TraceRemarks){row->outcome.refused_messages, row->outcome.delayed_messages, row->note});
-    if (!row->has_outcome)
+        (TraceRemarks){row->recorded.refused_messages, row->recorded.delayed_messages, row->note});
+    if (!row->has_record)
         return;
     const uint64_t elapsed = row_clock_advance(&replay->clock, &row->sample, 2 * SECOND);
     const Episode ended = history_add(&replay->history, row, elapsed);
     REQUIRE(ended.refused_ms + ended.delayed_ms + ended.unenforced_ms <= ended.lasted_ms);
     chart_add(&replay->chart, row, elapsed);
     REQUIRE(replay->chart.width > 0 && replay->chart.width <= CHART_WIDTH);
-    REQUIRE(replay->chart.cells[replay->chart.width - 1].level >= row->outcome.level);
+    REQUIRE(replay->chart.cells[replay->chart.width - 1].level >= row->recorded.level);
 }
 
 void fuzz(Span input)

@@ -117,9 +117,9 @@ static StandInCore *core_of(const CoreLink *link)
     return CONTAINER_OF(link->activity, StandInCore, snapshot.activity);
 }
 
-static void store_trouble(const CoreLink *link, Trouble trouble, const char *sentence)
+static void store_fault(const CoreLink *link, Fault fault, const char *sentence)
 {
-    Text stored = TEXT_ON(core_of(link)->snapshot.troubles[trouble]);
+    Text stored = TEXT_ON(core_of(link)->snapshot.faults[fault]);
     text_add(&stored, sentence);
 }
 
@@ -146,7 +146,7 @@ void stand_in_start(StandInCore *core, const Plan *plan)
                             .activity = &core->snapshot.activity,
                             .ledger = &core->ledger,
                             .reports = &core->reports,
-                            .set_trouble = store_trouble,
+                            .set_fault = store_fault,
                             .volumes = &core->volumes,
                             .set_override = store_override,
                             .reload = count_reload,

@@ -40,7 +40,7 @@ typedef struct {
     CoreLink link;
     Snapshot snapshot;
     Ledger ledger;
-    Reports reports;
+    CountReports reports;
     KnownVolumes volumes;
     unsigned reloads;
     unsigned alert_tests;

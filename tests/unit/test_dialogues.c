@@ -111,10 +111,10 @@ static void check_counts(Span expected)
             text_format(&got, " %s=%" PRIu64, count_names[verdict], status->messages[verdict]);
     if (status->held > 0)
         text_format(&got, " held=%" PRIu64, status->held);
-    if (status->mishaps[MISHAP_MAX_HELD] > 0)
-        text_format(&got, " max_held=%" PRIu64, status->mishaps[MISHAP_MAX_HELD]);
-    if (status->mishaps[MISHAP_HUNG_UP] > 0)
-        text_format(&got, " hung_up=%" PRIu64, status->mishaps[MISHAP_HUNG_UP]);
+    if (status->lapses[LAPSE_MAX_HELD] > 0)
+        text_format(&got, " max_held=%" PRIu64, status->lapses[LAPSE_MAX_HELD]);
+    if (status->lapses[LAPSE_HUNG_UP] > 0)
+        text_format(&got, " hung_up=%" PRIu64, status->lapses[LAPSE_HUNG_UP]);
     if (ledger.amount > 0)
         text_format(&got, " ledger=%" PRIu64, ledger.amount);
     require(span_same(span_trim(span_of(got.data)), expected), "the counts", span_of(got.data));

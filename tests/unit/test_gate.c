@@ -169,7 +169,7 @@ TEST(one_sender_is_held_only_a_few_times)
     assert_int_equal(ask(arrive("2001:db8:0:1::", 1), SOURCE_INTERNET), VERDICT_DELAY);
     admission_abandon(&crowd[0], &rig.core.link);
     assert_int_equal(ask(arrive("192.0.2.", 1), SOURCE_INTERNET), VERDICT_DELAY);
-    assert_int_equal(rig.core.snapshot.activity.front_ends[FRONT_END_GATE].mishaps[MISHAP_MAX_HELD],
+    assert_int_equal(rig.core.snapshot.activity.front_ends[FRONT_END_GATE].lapses[LAPSE_MAX_HELD],
                      0);
     end_crowd();
 }

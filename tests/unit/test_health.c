@@ -1,5 +1,5 @@
+#include "monitor/wording/fault_words.h"
 #include "monitor/wording/health.h"
-#include "monitor/wording/troubles.h"
 #include "tests/unit/check.h"
 
 static Health health_of(const Snapshot *snapshot)
@@ -10,15 +10,14 @@ static Health health_of(const Snapshot *snapshot)
 
 TEST(a_fault_is_critical_only_if_it_stops_all_mail)
 {
-    for (Trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         for (int listening = 0; listening < 2; listening++) {
             Snapshot it = {.plan = settings(""),
                            .activity.front_ends[FRONT_END_GATE].listening = listening};
             step_with(&it, LOG_DISK, 0);
             assert_int_equal(health_of(&it), HEALTH_OK);
-            it.troubles[trouble][0] = 'x';
-            const bool stops =
-                trouble == TROUBLE_BACKEND || (trouble == TROUBLE_GATE && !listening);
+            it.faults[fault][0] = 'x';
+            const bool stops = fault == FAULT_BACKEND || (fault == FAULT_GATE && !listening);
             assert_int_equal(health_of(&it), stops ? HEALTH_CRITICAL : HEALTH_WARNING);
         }
 }
@@ -36,19 +35,19 @@ TEST(an_unreadable_folder_warns_and_an_unreadable_counter_is_unknown)
     }
 }
 
-TEST(a_mishap_is_a_fault_until_none_has_happened_for_a_while)
+TEST(a_lapse_is_a_fault_until_none_has_happened_for_a_while)
 {
     Snapshot it = {.now = 5};
-    MishapWatch watch = {0};
+    LapseWatch watch = {0};
     Text text = SCRATCH(NOTE_SIZE);
-    it.activity.front_ends[FRONT_END_GATE].mishaps[MISHAP_MAX_SESSIONS]++;
-    troubles_word_mishap(&watch, &it, MISHAP_MAX_HELD, &text);
+    it.activity.front_ends[FRONT_END_GATE].lapses[LAPSE_MAX_SESSIONS]++;
+    fault_word_lapse(&watch, &it, LAPSE_MAX_HELD, &text);
     assert_int_equal(text.size, 0);
-    const uint64_t times[] = {5, 4 + TROUBLE_MISHAP_LASTS_MS, 5 + TROUBLE_MISHAP_LASTS_MS};
+    const uint64_t times[] = {5, 4 + LAPSE_LASTS_MS, 5 + LAPSE_LASTS_MS};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         text_truncate(&text, 0);
         it.now = times[i];
-        troubles_word_mishap(&watch, &it, MISHAP_MAX_SESSIONS, &text);
+        fault_word_lapse(&watch, &it, LAPSE_MAX_SESSIONS, &text);
         assert_int_equal(strstr(text.data, "SmtpGateMaxSessions") != NULL, i < 2);
     }
 }
@@ -58,8 +57,8 @@ TEST(a_flapping_fault_gives_a_burst_of_events_then_one_a_minute)
     Damper damper = {0};
     int told = 0;
     for (uint64_t now = DAY; now < DAY + HOUR; now += SECOND)
-        told += troubles_may_tell(&damper, now);
-    assert_int_equal(told, TROUBLE_BURST_MOST + 59);
+        told += fault_may_tell(&damper, now);
+    assert_int_equal(told, FAULT_BURST_MOST + 59);
 }
 
 TEST(an_estimate_warns_only_when_it_is_near)
@@ -76,7 +75,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_critical_only_if_it_stops_all_mail),
         cmocka_unit_test(an_unreadable_folder_warns_and_an_unreadable_counter_is_unknown),
-        cmocka_unit_test(a_mishap_is_a_fault_until_none_has_happened_for_a_while),
+        cmocka_unit_test(a_lapse_is_a_fault_until_none_has_happened_for_a_while),
         cmocka_unit_test(a_flapping_fault_gives_a_burst_of_events_then_one_a_minute),
         cmocka_unit_test(an_estimate_warns_only_when_it_is_near),
     };

@@ -7,10 +7,10 @@ static TraceRow row_at(uint64_t time, Level level, uint64_t percent)
     static TraceCatalog catalog;
     catalog_start(&catalog);
     TraceRow row = {
-        .catalog = &catalog, .has_outcome = true, .outcome = {.level = level, .refuses_at = level}};
+        .catalog = &catalog, .has_record = true, .recorded = {.level = level, .refuses_at = level}};
     row.sample.time = time;
     row.sample.readings[LOG_DISK] = reading_at(LOG_DISK, percent);
-    row.outcome.causes[LOG_DISK] = level != LEVEL_NORMAL;
+    row.recorded.causes[LOG_DISK] = level != LEVEL_NORMAL;
     return row;
 }
 
@@ -31,13 +31,13 @@ TEST(an_episode_runs_from_the_rise_to_normal_or_a_restart)
         assert_int_equal(episode.lasted_ms, 3 * MINUTE);
         assert_int_equal(episode.refused_ms, 3 * MINUTE);
         assert_true(episode.causes[LOG_DISK] && !episode.causes[DATABASE_DISK]);
-        assert_int_equal(history.open.peak, last.outcome.level);
+        assert_int_equal(history.open.peak, last.recorded.level);
     }
 }
 
 TEST(time_without_enforcement_is_neither_refused_nor_delayed)
 {
-    static const Outcome outcomes[] = {
+    static const Recorded outcomes[] = {
         {.level = LEVEL_HIGH, .refuses_at = LEVEL_HIGH, .unenforced = true},
         {.level = LEVEL_HIGH, .delay_ms = 1, .unenforced = true},
         {.level = LEVEL_HIGH, .refuses_at = LEVEL_HIGH},
@@ -46,7 +46,7 @@ TEST(time_without_enforcement_is_neither_refused_nor_delayed)
         {.level = LEVEL_HIGH}};
     History history = {0};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
-        history_add(&history, &(TraceRow){.outcome = outcomes[i]}, SECOND << i);
+        history_add(&history, &(TraceRow){.recorded = outcomes[i]}, SECOND << i);
     assert_int_equal(history.open.unenforced_ms, 6 * SECOND);
     assert_int_equal(history.open.refused_ms, 8 * SECOND);
     assert_int_equal(history.open.delayed_ms, 16 * SECOND);

@@ -1,6 +1,6 @@
 #include "service/http/host.h"
+#include "service/http/listening.h"
 #include "service/http/routes.h"
-#include "service/http/trouble.h"
 #include "tests/unit/check.h"
 
 #define LISTEN "HttpListen=127.0.0.1:15004"
@@ -148,7 +148,7 @@ TEST(it_enforces_only_while_it_is_asked)
 TEST(health_fails_while_no_mail_can_pass_the_gate)
 {
     reset(LISTEN "|EnforceDecisions=false", LEVEL_NORMAL, 0);
-    core.link.set_trouble(&core.link, TROUBLE_BACKEND, "It is down.");
+    core.link.set_fault(&core.link, FAULT_BACKEND, "It is down.");
     assert_int_equal(get("/health"), HTTP_UNAVAILABLE);
     assert_int_equal(get("/health/internet/"), HTTP_UNAVAILABLE);
 }
@@ -156,7 +156,7 @@ TEST(health_fails_while_no_mail_can_pass_the_gate)
 TEST(a_denial_gives_the_command_that_mends_it)
 {
     Text sentence = SCRATCH(NOTE_SIZE);
-    http_word_trouble(8080, HTTP_FAILURE_DENIED, "Access is denied (5)", &sentence);
+    http_word_fault(8080, HTTP_FAILURE_DENIED, "Access is denied (5)", &sentence);
     assert_has(sentence.data, "Access is denied (5)");
     assert_has(sentence.data, "netsh http add urlacl url=http://+:8080/ ");
 }

@@ -157,7 +157,7 @@ PROPERTY(row_replays)
     policy_step(&state, plan, &row.sample);
     assert_false(states_differ(&state, after));
     assert_int_equal(state.tarpit_ms, after->tarpit_ms);
-    assert_int_equal(row.outcome.level, after->pressure.overall);
+    assert_int_equal(row.recorded.level, after->pressure.overall);
     for (size_t resource = 0; resource < USUAL_COUNT; resource++) {
         const ResourceState *a = &state.resources[resource], *b = &after->resources[resource];
         assert_int_equal(a->has_value, b->has_value);

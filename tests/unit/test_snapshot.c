@@ -44,7 +44,7 @@ TEST(only_faults_are_warned_of)
     step_with(&it, LOG_DISK, 50);
     assert_string_equal(warnings_of(&it), "");
     it = (Snapshot){
-        .plan = it.plan, .facts[LOG_DISK].note = "gone", .troubles[TROUBLE_PIPE] = "No pipe."};
+        .plan = it.plan, .facts[LOG_DISK].note = "gone", .faults[FAULT_PIPE] = "No pipe."};
     policy_step(&it.state, it.plan, &(Sample){.readings[LOG_DISK].state = READING_FAILED});
     assert_has(warnings_of(&it), "LogDisk is unreadable and counts as Normal: gone.\n");
     assert_has(warnings_of(&it), "No pipe.\n");

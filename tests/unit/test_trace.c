@@ -164,7 +164,7 @@ TEST(a_row_is_enforced_unless_it_says_otherwise)
         TraceRow row = {0};
         Text message = SCRATCH(512);
         assert_row(read_all(cases[i], &row, &message) == TRACE_ROW, cases[i]);
-        assert_row(row.outcome.unenforced == (i == 0), cases[i]);
+        assert_row(row.recorded.unenforced == (i == 0), cases[i]);
     }
 }
 
@@ -219,7 +219,7 @@ TEST(only_a_row_with_a_level_and_a_time_has_an_outcome)
         TraceRow row = {0};
         Text message = SCRATCH(512);
         assert_row(read_all(cases[i], &row, &message) == TRACE_ROW, cases[i]);
-        assert_row(row.has_outcome == (i == 0), cases[i]);
+        assert_row(row.has_record == (i == 0), cases[i]);
     }
 }
 
@@ -272,7 +272,7 @@ TEST(a_week_of_32_large_disks_under_pressure_fits_and_reads_back)
     text_add(&csv, "#");
     assert_int_equal(read_all(csv.data, &row, &message), TRACE_NO_ROW);
     assert_int_equal(row.sample.readings[plan->count - 1].amount, plan->count - 1);
-    assert_true(row.outcome.causes[plan->count - 1]);
+    assert_true(row.recorded.causes[plan->count - 1]);
 }
 
 TEST(counts_and_a_note_read_back_and_the_note_is_no_formula)
@@ -296,8 +296,8 @@ TEST(counts_and_a_note_read_back_and_the_note_is_no_formula)
         assert_has(csv.data, end.data);
         TraceRow row = {0};
         assert_int_equal(read_all(csv.data, &row, &message), TRACE_ROW);
-        assert_int_equal(row.outcome.refused_messages, 3);
-        assert_int_equal(row.outcome.delayed_messages, 4);
+        assert_int_equal(row.recorded.refused_messages, 3);
+        assert_int_equal(row.recorded.delayed_messages, 4);
         assert_string_equal(row.note.data, cases[i].again);
     }
 }

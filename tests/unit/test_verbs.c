@@ -55,7 +55,8 @@ TEST(a_reader_is_denied_and_changes_nothing)
         assert_int_equal(core.snapshot.activity.drill.until, 0);
         assert_int_equal(core.snapshot.override.until, 0);
         assert_int_equal(
-            report_reading(reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, 0))
+            count_report_reading(
+                count_reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, 0))
                 .state,
             READING_ABSENT);
         assert_int_equal(ledger_read(&core.ledger, core.snapshot.plan->config, 0).amount, 5);
@@ -68,16 +69,18 @@ TEST(a_writer_reports_opens_closes_and_reloads)
     assert_string_equal(ask(&writer, "report resource=batchpoint value=9 future=1"), "ok=true\n");
     ask(&writer, "report resource=BatchPoint value=20 ttl=1 name=b");
     assert_int_equal(
-        report_reading(reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, 999))
+        count_report_reading(
+            count_reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, 999))
             .amount,
         20);
     assert_int_equal(
-        report_reading(
-            reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, MINUTE - 1))
+        count_report_reading(
+            count_reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, MINUTE - 1))
             .amount,
         9);
     assert_int_equal(
-        report_reading(reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, MINUTE))
+        count_report_reading(
+            count_reports_greatest(&core.reports, rule_sets->rules[BATCH_POINT].name, MINUTE))
             .state,
         READING_ABSENT);
     ask(&writer, "begin cost=5");

@@ -149,9 +149,9 @@ TEST(a_sender_past_the_session_limit_is_counted)
     configure("|SmtpGateMaxSessions=1");
     const FrontEndStatus *status = &core.snapshot.activity.front_ends[FRONT_END_GATE];
     const Ends ends = open_tunnel();
-    assert_int_equal(status->mishaps[MISHAP_MAX_SESSIONS], 0);
+    assert_int_equal(status->lapses[LAPSE_MAX_SESSIONS], 0);
     closesocket(dial());
-    assert_int_equal(status->mishaps[MISHAP_MAX_SESSIONS], 1);
+    assert_int_equal(status->lapses[LAPSE_MAX_SESSIONS], 1);
     assert_int_equal(status->sessions, 1);
     hang_up(ends);
 }

@@ -24,7 +24,7 @@ typedef enum { JOB_LOAD, JOB_NEWS, JOB_TEST } Job;
 
 typedef struct {
     Worker worker;
-    AlertReceiver receiver;
+    AlertReceiver kind;
 
     /* The loop's. */
     News news;
@@ -40,12 +40,12 @@ typedef struct {
     DeliveryResult result;
     char load_answer[NOTE_SIZE];
     char answer[NOTE_SIZE];
-} Courier;
+} Receiver;
 
 static struct {
     const CoreLink *core;
     char host[ALERT_HOST_SIZE];
-    Courier *couriers[RECEIVER_COUNT]; /* NULL if it is not configured, or memory is short */
+    Receiver *receivers[RECEIVER_COUNT]; /* NULL if it is not configured, or memory is short */
 } alerts;
 
 static bool is_configured(AlertReceiver receiver)
@@ -56,13 +56,13 @@ static bool is_configured(AlertReceiver receiver)
 /* Why alerts do not reach it, or "". */
 static const char *failure_of(AlertReceiver receiver)
 {
-    const Courier *courier = alerts.couriers[receiver];
-    if (!courier)
+    const Receiver *it = alerts.receivers[receiver];
+    if (!it)
         return is_configured(receiver) ? "there is not enough memory" : "";
-    return *courier->load_failure ? courier->load_failure : courier->send_failure;
+    return *it->load_failure ? it->load_failure : it->send_failure;
 }
 
-static void report_trouble(void)
+static void report_fault(void)
 {
     char buffer[2 * NOTE_SIZE];
     Text sentence = TEXT_ON(buffer);
@@ -72,7 +72,7 @@ static void report_trouble(void)
                         failure_of(receiver));
     if (sentence.size > 0)
         text_add(&sentence, "Once that is mended, run: bpctl alert --test");
-    alerts.core->set_trouble(alerts.core, TROUBLE_ALERTS, sentence.data);
+    alerts.core->set_fault(alerts.core, FAULT_ALERTS, sentence.data);
 }
 
 static void answer_test(AlertReceiver receiver, AlertTestState state, const char *answer)
@@ -85,74 +85,72 @@ static void answer_test(AlertReceiver receiver, AlertTestState state, const char
 
 static void run(Worker *worker)
 {
-    Courier *courier = CONTAINER_OF(worker, Courier, worker);
-    Text answer = TEXT_ON(courier->answer);
+    Receiver *it = CONTAINER_OF(worker, Receiver, worker);
+    Text answer = TEXT_ON(it->answer);
     bool can_send = true;
-    if (courier->must_load) {
-        Text why = TEXT_ON(courier->load_answer);
+    if (it->must_load) {
+        Text why = TEXT_ON(it->load_answer);
         /* The URL in memory still serves for news, but a test must not hide a broken file. */
-        can_send = kinds[courier->receiver].load(&courier->delivery, &why) ||
-                   (courier->job == JOB_NEWS && *courier->delivery.url);
+        can_send =
+            kinds[it->kind].load(&it->delivery, &why) || (it->job == JOB_NEWS && *it->delivery.url);
     }
-    courier->result = DELIVERY_FAILED;
+    it->result = DELIVERY_FAILED;
     if (!can_send)
-        text_add(&answer, courier->load_answer);
-    else if (courier->job != JOB_LOAD)
-        courier->result = kinds[courier->receiver].send(&courier->delivery, &answer);
+        text_add(&answer, it->load_answer);
+    else if (it->job != JOB_LOAD)
+        it->result = kinds[it->kind].send(&it->delivery, &answer);
 }
 
-static void dispatch(Courier *courier)
+static void dispatch(Receiver *it)
 {
     const uint64_t now = loop_now();
-    const bool can_load = kinds[courier->receiver].load != NULL;
-    if (courier->worker.busy)
+    const bool can_load = kinds[it->kind].load != NULL;
+    if (it->worker.busy)
         return;
-    if (courier->wants_test)
-        courier->job = JOB_TEST;
-    else if (news_take(&courier->news, now))
-        courier->job = JOB_NEWS;
-    else if (can_load && now >= courier->load_at)
-        courier->job = JOB_LOAD;
+    if (it->wants_test)
+        it->job = JOB_TEST;
+    else if (news_take(&it->news, now))
+        it->job = JOB_NEWS;
+    else if (can_load && now >= it->load_at)
+        it->job = JOB_LOAD;
     else
         return;
     /* After a failure the admin may have put a new URL in the file. */
-    courier->must_load = can_load && (courier->load_at != UINT64_MAX || courier->wants_test ||
-                                      *courier->send_failure);
-    courier->load_at = UINT64_MAX;
-    courier->wants_test = false;
-    if (courier->job != JOB_LOAD)
-        alert_compose(&courier->delivery.alert, courier->job == JOB_NEWS ? &courier->news : NULL,
+    it->must_load = can_load && (it->load_at != UINT64_MAX || it->wants_test || *it->send_failure);
+    it->load_at = UINT64_MAX;
+    it->wants_test = false;
+    if (it->job != JOB_LOAD)
+        alert_compose(&it->delivery.alert, it->job == JOB_NEWS ? &it->news : NULL,
                       alerts.core->snapshot, alerts.host, now);
-    worker_submit(&courier->worker);
+    worker_submit(&it->worker);
 }
 
 /* The next job waits for the next step, which has the newest news, unless it is a test. */
 static void on_done(Worker *worker)
 {
-    Courier *courier = CONTAINER_OF(worker, Courier, worker);
-    const bool is_done = courier->result == DELIVERY_DONE;
-    memcpy(courier->load_failure, courier->load_answer, NOTE_SIZE);
-    if (*courier->load_failure)
-        courier->load_at = loop_now() + LOAD_RETRY_MS;
-    if (courier->job != JOB_LOAD) {
-        Text failure = TEXT_ON(courier->send_failure);
-        text_add(&failure, is_done ? "" : courier->answer);
+    Receiver *it = CONTAINER_OF(worker, Receiver, worker);
+    const bool is_done = it->result == DELIVERY_DONE;
+    memcpy(it->load_failure, it->load_answer, NOTE_SIZE);
+    if (*it->load_failure)
+        it->load_at = loop_now() + LOAD_RETRY_MS;
+    if (it->job != JOB_LOAD) {
+        Text failure = TEXT_ON(it->send_failure);
+        text_add(&failure, is_done ? "" : it->answer);
     }
-    if (courier->job == JOB_NEWS)
-        news_settle(&courier->news, courier->result != DELIVERY_FAILED, loop_now());
-    if (courier->job == JOB_TEST && is_done)
-        courier->news.retry_at = 0;
-    if (courier->job == JOB_TEST && !courier->wants_test)
-        answer_test(courier->receiver, is_done ? ALERT_TEST_SENT : ALERT_TEST_FAILED,
-                    courier->answer);
-    report_trouble();
-    if (courier->wants_test)
-        dispatch(courier);
+    if (it->job == JOB_NEWS)
+        news_settle(&it->news, it->result != DELIVERY_FAILED, loop_now());
+    if (it->job == JOB_TEST && is_done)
+        it->news.retry_at = 0;
+    if (it->job == JOB_TEST && !it->wants_test)
+        answer_test(it->kind, is_done ? ALERT_TEST_SENT : ALERT_TEST_FAILED, it->answer);
+    report_fault();
+    if (it->wants_test)
+        dispatch(it);
 }
 
 static void release(Worker *worker)
 {
-    free(CONTAINER_OF(worker, Courier, worker));
+    free(CONTAINER_OF(worker, Receiver, worker));
 }
 
 static const char *setting(AlertReceiver receiver, size_t index)
@@ -161,35 +159,36 @@ static const char *setting(AlertReceiver receiver, size_t index)
     return key == NO_KEY ? "" : link_config(alerts.core)->text[key];
 }
 
-static Courier *start_courier(AlertReceiver receiver)
+static Receiver *start_receiver(AlertReceiver receiver)
 {
-    Courier *courier = calloc(1, sizeof *courier);
-    if (!courier)
+    Receiver *it = calloc(1, sizeof *it);
+    if (!it)
         return NULL;
-    courier->worker = (Worker){.run = run, .done = on_done, .release = release};
-    courier->receiver = receiver;
+    it->worker = (Worker){.run = run, .done = on_done, .release = release};
+    it->kind = receiver;
     for (size_t i = 0; i < SETTING_COUNT; i++) {
-        Text copy = TEXT_ON(courier->delivery.settings[i]);
+        Text copy = TEXT_ON(it->delivery.settings[i]);
         text_add(&copy, setting(receiver, i));
     }
-    if (worker_start(&courier->worker))
-        return courier;
-    free(courier);
+    if (worker_start(&it->worker))
+        return it;
+    free(it);
     return NULL;
 }
 
-/* Keeps the courier if its settings stand. Another receiver starts afresh, and hears what lasts. */
-static void review_courier(AlertReceiver receiver)
+/* Keeps the receiver if its settings stand. Another receiver starts afresh, and hears what lasts.
+ */
+static void review_receiver(AlertReceiver receiver)
 {
-    Courier *courier = alerts.couriers[receiver];
+    Receiver *it = alerts.receivers[receiver];
     bool is_same = true;
-    for (size_t i = 0; courier && i < SETTING_COUNT; i++)
-        is_same &= strcmp(courier->delivery.settings[i], setting(receiver, i)) == 0;
-    if (courier && is_same) {
-        courier->load_at = 0;
-    } else if (courier) {
-        worker_retire(&courier->worker);
-        alerts.couriers[receiver] = NULL;
+    for (size_t i = 0; it && i < SETTING_COUNT; i++)
+        is_same &= strcmp(it->delivery.settings[i], setting(receiver, i)) == 0;
+    if (it && is_same) {
+        it->load_at = 0;
+    } else if (it) {
+        worker_retire(&it->worker);
+        alerts.receivers[receiver] = NULL;
         answer_test(receiver, ALERT_TEST_FAILED, "its settings have changed; try again");
     }
 }
@@ -198,33 +197,33 @@ static void on_step(StepKind kind, const State *before)
 {
     for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
         if (kind == STEP_RELOAD)
-            review_courier(receiver);
-        if (!alerts.couriers[receiver] && is_configured(receiver))
-            alerts.couriers[receiver] = start_courier(receiver);
+            review_receiver(receiver);
+        if (!alerts.receivers[receiver] && is_configured(receiver))
+            alerts.receivers[receiver] = start_receiver(receiver);
     }
-    report_trouble();
+    report_fault();
     for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
-        Courier *courier = alerts.couriers[receiver];
-        if (!courier)
+        Receiver *it = alerts.receivers[receiver];
+        if (!it)
             continue;
         bool another_fails = false;
         for (AlertReceiver other = 0; other < RECEIVER_COUNT; other++)
             another_fails |= other != receiver && *failure_of(other);
         if (kind == STEP_START)
-            news_recall(&courier->news, before->pressure.overall);
-        news_observe(&courier->news, alerts.core->snapshot, another_fails, loop_now());
-        dispatch(courier);
+            news_recall(&it->news, before->pressure.overall);
+        news_observe(&it->news, alerts.core->snapshot, another_fails, loop_now());
+        dispatch(it);
     }
 }
 
 static void on_alert_test(void)
 {
     for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
-        Courier *courier = alerts.couriers[receiver];
-        if (courier) {
+        Receiver *it = alerts.receivers[receiver];
+        if (it) {
             answer_test(receiver, ALERT_TEST_PENDING, "");
-            courier->wants_test = true;
-            dispatch(courier);
+            it->wants_test = true;
+            dispatch(it);
         } else {
             answer_test(receiver, is_configured(receiver) ? ALERT_TEST_FAILED : ALERT_TEST_NONE,
                         failure_of(receiver));

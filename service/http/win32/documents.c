@@ -21,29 +21,29 @@ typedef struct {
     HttpReply *writing;
     Text status;
     Text explain; /* for the page; it shares the allocation of `status` */
-} Desk;
+} DocumentQueue;
 
 /* The page has a desk of its own, so that a long record or a slow disk delays no other route. */
-static Desk *desk_for(const HttpReply *reply)
+static DocumentQueue *queue_for(const HttpReply *reply)
 {
-    static Desk quick;
-    static Desk slow;
+    static DocumentQueue quick;
+    static DocumentQueue slow;
     return reply->answer.document->write_page ? &slow : &quick;
 }
 
 static void on_sent(HttpReply *reply)
 {
     free(reply->document.data);
-    desk_for(reply)->open--;
+    queue_for(reply)->open--;
 }
 
-static void write_page(Desk *desk, Text *body)
+static void write_page(DocumentQueue *queue, Text *body)
 {
     char buffer[256];
     Text computer = TEXT_ON(buffer);
     place_add_name(&computer);
-    Page page = {.status = field_list_decode(&desk->status),
-                 .explain = field_list_decode(&desk->explain),
+    Page page = {.status = field_list_decode(&queue->status),
+                 .explain = field_list_decode(&queue->explain),
                  .source = computer.data,
                  .now = wall_clock_ms(),
                  .offset_minutes = place_offset_minutes,
@@ -51,55 +51,55 @@ static void write_page(Desk *desk, Text *body)
                  .range = RANGE_DAY};
     page.week = http_record_catch_up(field_list_get(page.status, NULL, "traces"));
     if (page.week)
-        desk->writing->answer.document->write_page(&page, body);
+        queue->writing->answer.document->write_page(&page, body);
     else
         body->cut = true;
 }
 
 static void write_document(Worker *worker)
 {
-    Desk *desk = CONTAINER_OF(worker, Desk, worker);
-    HttpReply *reply = desk->writing;
+    DocumentQueue *queue = CONTAINER_OF(worker, DocumentQueue, worker);
+    HttpReply *reply = queue->writing;
     const HttpDocument *document = reply->answer.document;
     char *body = malloc(document->size_most);
     if (!body)
         return;
     reply->document = text_on(body, document->size_most);
     if (document->write_page)
-        write_page(desk, &reply->document);
+        write_page(queue, &reply->document);
     else
-        document->write(field_list_decode(&desk->status), &reply->document);
+        document->write(field_list_decode(&queue->status), &reply->document);
 }
 
-static void write_next(Desk *desk)
+static void write_next(DocumentQueue *queue)
 {
-    while (!desk->worker.busy && !list_is_empty(&desk->waiting)) {
-        HttpReply *reply = CONTAINER_OF(desk->waiting.next, HttpReply, link);
+    while (!queue->worker.busy && !list_is_empty(&queue->waiting)) {
+        HttpReply *reply = CONTAINER_OF(queue->waiting.next, HttpReply, link);
         const bool is_page = reply->answer.document->write_page;
         list_remove(&reply->link);
-        desk->has_worker = desk->has_worker || worker_start(&desk->worker);
-        char *fields = desk->has_worker ? malloc(is_page ? 2 * FIELDS_SIZE : FIELDS_SIZE) : NULL;
+        queue->has_worker = queue->has_worker || worker_start(&queue->worker);
+        char *fields = queue->has_worker ? malloc(is_page ? 2 * FIELDS_SIZE : FIELDS_SIZE) : NULL;
         if (!fields) {
             http_reply_fail(reply, HTTP_UNAVAILABLE, "there is not enough memory");
             continue;
         }
-        desk->writing = reply;
-        desk->status = text_on(fields, FIELDS_SIZE);
-        status_write(desk->core->snapshot, loop_now(), &desk->status);
-        text_mark_cut(&desk->status, "\ncut=true\n");
+        queue->writing = reply;
+        queue->status = text_on(fields, FIELDS_SIZE);
+        status_write(queue->core->snapshot, loop_now(), &queue->status);
+        text_mark_cut(&queue->status, "\ncut=true\n");
         if (is_page) {
-            desk->explain = text_on(fields + FIELDS_SIZE, FIELDS_SIZE);
-            explain_write(desk->core->snapshot, loop_now(), &desk->explain);
+            queue->explain = text_on(fields + FIELDS_SIZE, FIELDS_SIZE);
+            explain_write(queue->core->snapshot, loop_now(), &queue->explain);
         }
-        worker_submit(&desk->worker);
+        worker_submit(&queue->worker);
     }
 }
 
 static void on_written(Worker *worker)
 {
-    Desk *desk = CONTAINER_OF(worker, Desk, worker);
-    HttpReply *reply = desk->writing;
-    free(desk->status.data);
+    DocumentQueue *queue = CONTAINER_OF(worker, DocumentQueue, worker);
+    HttpReply *reply = queue->writing;
+    free(queue->status.data);
     if (reply->document.data && !reply->document.cut) {
         http_reply_send(reply);
     } else {
@@ -107,23 +107,23 @@ static void on_written(Worker *worker)
         reply->document = (Text){0};
         http_reply_fail(reply, HTTP_UNAVAILABLE, "there is no room for the reply");
     }
-    write_next(desk);
+    write_next(queue);
 }
 
 void http_document_send(const CoreLink *core, HttpReply *reply)
 {
-    Desk *desk = desk_for(reply);
-    if (desk->open >= OPEN_MOST) {
+    DocumentQueue *queue = queue_for(reply);
+    if (queue->open >= OPEN_MOST) {
         http_reply_fail(reply, HTTP_UNAVAILABLE, "too many others are asking; try again");
         return;
     }
-    if (!desk->core) {
-        desk->core = core;
-        desk->waiting = LIST_ALONE(desk->waiting);
-        desk->worker = (Worker){.run = write_document, .done = on_written};
+    if (!queue->core) {
+        queue->core = core;
+        queue->waiting = LIST_ALONE(queue->waiting);
+        queue->worker = (Worker){.run = write_document, .done = on_written};
     }
-    desk->open++;
+    queue->open++;
     reply->on_sent = on_sent;
-    list_move_last(&desk->waiting, &reply->link);
-    write_next(desk);
+    list_move_last(&queue->waiting, &reply->link);
+    write_next(queue);
 }

@@ -5,7 +5,7 @@
 
 /* Decides again and sends the reply after its answer's hold_ms. */
 void http_hold(const CoreLink *core, HttpReply *reply);
-/* Does so now, for all. */
+/* Answers every held request now. */
 void http_holds_release(void);
 /* True if no reply is held, or still on its way after a hold. */
 bool http_holds_are_over(void);

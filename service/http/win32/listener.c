@@ -1,7 +1,7 @@
 #include "service/http/win32/listener.h"
 
 #include "config/win32/system.h"
-#include "service/http/trouble.h"
+#include "service/http/listening.h"
 #include "service/http/win32/api.h"
 #include "service/io/worker.h"
 
@@ -102,23 +102,23 @@ static void publish(DWORD error)
 {
     const uint16_t port = job.wanted.port;
     char sentence[NOTE_SIZE], cause[NOTE_SIZE / 2];
-    Text trouble = TEXT_ON(sentence);
+    Text fault = TEXT_ON(sentence);
     if (error) {
         Text why = TEXT_ON(cause);
         text_add_error(&why, error);
-        http_word_trouble(port,
-                          error == ERROR_ACCESS_DENIED ? HTTP_FAILURE_DENIED
-                          : error == ERROR_SHARING_VIOLATION || error == ERROR_ALREADY_EXISTS
-                              ? HTTP_FAILURE_TAKEN
-                              : HTTP_FAILURE_OTHER,
-                          why.data, &trouble);
+        http_word_fault(port,
+                        error == ERROR_ACCESS_DENIED ? HTTP_FAILURE_DENIED
+                        : error == ERROR_SHARING_VIOLATION || error == ERROR_ALREADY_EXISTS
+                            ? HTTP_FAILURE_TAKEN
+                            : HTTP_FAILURE_OTHER,
+                        why.data, &fault);
     } else if (job.is_cut_off) {
-        http_word_cut_off(&job.wanted, &trouble);
+        http_word_cut_off(&job.wanted, &fault);
     }
-    if (trouble.size > 0)
+    if (fault.size > 0)
         timer_after(&listener.retry, RETRY_MS);
-    listener.core->activity->front_ends[FRONT_END_HTTP].listening = port && trouble.size == 0;
-    listener.core->set_trouble(listener.core, TROUBLE_HTTP, trouble.data);
+    listener.core->activity->front_ends[FRONT_END_HTTP].listening = port && fault.size == 0;
+    listener.core->set_fault(listener.core, FAULT_HTTP, fault.data);
 }
 
 static DWORD attach_queue(void)

@@ -1,4 +1,4 @@
-/* Keeps the URL of HttpListen registered with HTTP.sys, and says so as TROUBLE_HTTP when it cannot.
+/* Keeps the URL of HttpListen registered with HTTP.sys, and says so as FAULT_HTTP when it cannot.
  */
 #pragma once
 

@@ -393,7 +393,7 @@ static void claim_again(Timer *timer)
         serve();
     else
         timer_after(timer, CLAIM_RETRY_MS);
-    server.core->set_trouble(server.core, TROUBLE_PIPE, why.data);
+    server.core->set_fault(server.core, FAULT_PIPE, why.data);
 }
 
 const Subscriber *pipe_open(const CoreLink *core, const char *name, Text *why)
@@ -406,7 +406,7 @@ const Subscriber *pipe_open(const CoreLink *core, const char *name, Text *why)
      */
     if (!create(name, why) &&
         (config->number[KEY_SmtpGateListen] || config->number[KEY_MilterListen])) {
-        core->set_trouble(core, TROUBLE_PIPE, why->data);
+        core->set_fault(core, FAULT_PIPE, why->data);
         text_truncate(why, 0);
         server.claim.fire = claim_again;
         timer_after(&server.claim, CLAIM_RETRY_MS);

@@ -90,15 +90,15 @@ static void read_line(const char *file, Text *value)
 static Path told_place(const Installation *found, Place place)
 {
     const MailServer *server = found->server;
-    const Whereabouts *where = &server->places[place];
+    const ServerPaths *where = &server->places[place];
     const char *home = found->places[PLACE_HOME];
     Path path;
     Text value = TEXT_ON(path.text);
-    if (where->told == TOLD_IN_REGISTRY)
+    if (where->source == FROM_REGISTRY)
         read_registry(server->key, where->name, &value);
-    else if (where->told == TOLD_IN_INI)
+    else if (where->source == FROM_INI)
         read_ini(under(home, server->ini).text, server->ini_section, where->name, &value);
-    else if (where->told == TOLD_IN_FILE)
+    else if (where->source == FROM_FILE)
         read_line(under(home, where->name).text, &value);
     if (value.size == 0 && where->usual)
         system_config_io.expand(where->usual, &value);

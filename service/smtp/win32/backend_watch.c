@@ -64,7 +64,7 @@ static void report(const char *fault)
     Text text = TEXT_ON(buffer);
     text_format(&text, "The mail server at %s (SmtpGateBackend) %s, so no mail can pass the gate.",
                 link_config(watch.core)->text[KEY_SmtpGateBackend], fault);
-    watch.core->set_trouble(watch.core, TROUBLE_BACKEND, text.data);
+    watch.core->set_fault(watch.core, FAULT_BACKEND, text.data);
     watch.has_recovered = false;
     watch.stale_until = watch.probed_at;
     watch.next_at = min_u64(watch.next_at, loop_now() + FAULTY_INTERVAL_MS);
@@ -88,7 +88,7 @@ static void on_judged(const char *fault)
     const uint64_t now = loop_now();
     watch.patience = min_u64(max_u64(PATIENCE_MS, 2 * (now - watch.probed_at)), MINUTE);
     watch.next_at = now + HEALTHY_INTERVAL_MS;
-    watch.core->set_trouble(watch.core, TROUBLE_BACKEND, "");
+    watch.core->set_fault(watch.core, FAULT_BACKEND, "");
 }
 
 void backend_watch_stop(void)
@@ -108,7 +108,7 @@ void backend_watch_update(const CoreLink *core)
     if (!config->number[KEY_SmtpGateListen] ||
         !endpoint_parse(span_of(config->text[KEY_SmtpGateBackend]), &backend)) {
         backend_watch_stop();
-        core->set_trouble(core, TROUBLE_BACKEND, "");
+        core->set_fault(core, FAULT_BACKEND, "");
         return;
     }
     if (watch.core && forwarding == watch.forwarding && endpoint_equal(&backend, &watch.backend))
@@ -128,7 +128,7 @@ bool backend_watch_proved(uint64_t opened_at)
         return false;
     watch.proved_at = opened_at;
     watch.next_at = max_u64(watch.next_at, opened_at + HEALTHY_INTERVAL_MS);
-    watch.has_recovered = *watch.core->snapshot->troubles[TROUBLE_BACKEND];
+    watch.has_recovered = *watch.core->snapshot->faults[FAULT_BACKEND];
     return watch.has_recovered;
 }
 
@@ -143,7 +143,7 @@ static void on_wake(Operation *operation, DWORD bytes, bool succeeded)
 {
     (void)operation, (void)bytes, (void)succeeded;
     if (watch.has_recovered)
-        watch.core->set_trouble(watch.core, TROUBLE_BACKEND, "");
+        watch.core->set_fault(watch.core, FAULT_BACKEND, "");
     watch.has_recovered = false;
     schedule();
 }

@@ -1,4 +1,4 @@
-/* Keeps TROUBLE_BACKEND set for as long as no mail can pass the gate. Real sessions show that the
+/* Keeps FAULT_BACKEND set for as long as no mail can pass the gate. Real sessions show that the
    backend works; while none does, it is probed, over one connection at a time. It runs on the
    main loop, and all but backend_watch_wake need the state lock. */
 #pragma once

@@ -62,50 +62,50 @@ static const char *gates(void)
 }
 
 /* Describes the listener if it is the first that bypasses the gate. */
-static void judge(Address address, DWORD network_port, DWORD process, Text *trouble)
+static void judge(Address address, DWORD network_port, DWORD process, Text *sentence)
 {
     const Endpoint other = {address, ntohs((u_short)network_port)};
-    if (trouble->size > 0 || process == GetCurrentProcessId() ||
+    if (sentence->size > 0 || process == GetCurrentProcessId() ||
         !bypass_takes_mail(gates(), &other))
         return;
-    text_format(trouble, "Process %lu listens on port %u of ", process, (unsigned)other.port);
-    address_format(trouble, &address);
-    text_add(trouble, ", so mail to that address bypasses the gate. Make it listen only at "
-                      "SmtpGateBackend, or name the gate's addresses in SmtpGateListen.");
+    text_format(sentence, "Process %lu listens on port %u of ", process, (unsigned)other.port);
+    address_format(sentence, &address);
+    text_add(sentence, ", so mail to that address bypasses the gate. Make it listen only at "
+                       "SmtpGateBackend, or name the gate's addresses in SmtpGateListen.");
 }
 
-static void conclude(Text *trouble, DWORD error)
+static void conclude(Text *sentence, DWORD error)
 {
-    if (trouble->size == 0 && error != NO_ERROR && *gates()) {
-        text_add(trouble, "The service cannot tell whether mail bypasses the gate: ");
-        text_add_error(trouble, error);
-        text_add(trouble, ".");
+    if (sentence->size == 0 && error != NO_ERROR && *gates()) {
+        text_add(sentence, "The service cannot tell whether mail bypasses the gate: ");
+        text_add_error(sentence, error);
+        text_add(sentence, ".");
     }
-    watch.core->set_trouble(watch.core, TROUBLE_BYPASS, trouble->data);
-    timer_after(&watch.due, watch.is_stale      ? 0
-                            : trouble->size > 0 ? FAULTY_INTERVAL_MS
-                                                : CALM_INTERVAL_MS);
+    watch.core->set_fault(watch.core, FAULT_BYPASS, sentence->data);
+    timer_after(&watch.due, watch.is_stale       ? 0
+                            : sentence->size > 0 ? FAULTY_INTERVAL_MS
+                                                 : CALM_INTERVAL_MS);
 }
 
 static void on_tables(Worker *worker)
 {
     (void)worker;
     char buffer[NOTE_SIZE];
-    Text trouble = TEXT_ON(buffer);
+    Text sentence = TEXT_ON(buffer);
     for (DWORD i = 0; watch.v4 && i < watch.v4->dwNumEntries; i++) {
         const MIB_TCPROW_OWNER_PID *row = watch.v4->table + i;
         judge(address_from_v4((const uint8_t *)&row->dwLocalAddr), row->dwLocalPort,
-              row->dwOwningPid, &trouble);
+              row->dwOwningPid, &sentence);
     }
     for (DWORD i = 0; watch.v6 && i < watch.v6->dwNumEntries; i++) {
         const MIB_TCP6ROW_OWNER_PID *row = watch.v6->table + i;
         Address address;
         memcpy(address.bytes, row->ucLocalAddr, sizeof address.bytes);
-        judge(address, row->dwLocalPort, row->dwOwningPid, &trouble);
+        judge(address, row->dwLocalPort, row->dwOwningPid, &sentence);
     }
     free(watch.v4);
     free(watch.v6);
-    conclude(&trouble, watch.error);
+    conclude(&sentence, watch.error);
 }
 
 static void on_due(Timer *timer)
@@ -113,12 +113,12 @@ static void on_due(Timer *timer)
     (void)timer;
     watch.is_stale = watch.worker.busy;
     if (!*gates()) {
-        watch.core->set_trouble(watch.core, TROUBLE_BYPASS, "");
+        watch.core->set_fault(watch.core, FAULT_BYPASS, "");
     } else if (!watch.has_thread && !worker_start(&watch.worker)) {
         const DWORD error = GetLastError();
         char buffer[NOTE_SIZE];
-        Text trouble = TEXT_ON(buffer);
-        conclude(&trouble, error);
+        Text sentence = TEXT_ON(buffer);
+        conclude(&sentence, error);
     } else if (!watch.worker.busy) {
         watch.has_thread = true;
         worker_submit(&watch.worker);

@@ -1,4 +1,4 @@
-/* Keeps TROUBLE_BYPASS set while another process listens at an address that the gate should have.
+/* Keeps FAULT_BYPASS set while another process listens at an address that the gate should have.
  */
 #pragma once
 

@@ -34,8 +34,8 @@ struct Listener {
 
 static const struct {
     Key key;
-    Trouble trouble;
-} front_ends[] = {{KEY_MilterListen, TROUBLE_MILTER}, {KEY_SmtpGateListen, TROUBLE_GATE}};
+    Fault fault;
+} front_ends[] = {{KEY_MilterListen, FAULT_MILTER}, {KEY_SmtpGateListen, FAULT_GATE}};
 
 static struct {
     const CoreLink *core;
@@ -152,7 +152,7 @@ static Listener *find_or_open(FrontEnd front_end, const Endpoint *endpoint, Text
 static void open_wanted(FrontEnd front_end)
 {
     char buffer[NOTE_SIZE];
-    Text trouble = TEXT_ON(buffer);
+    Text sentence = TEXT_ON(buffer);
     bool listening = false;
     Endpoint endpoint;
     Span rest = span_of(link_config(listeners.core)->text[front_ends[front_end].key]);
@@ -164,16 +164,16 @@ static void open_wanted(FrontEnd front_end)
         for (size_t i = 0; listener && i < ACCEPTS; i++)
             if (!listener->accepts[i].operation.pending)
                 start_accept(&listener->accepts[i]);
-        if (!listener && trouble.size == 0)
-            text_format(&trouble, "The %s cannot listen on %.*s (%s), and keeps trying: %s.",
+        if (!listener && sentence.size == 0)
+            text_format(&sentence, "The %s cannot listen on %.*s (%s), and keeps trying: %s.",
                         front_end_names[front_end], SPAN_ARGS(name),
                         key_table[front_ends[front_end].key].name, why.data);
     }
     loop_lock();
     listeners.core->activity->front_ends[front_end].listening = listening;
-    listeners.core->set_trouble(listeners.core, front_ends[front_end].trouble, trouble.data);
+    listeners.core->set_fault(listeners.core, front_ends[front_end].fault, sentence.data);
     loop_unlock();
-    if (trouble.size > 0)
+    if (sentence.size > 0)
         retry_later();
 }
 

@@ -8,5 +8,5 @@
    the gate's backend. Call it on the main loop with the state whole, since it releases the state
    lock for a while. */
 void listeners_update(const CoreLink *core);
-/* For good. */
+/* Closes every listener. They cannot be started again. */
 void listeners_stop(const CoreLink *core);

@@ -258,7 +258,7 @@ static bool is_allowed(FrontEnd front_end, const Address *client)
         networks_contain(link_config(sessions.core)->text[KEY_MilterAllow], client))
         return true;
     FrontEndStatus *status = &sessions.core->activity->front_ends[front_end];
-    status->mishaps[MISHAP_NOT_ALLOWED]++;
+    status->lapses[LAPSE_NOT_ALLOWED]++;
     status->not_allowed = *client;
     return false;
 }
@@ -272,7 +272,7 @@ static bool admit(FrontEnd front_end, Session *session)
     const bool has_room =
         status->sessions < (is_gate ? link_config(moment.core)->number[KEY_SmtpGateMaxSessions]
                                     : MILTER_SESSIONS_MOST);
-    status->mishaps[MISHAP_MAX_SESSIONS] += !has_room;
+    status->lapses[LAPSE_MAX_SESSIONS] += !has_room;
     if (!session || (!has_room && sessions.farewells >= FAREWELLS_MOST))
         return false;
     status->sessions += has_room;

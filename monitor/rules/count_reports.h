@@ -19,20 +19,21 @@ typedef struct {
     uint64_t made;
     uint64_t longest_pause;
     uint64_t expires;
-} Report;
+} CountReport;
 
 typedef struct {
-    Report slots[REPORTS_MOST];
-} Reports;
+    CountReport slots[REPORTS_MOST];
+} CountReports;
 
 /* Replaces the report of that resource and name, and returns it for its sender to be filled in.
    NULL if every slot holds another live one. */
-Report *reports_put(Reports *reports, const char *resource, Span name, uint64_t value, uint64_t now,
-                    uint64_t lifetime);
+CountReport *count_reports_put(CountReports *reports, const char *resource, Span name,
+                               uint64_t value, uint64_t now, uint64_t lifetime);
 /* The greatest live report, or NULL. */
-const Report *reports_greatest(const Reports *reports, const char *resource, uint64_t now);
+const CountReport *count_reports_greatest(const CountReports *reports, const char *resource,
+                                          uint64_t now);
 /* Absent if `report` is NULL. */
-Reading report_reading(const Report *report);
+Reading count_report_reading(const CountReport *report);
 
 /* Adds who made the report, when, and how long it lasts; nothing if it has expired. */
-void report_describe(const Report *report, uint64_t now, Text *text);
+void count_report_describe(const CountReport *report, uint64_t now, Text *text);

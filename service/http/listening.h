@@ -8,7 +8,7 @@ typedef enum { HTTP_FAILURE_DENIED, HTTP_FAILURE_TAKEN, HTTP_FAILURE_OTHER } Htt
 /* "http://+:PORT/", which a reservation must match. */
 Phrase http_prefix(uint16_t port);
 /* `cause` is the system's wording of the error. */
-void http_word_trouble(uint16_t port, HttpFailure failure, const char *cause, Text *sentence);
+void http_word_fault(uint16_t port, HttpFailure failure, const char *cause, Text *sentence);
 
 /* As with a socket, 0.0.0.0 stands for every IPv4 address, and :: for every IPv6 one. */
 bool http_address_covers(const Address *listener, const Address *address);

@@ -4,22 +4,22 @@
 #include "monitor/rules/snapshot.h"
 
 /* Long enough for a monitor that polls every five minutes to see it. */
-#define TROUBLE_MISHAP_LASTS_MS (10 * MINUTE)
+#define LAPSE_LASTS_MS (10 * MINUTE)
 
 /* Turns the front ends' counts of mishaps into faults. All zeros at first. */
 typedef struct {
-    uint64_t seen[MISHAP_COUNT];
-    uint64_t until[MISHAP_COUNT];
-} MishapWatch;
+    uint64_t seen[LAPSE_COUNT];
+    uint64_t until[LAPSE_COUNT];
+} LapseWatch;
 
 /* Adds the fault's sentence if there has lately been such a mishap. */
-void troubles_word_mishap(MishapWatch *watch, const Snapshot *snapshot, Mishap mishap, Text *text);
+void fault_word_lapse(LapseWatch *watch, const Snapshot *snapshot, Lapse lapse, Text *text);
 
-enum { TROUBLE_BURST_MOST = 10 };
+enum { FAULT_BURST_MOST = 10 };
 
 /* Lets a burst of events through, then one a minute. All zeros at first. */
 typedef struct {
     uint64_t repaid_at; /* when the events so far will have been spread over their minutes */
 } Damper;
 
-bool troubles_may_tell(Damper *damper, uint64_t now);
+bool fault_may_tell(Damper *damper, uint64_t now);

@@ -1,4 +1,4 @@
-#include "service/http/trouble.h"
+#include "service/http/listening.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@ Phrase http_prefix(uint16_t port)
     return phrase;
 }
 
-void http_word_trouble(uint16_t port, HttpFailure failure, const char *cause, Text *sentence)
+void http_word_fault(uint16_t port, HttpFailure failure, const char *cause, Text *sentence)
 {
     text_format(sentence, "HTTP cannot listen on port %u (HttpListen), and keeps trying: %s.", port,
                 cause);

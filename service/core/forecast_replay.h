@@ -6,9 +6,10 @@
 
 /* Called on the loop. The replay is of a plan like the one in force, and is freed afterwards. Its
    `is_owed` also holds the warnings that came due in this run's own rows. */
-typedef void RelearnHandler(const Replay *replay);
+typedef void ReplayHandler(const Replay *replay);
 
 /* Call once. `folder` must outlast the replay. */
-void relearn_start(const char *folder, const Plan *plan, uint64_t started, RelearnHandler *handler);
+void forecast_replay_start(const char *folder, const Plan *plan, uint64_t started,
+                           ReplayHandler *handler);
 /* A replay that is under way is dropped when it ends, and done again for this plan. */
-void relearn_follow(const Plan *plan);
+void forecast_replay_follow(const Plan *plan);

@@ -1,12 +1,12 @@
-#include "monitor/rules/reports.h"
+#include "monitor/rules/count_reports.h"
 
 #include <string.h>
 
-Report *reports_put(Reports *reports, const char *resource, Span name, uint64_t value, uint64_t now,
-                    uint64_t lifetime)
+CountReport *count_reports_put(CountReports *reports, const char *resource, Span name,
+                               uint64_t value, uint64_t now, uint64_t lifetime)
 {
-    Report *chosen = NULL;
-    for (Report *it = reports->slots; it < reports->slots + REPORTS_MOST; it++) {
+    CountReport *chosen = NULL;
+    for (CountReport *it = reports->slots; it < reports->slots + REPORTS_MOST; it++) {
         if (it->expires <= now) {
             chosen = it;
         } else if (strcmp(it->resource, resource) == 0 && span_is(name, it->name)) {
@@ -20,32 +20,33 @@ Report *reports_put(Reports *reports, const char *resource, Span name, uint64_t 
     const uint64_t pause = renews ? max_u64(chosen->longest_pause, now - chosen->made) : 0;
     if (renews)
         lifetime = min_u64(lifetime, max_u64(REPORT_SILENCE_LEAST_MS, REPORT_PAUSES_MOST * pause));
-    *chosen = (Report){.resource = resource,
-                       .value = value,
-                       .made = now,
-                       .longest_pause = pause,
-                       .expires = now + lifetime};
+    *chosen = (CountReport){.resource = resource,
+                            .value = value,
+                            .made = now,
+                            .longest_pause = pause,
+                            .expires = now + lifetime};
     Text stored = TEXT_ON(chosen->name);
     text_add_span(&stored, name);
     return chosen;
 }
 
-const Report *reports_greatest(const Reports *reports, const char *resource, uint64_t now)
+const CountReport *count_reports_greatest(const CountReports *reports, const char *resource,
+                                          uint64_t now)
 {
-    const Report *greatest = NULL;
-    for (const Report *it = reports->slots; it < reports->slots + REPORTS_MOST; it++)
+    const CountReport *greatest = NULL;
+    for (const CountReport *it = reports->slots; it < reports->slots + REPORTS_MOST; it++)
         if (it->expires > now && strcmp(it->resource, resource) == 0 &&
             (!greatest || it->value > greatest->value))
             greatest = it;
     return greatest;
 }
 
-Reading report_reading(const Report *report)
+Reading count_report_reading(const CountReport *report)
 {
     return report ? (Reading){READING_TAKEN, report->value, 0} : (Reading){0};
 }
 
-void report_describe(const Report *report, uint64_t now, Text *text)
+void count_report_describe(const CountReport *report, uint64_t now, Text *text)
 {
     if (report->expires <= now)
         return;

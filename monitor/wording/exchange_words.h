@@ -4,9 +4,9 @@
 #include "monitor/rules/snapshot.h"
 
 /* Exchange is not the scope, because that is a source of mail. */
-#define BESIDE_SCOPE "exchange_server"
+#define EXCHANGE_SCOPE "exchange_server"
 
-void beside_write_fields(const Snapshot *snapshot, Text *fields);
+void exchange_write_fields(const Snapshot *snapshot, Text *fields);
 /* Adds each sentence as a field of the given name. */
-void beside_write_sentences(const Snapshot *snapshot, const char *scope, const char *name,
-                            Text *fields);
+void exchange_write_sentences(const Snapshot *snapshot, const char *scope, const char *name,
+                              Text *fields);

@@ -5,6 +5,6 @@
 
 /* Call after the policy, for a step of any kind. It puts each resource's outlook in the snapshot,
    and sets `is_due` for those that call for a warning. It never waits. */
-void foresight_step(Snapshot *snapshot, StepKind kind, bool is_due[RESOURCES_MOST]);
+void forecast_feed_step(Snapshot *snapshot, StepKind kind, bool is_due[RESOURCES_MOST]);
 /* What is known of each resource moves to its place in the new plan. */
-void foresight_carry(const Plan *old, const Plan *plan);
+void forecast_feed_carry(const Plan *old, const Plan *plan);

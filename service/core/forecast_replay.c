@@ -1,4 +1,4 @@
-#include "service/core/relearn.h"
+#include "service/core/forecast_replay.h"
 
 #include "config/flatten.h"
 #include "config/win32/system.h"
@@ -21,9 +21,9 @@ static struct {
 
 static struct {
     Worker worker;
-    RelearnHandler *handler;
+    ReplayHandler *handler;
     const Plan *newer; /* the plan in force, if it is not the job's */
-} relearn;
+} replayer;
 
 static FileResult give_config(const char *path, char **data, size_t *size, Text *why)
 {
@@ -68,20 +68,20 @@ static void submit(const Plan *plan)
     job.config = config_flatten(plan->config);
     job.match = (TraceMatch){0};
     memset(job.is_owed, 0, sizeof job.is_owed);
-    relearn.newer = NULL;
-    worker_submit(&relearn.worker);
+    replayer.newer = NULL;
+    worker_submit(&replayer.worker);
 }
 
 static void done(Worker *worker)
 {
-    if (job.replay && !relearn.newer)
-        relearn.handler(job.replay);
+    if (job.replay && !replayer.newer)
+        replayer.handler(job.replay);
     free(job.config);
     free(job.replay);
     plan_free(job.plan);
     job.replay = NULL;
-    if (relearn.newer)
-        submit(relearn.newer);
+    if (replayer.newer)
+        submit(replayer.newer);
     else
         worker_retire(worker);
 }
@@ -92,17 +92,18 @@ static void release(Worker *worker)
     (void)worker;
 }
 
-void relearn_start(const char *folder, const Plan *plan, uint64_t started, RelearnHandler *handler)
+void forecast_replay_start(const char *folder, const Plan *plan, uint64_t started,
+                           ReplayHandler *handler)
 {
     job.folder = folder;
     job.started = started;
-    relearn.handler = handler;
-    relearn.worker = (Worker){.run = run, .done = done, .release = release};
-    if (worker_start(&relearn.worker))
+    replayer.handler = handler;
+    replayer.worker = (Worker){.run = run, .done = done, .release = release};
+    if (worker_start(&replayer.worker))
         submit(plan);
 }
 
-void relearn_follow(const Plan *plan)
+void forecast_replay_follow(const Plan *plan)
 {
-    relearn.newer = plan;
+    replayer.newer = plan;
 }
