@@ -8,6 +8,7 @@
 #define LEVEL_FILE_NAME "level.txt"
 #define LAST_GOOD_FILE_NAME "last-good.config"
 #define VOLUMES_FILE_NAME "volumes.txt"
+#define CONTACTS_FILE_NAME "contacts.txt"
 
 /* The port for which the installer reserves a URL, and which `bpctl setup` chooses. */
 enum { HTTP_USUAL_PORT = 15004 };

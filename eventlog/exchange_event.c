@@ -198,7 +198,7 @@ static bool read_id(Span line, uint64_t *id)
 static bool is_our_remark(Span line)
 {
     return holds(line, " is Medium") || holds(line, " is High") || holds(line, " is unreadable") ||
-           span_starts(line, NOTHING_ENFORCES);
+           span_starts(line, "Nothing is enforcing");
 }
 
 static bool read_line(Reader *reader, Span line)

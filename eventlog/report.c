@@ -2,8 +2,8 @@
 #include "eventlog/events.h"
 
 #include "config/base/path.h"
+#include "monitor/rules/outcome.h"
 #include "monitor/wording/relief.h"
-#include "monitor/wording/warnings.h"
 
 #include <inttypes.h>
 
@@ -79,14 +79,18 @@ static void add_our_lines(const Snapshot *snapshot, Text *text)
             if (snapshot->plan->resources[index].measure == MEASURE_DISK)
                 text_format(text, " with %s free",
                             size_phrase(it->reading.size - it->reading.amount, ROUND_DOWN).text);
+            if (snapshot->facts[index].is_at_least)
+                text_format(text, " with %s or more", count_phrase(it->value).text);
             text_add(text, ": ");
             relief_describe(snapshot, index, LEVEL_NORMAL, text);
             text_add(text, ".\n");
         }
     }
-    if (!snapshot_is_enforced(snapshot)) {
+    const Outcome outcome = outcome_of(snapshot, snapshot->now);
+    if (!outcome.enforcers[FRONT_END_GATE].applies && (guard_is_missing(outcome.guard) || guard_only_watches(outcome.guard))) {
         open_section(text, &heading);
-        text_add(text, NOTHING_ENFORCES "\n");
+        text_format(text, "Nothing is enforcing these decisions: %s, so no sender is delayed or refused.\n",
+ guard_is_missing(outcome.guard) ? "no mail server has asked for a day" : "it is watching only");
     }
 }
 

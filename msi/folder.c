@@ -132,8 +132,8 @@ bool create_state_folder(const char *folder, Text *problem)
 
 void remove_state(const char *folder)
 {
-    DeleteFileW(wide(path_in(folder, STATE_FOLDER_NAME "\\" LEVEL_FILE_NAME).text).text);
-    DeleteFileW(wide(path_in(folder, STATE_FOLDER_NAME "\\" LAST_GOOD_FILE_NAME).text).text);
-    DeleteFileW(wide(path_in(folder, STATE_FOLDER_NAME "\\" VOLUMES_FILE_NAME).text).text);
+    static const char *const names[] = {LEVEL_FILE_NAME, LAST_GOOD_FILE_NAME, VOLUMES_FILE_NAME, CONTACTS_FILE_NAME};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        DeleteFileW(wide(path_in(path_in(folder, STATE_FOLDER_NAME "\\").text, names[i]).text).text);
     RemoveDirectoryW(wide(path_in(folder, STATE_FOLDER_NAME).text).text);
 }

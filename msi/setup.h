@@ -26,7 +26,7 @@ void remove_undo_copies(const char *folder);
    use the folder. */
 bool protect_folder(const char *folder, bool installed, Text *problem);
 bool create_state_folder(const char *folder, Text *problem);
-/* Deletes the state folder's files, except the traces, which outlive an uninstall. */
+/* Deletes the state folder's files, except the traces and the journal, which outlive an uninstall. */
 void remove_state(const char *folder);
 
 bool register_event_sources(const char *folder, Text *problem);

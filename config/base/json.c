@@ -83,11 +83,3 @@ void json_add_literal(Json *json, const char *name, const char *value)
     text_add(json->text,
              strcmp(value, "true") == 0 || strcmp(value, "false") == 0 ? value : "null");
 }
-
-void json_add_values(Json *json, const char *array, FieldList list, const char *name)
-{
-    json_begin(json, array, '[');
-    for (const char *value = NULL; (value = field_list_next(list, name, value));)
-        json_add_string(json, NULL, value);
-    json_end(json, ']');
-}

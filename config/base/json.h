@@ -3,7 +3,7 @@
    array and at the top. */
 #pragma once
 
-#include "config/base/field_list.h"
+#include "config/base/text.h"
 
 /* Start with (Json){.text = &text}, and check text.cut at the end. */
 typedef struct {
@@ -21,5 +21,3 @@ void json_add_string(Json *json, const char *name, const char *value);
 void json_add_number(Json *json, const char *name, uint64_t value);
 /* A whole number, true or false as it stands; anything else is null. */
 void json_add_literal(Json *json, const char *name, const char *value);
-/* All the values of a field's name, as an array of strings. */
-void json_add_values(Json *json, const char *array, FieldList list, const char *name);

@@ -21,6 +21,19 @@ Phrase size_phrase(uint64_t bytes, Rounding rounding)
     return phrase;
 }
 
+Phrase count_phrase(uint64_t count)
+{
+    uint64_t unit = 1;
+    while (count / unit >= 1000)
+        unit *= 1000;
+    Phrase phrase;
+    Text text = TEXT_ON(phrase.text);
+    text_format(&text, "%" PRIu64, count / unit);
+    while ((unit /= 1000) > 0)
+        text_format(&text, ",%03" PRIu64, count / unit % 1000);
+    return phrase;
+}
+
 Phrase duration_phrase(uint64_t ms)
 {
     static const struct {

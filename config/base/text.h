@@ -126,6 +126,8 @@ typedef struct {
 
 /* "21.4 GB". An amount that someone must free is rounded up, so that freeing it is enough. */
 Phrase size_phrase(uint64_t bytes, Rounding rounding);
+/* "12,345" */
+Phrase count_phrase(uint64_t count);
 /* "250 ms", "45 s", "12 min", "3 h 5 min", "2 d 4 h". */
 Phrase duration_phrase(uint64_t ms);
 /* Reads what duration_phrase writes, and "90s", "30m" or "1h30m". A bare number is refused. */

@@ -133,6 +133,21 @@ bool start_thread(LPTHREAD_START_ROUTINE run, void *context)
     return thread && CloseHandle(thread);
 }
 
+static void acquire(Mutex *mutex)
+{
+    AcquireSRWLockExclusive((SRWLOCK *)&mutex->state);
+}
+
+static void release(Mutex *mutex)
+{
+    ReleaseSRWLockExclusive((SRWLOCK *)&mutex->state);
+}
+
+Mutex system_mutex(void)
+{
+    return (Mutex){acquire, release, NULL};
+}
+
 uint64_t filetime_to_unix_ms(FILETIME time)
 {
     const uint64_t ms_from_1601_to_1970 = 11644473600000;

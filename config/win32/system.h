@@ -1,6 +1,7 @@
 /* The Win32 side of text and files. Paths are UTF-8 everywhere else. */
 #pragma once
 
+#include "config/base/mutex.h"
 #include "config/config.h"
 
 #include <windows.h>
@@ -39,6 +40,8 @@ bool write_standard(DWORD which, Span text);
 /* Starts a thread with a small stack, and keeps no handle to it. As much of the stack as
    cmake/windows.cmake says is committed at once. */
 bool start_thread(LPTHREAD_START_ROUTINE run, void *context);
+
+Mutex system_mutex(void);
 
 uint64_t filetime_to_unix_ms(FILETIME time);
 uint64_t wall_clock_ms(void);

@@ -139,7 +139,7 @@ Plan *plan_make(const ConfigIo *io, Config *config)
 {
     Plan *plan = config ? calloc(1, sizeof *plan) : NULL;
     const RuleSet *set = plan ? choose_set(config) : NULL;
-    if (!plan || !apply_defaults(config, set)) {
+    if (!plan || !apply_defaults(config, set) || (config->number[KEY_EnforcementUndecided] && !config_set_default(config, KEY_EnforceDecisions, "false"))) {
         config_free(config);
         free(plan);
         return NULL;
@@ -164,11 +164,19 @@ Plan *plan_load(const ConfigIo *io, const char *path, Presence presence)
     return plan_make(io, config_load(io, path, presence));
 }
 
-void plan_free(Plan *plan)
+/* The count of holders is the one part of a plan that changes. */
+const Plan *plan_hold(const Plan *plan)
 {
-    if (plan)
-        config_free(plan->config);
-    free(plan);
+    ((Plan *)plan)->holders++;
+    return plan;
+}
+
+void plan_free(const Plan *plan)
+{
+    if (!plan || ((Plan *)plan)->holders-- > 0)
+        return;
+    config_free(plan->config);
+    free((Plan *)plan);
 }
 
 size_t plan_find(const Plan *plan, Span name)

@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     Config *config; /* owned by the plan. If it has errors, the plan must not be used. */
+    _Atomic size_t holders; /* besides its maker */
     const RuleSet *set;
     size_t count;
     Resource resources[RESOURCES_MOST];
@@ -38,7 +39,9 @@ Plan *plan_load(const ConfigIo *io, const char *path, Presence presence);
 /* Checks and takes over a config from config_load, which may be NULL. Returns NULL, having freed
    the config, only when memory runs out. */
 Plan *plan_make(const ConfigIo *io, Config *config);
-void plan_free(Plan *plan);
+/* Keeps the plan alive for one more holder, on any thread, who ends that with plan_free. */
+const Plan *plan_hold(const Plan *plan);
+void plan_free(const Plan *plan);
 
 /* The position of the resource of that name, in any letter case, or NO_RESOURCE. */
 size_t plan_find(const Plan *plan, Span name);

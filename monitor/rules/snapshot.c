@@ -1,7 +1,6 @@
 #include "monitor/rules/snapshot.h"
 
-const char *const front_end_names[FRONT_END_COUNT] = {"milter", "gate", "http"};
-const char *const count_names[VERDICT_COUNT] = {"accepted", "delayed", "refused"};
+const char *const enforcer_names[ENFORCER_COUNT] = {"milter", "gate", "http", "pipe", "balancer"};
 const char *const receiver_names[RECEIVER_COUNT] = {"webhook", "mail"};
 const char *const fault_names[FAULT_COUNT] = {
     [FAULT_PIPE] = "pipe",
@@ -17,42 +16,11 @@ const char *const fault_names[FAULT_COUNT] = {
     [FAULT_NO_HEADER] = "no_header",
     [FAULT_NOT_ALLOWED] = "not_allowed",
     [FAULT_BYPASS] = "bypass",
+    [FAULT_DEFERRING] = "deferring",
+    [FAULT_JOURNAL] = "journal",
     [FAULT_HTTP] = "http",
     [FAULT_ALERTS] = "alerts",
 };
-
-bool snapshot_front_end_enforces(const Snapshot *snapshot, FrontEnd front_end)
-{
-    /* HTTP may be listening only for a load balancer or for Prometheus. */
-    if (front_end == FRONT_END_HTTP && snapshot->activity.http_used_until <= snapshot->now)
-        return false;
-    return snapshot->activity.front_ends[front_end].listening &&
-           snapshot->plan->config->number[KEY_EnforceDecisions];
-}
-
-bool snapshot_pipe_enforces(const Snapshot *snapshot)
-{
-    return snapshot->activity.pipe_used_until > snapshot->now &&
-           snapshot->plan->config->number[KEY_EnforceDecisions];
-}
-
-bool snapshot_exchange_enforces(const Snapshot *snapshot)
-{
-    return snapshot->exchange.started != 0;
-}
-
-bool snapshot_is_obeyed(const Snapshot *snapshot)
-{
-    for (FrontEnd front_end = 0; front_end < FRONT_END_COUNT; front_end++)
-        if (snapshot_front_end_enforces(snapshot, front_end))
-            return true;
-    return snapshot_pipe_enforces(snapshot);
-}
-
-bool snapshot_is_enforced(const Snapshot *snapshot)
-{
-    return snapshot_is_obeyed(snapshot) || snapshot_exchange_enforces(snapshot);
-}
 
 bool snapshot_same_volume(const Snapshot *snapshot, size_t a, size_t b)
 {

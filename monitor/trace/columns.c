@@ -11,12 +11,12 @@ const char *const column_fixed_names[COLUMN_FIXED_COUNT] = {"Time",
                                                             "Enforced",
                                                             "RefusedMessages",
                                                             "DelayedMessages",
-                                                            "Note"};
+                                                            "Note", "Interval", "Guard", "Mail"};
 const char *const column_endings[MEASURE_COUNT + 1] = {"Free", "", "Load", ""};
 
 void catalog_start(TraceCatalog *catalog)
 {
-    catalog->count = 0;
+    catalog->count = catalog->serial = catalog->uses = 0;
     for (size_t i = 0; i < rule_sets->rule_count; i++)
         catalog_add(catalog, span_of(rule_sets->rules[i].name), rule_sets->rules[i].measure);
 }
@@ -29,16 +29,28 @@ size_t catalog_find(const TraceCatalog *catalog, Span name)
     return NO_RESOURCE;
 }
 
+static size_t find_room(TraceCatalog *catalog)
+{
+    if (catalog->count < RESOURCES_MOST)
+        return catalog->count++;
+    size_t oldest = rule_sets->rule_count;
+    for (size_t i = oldest; i < RESOURCES_MOST; i++)
+        if (catalog->series[i].named_at < catalog->series[oldest].named_at)
+            oldest = i;
+    return oldest;
+}
+
 size_t catalog_add(TraceCatalog *catalog, Span name, Measure measure)
 {
-    const size_t found = catalog_find(catalog, name);
-    if (found != NO_RESOURCE || catalog->count == RESOURCES_MOST)
-        return found;
-    Series *series = &catalog->series[catalog->count];
-    Text stored = TEXT_ON(series->name);
-    text_add_span(&stored, name);
-    series->measure = measure;
-    return catalog->count++;
+    size_t index = catalog_find(catalog, name);
+    if (index == NO_RESOURCE) {
+        index = find_room(catalog);
+        catalog->series[index] = (Series){.measure = measure, .serial = ++catalog->serial};
+        Text stored = TEXT_ON(catalog->series[index].name);
+        text_add_span(&stored, name);
+    }
+    catalog->series[index].named_at = ++catalog->uses;
+    return index;
 }
 
 ColumnName column_name(const TraceCatalog *catalog, Column column)

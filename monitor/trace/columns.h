@@ -7,19 +7,22 @@
 typedef struct {
     char name[RESOURCE_NAME_SIZE];
     Measure measure;
+    uint64_t serial;   /* tells it from the series that had its position before */
+    uint64_t named_at; /* the catalog's `uses` when a header last had it */
 } Series;
 
-/* The series met so far, whose positions never change. The first are those of the first rule set,
-   in its order. */
+/* The series met so far, each of which keeps its position until a new one needs the room. The first are those of the first rule set, in its order. */
 typedef struct {
     size_t count;
+    uint64_t serial; /* of the newest series */
+    uint64_t uses;
     Series series[RESOURCES_MOST];
 } TraceCatalog;
 
 void catalog_start(TraceCatalog *catalog);
 /* NO_RESOURCE if it has no such series. */
 size_t catalog_find(const TraceCatalog *catalog, Span name);
-/* Adds the series unless it is there. NO_RESOURCE if there is no room. */
+/* Adds the series unless it is there. With no room, it takes the place of the one that has been gone longest. */
 size_t catalog_add(TraceCatalog *catalog, Span name, Measure measure);
 
 /* After the fixed ones, each series has one for its value (a disk's free space) and one for its
@@ -37,6 +40,9 @@ typedef enum {
     COLUMN_REFUSED_MESSAGES,
     COLUMN_DELAYED_MESSAGES,
     COLUMN_NOTE,
+    COLUMN_INTERVAL,
+    COLUMN_GUARD,
+    COLUMN_MAIL,
     COLUMN_FIXED_COUNT,
     COLUMN_COUNT = COLUMN_FIXED_COUNT + 2 * RESOURCES_MOST,
     NO_COLUMN = COLUMN_COUNT

@@ -178,14 +178,14 @@ static void look_ahead(Forecast *forecast, double medium, uint64_t horizon)
     for (size_t i = 0; i < WINDOW_COUNT; i++) {
         const Window *window = &forecast->windows[i];
         /* A trend has ended once the later half of its rise has been given back. */
-        if (headroom >= window->reach || forecast->smoothed < window->means[WINDOW_BUCKETS / 2])
+        if (headroom >= window->reach || forecast->smoothed < window->means[WINDOW_BUCKETS / 2] ||
+            is_familiar(forecast, i, medium))
             continue;
         const double ms = intervals_to_go(window, headroom) * (double)forecast->interval;
         if (!outlook->has_estimate || (uint64_t)ms < outlook->medium_in_ms)
             outlook->medium_in_ms = (uint64_t)ms;
         outlook->has_estimate = true;
-        outlook->is_near |= ms < notice(forecast, i, headroom, (double)horizon) &&
-                            !is_familiar(forecast, i, medium);
+        outlook->is_near |= ms < notice(forecast, i, headroom, (double)horizon);
     }
 }
 
@@ -208,7 +208,9 @@ bool forecast_step(Forecast *forecast, const Config *config, const ResourceState
     follow_rises(forecast, amount, medium);
 
     forecast->outlook.has_estimate = forecast->outlook.is_near = false;
-    if (it->level == LEVEL_NORMAL && amount < medium)
+    /* After a clean-up, the smoothed amount takes some intervals to come down. */
+    const bool has_just_fallen = forecast->smoothed - amount > (medium - amount) / 4;
+    if (it->level == LEVEL_NORMAL && amount < medium && !has_just_fallen)
         look_ahead(forecast, medium, horizon);
     const bool is_news = forecast->outlook.is_near && forecast->steps >= forecast->quiet_from;
     if (forecast->outlook.is_near)

@@ -1,42 +1,162 @@
 #include "monitor/trace/history.h"
 
-uint64_t row_clock_advance(RowClock *clock, const Sample *sample, uint64_t interval)
+/* No interval is longer than an hour. */
+#define SPACING_MOST (HOUR + MINUTE)
+
+void toll_add(Toll *sum, Toll more)
 {
-    const RowClock before = *clock;
-    *clock = (RowClock){true, sample->time};
-    if (!before.has_row)
-        return 0;
-    if (sample->kind == STEP_START)
-        return interval;
-    /* No interval is longer than an hour: more than that is the clock being set. */
-    if (before.time > 0 && sample->time >= before.time &&
-        sample->time - before.time <= HOUR + MINUTE)
-        return sample->time - before.time;
-    return sample->kind == STEP_INTERVAL ? interval : 0;
+    sum->refused_ms += more.refused_ms;
+    sum->delayed_ms += more.delayed_ms;
+    sum->unenforced_ms += more.unenforced_ms;
+    sum->would_refuse_ms += more.would_refuse_ms;
+    sum->unrecorded_ms += more.unrecorded_ms;
+    sum->refused_messages += more.refused_messages;
+    sum->delayed_messages += more.delayed_messages;
+    sum->lacks_counts |= more.lacks_counts;
 }
 
-Episode history_add(History *history, const TraceRow *row, uint64_t elapsed)
+Level recorded_level(const Recorded *recorded)
+{
+    return (Level)max_u64(recorded->level, flow_level(recorded->flow));
+}
+
+uint64_t history_believed_time(const History *history, uint64_t written)
+{
+    /* Another computer's clock may be some minutes ahead of ours. */
+    const bool is_future = written > history->now + 10 * MINUTE;
+    if (!history->has_row || (!is_future && written + 7 * DAY >= history->time) ||
+        (is_future && history->time > history->now + 10 * MINUTE))
+        return written;
+    const uint64_t step = excess_u64(written, history->written_time);
+    return history->time + (step <= SPACING_MOST ? step : 0);
+}
+
+static bool is_restart(const History *history, const TraceRow *row, uint64_t time)
+{
+    const bool starts = row->entry == ENTRY_START || row->entry == ENTRY_CRASH ||
+                        row->sample.kind == STEP_START;
+    /* A start has an entry and a row, at one time. */
+    return starts && !(history->last_is_entry && time == history->time);
+}
+
+/* Rows of versions 1 and 2 do not say when the next is due, so their pace has to. */
+static bool is_gap(const History *history, const TraceRow *row, uint64_t elapsed)
+{
+    if (history->last.interval_ms > 0)
+        return elapsed > 3 * history->last.interval_ms + 5 * SECOND;
+    return history->last_is_entry || row->follows_gap || elapsed > SPACING_MOST ||
+           (history->is_steady && elapsed > 30 * SECOND && elapsed > 10 * history->spacing);
+}
+
+static bool is_by_others(Flow flow)
+{
+    return flow == FLOW_EXCHANGE_MEDIUM || flow == FLOW_EXCHANGE_HIGH || flow >= FLOW_EXCHANGE_STOPPED;
+}
+
+static Toll toll_of(const Recorded *state, uint64_t ms)
+{
+    const bool refuses = flow_level(state->flow) != LEVEL_NORMAL;
+    const bool is_unenforced = guard_only_watches(state->guard) || guard_is_missing(state->guard);
+    return (Toll){
+        .refused_ms = refuses ? ms : 0,
+        .delayed_ms = state->flow == FLOW_DELAYED ? ms : 0,
+        .unenforced_ms = is_unenforced ? ms : 0,
+        .would_refuse_ms = is_unenforced && !refuses && state->refuses_at != LEVEL_NORMAL ? ms : 0,
+        .lacks_counts = state->flow != FLOW_OPEN && (state->lacks_counts || is_by_others(state->flow))};
+}
+
+static void add_cause(Episode *episode, const char *name)
+{
+    const Span known = span_of(episode->causes);
+    for (Span rest = known; rest.size > 0;)
+        if (span_is(span_cut(&rest, " "), name))
+            return;
+    Text causes = {episode->causes, sizeof episode->causes, known.size, false};
+    text_join(&causes, " ", name);
+}
+
+static void add_causes(Episode *episode, const TraceRow *row)
+{
+    for (size_t i = 0; row->entry != ENTRY_MOVED && i < row->catalog->count; i++)
+        if (row->recorded.causes[i])
+            add_cause(episode, row->catalog->series[i].name);
+    if (is_by_others(row->recorded.flow) || row->recorded.flow == FLOW_SOME_REFUSED)
+        add_cause(episode, row->recorded.flow == FLOW_BLOCKED || row->recorded.flow == FLOW_SOME_REFUSED
+                               ? "Gate" : "Exchange");
+}
+
+static void follow_episodes(History *history, const TraceRow *row, Passage *passage)
 {
     Episode *open = &history->open;
-    const Recorded *outcome = &row->recorded;
-    Episode ended = {0};
-    open->lasted_ms += elapsed;
-    if (history->last.unenforced)
-        open->unenforced_ms += elapsed;
-    else if (history->last.refuses_at != LEVEL_NORMAL)
-        open->refused_ms += elapsed;
-    else if (history->last.delay_ms > 0)
-        open->delayed_ms += elapsed;
-    history->last = *outcome;
-
-    if (open->peak == LEVEL_NORMAL || outcome->level == LEVEL_NORMAL ||
-        row->sample.kind == STEP_START) {
-        ended = *open;
-        *open = (Episode){.began = row->sample.time};
+    const Level level = recorded_level(&row->recorded);
+    if (open->peak != LEVEL_NORMAL) {
+        open->is_at_least |= passage->is_restart || passage->toll.unrecorded_ms > 0;
+        if (!passage->is_restart) {
+            open->lasted_ms += passage->recorded_ms;
+            open->ended = passage->time;
+            toll_add(&open->toll, passage->toll);
+        }
+        if (level == LEVEL_NORMAL || passage->is_restart) {
+            history->ended = *open;
+            open->peak = LEVEL_NORMAL;
+        }
     }
-    if (outcome->level > open->peak)
-        open->peak = outcome->level;
-    for (size_t i = 0; i < RESOURCES_MOST; i++)
-        open->causes[i] |= outcome->causes[i];
-    return ended;
+    if (level == LEVEL_NORMAL)
+        return;
+    passage->begins_episode = open->peak == LEVEL_NORMAL;
+    if (passage->begins_episode) {
+        *open = (Episode){.began = passage->time, .ended = passage->time};
+        if (history->ended.peak == LEVEL_NORMAL)
+            open->toll = (Toll){.refused_messages = passage->toll.refused_messages,
+                                .delayed_messages = passage->toll.delayed_messages};
+    }
+    open->peak = (Level)max_u64(open->peak, level);
+    open->worst = (Flow)max_u64(open->worst, row->recorded.flow);
+    add_causes(open, row);
+}
+
+static void note_reading_time(History *history, const TraceRow *row, uint64_t time)
+{
+    const uint64_t spacing = excess_u64(time, history->reading_time);
+    history->reading_time = time;
+    if (row->sample.kind != STEP_INTERVAL)
+        return;
+    history->is_steady = spacing > 0 && spacing <= history->spacing * 5 / 4 && history->spacing <= spacing * 5 / 4;
+    history->spacing = spacing;
+}
+
+Passage history_add(History *history, const TraceRow *row)
+{
+    const uint64_t time = history_believed_time(history, row->sample.time);
+    const uint64_t elapsed = history->has_row ? excess_u64(time, history->time) : 0;
+    Passage passage = {.time = time,
+                       .is_restart = history->has_row && is_restart(history, row, time),
+                       .is_late = !row->entry && history->last_is_entry && time < history->time &&
+                                  time >= history->reading_time};
+    if (passage.is_restart || is_gap(history, row, elapsed)) {
+        passage.toll.unrecorded_ms = elapsed;
+    } else {
+        passage.recorded_ms = elapsed;
+        passage.toll = toll_of(&history->last, elapsed);
+    }
+    /* While they only watch, the front ends count what they would have done. */
+    if (!guard_only_watches(history->has_row ? history->last.guard : row->recorded.guard)) {
+        passage.toll.refused_messages = row->recorded.refused_messages;
+        passage.toll.delayed_messages = row->recorded.delayed_messages;
+    }
+    if (!row->entry)
+        note_reading_time(history, row, time);
+    history->ended.peak = LEVEL_NORMAL;
+    if (passage.is_late) {
+        toll_add(&history->open.toll, passage.toll);
+        passage.is_restart = false;
+        return passage;
+    }
+    follow_episodes(history, row, &passage);
+    history->has_row = true;
+    history->last_is_entry = row->entry != ENTRY_NONE;
+    history->last = row->recorded;
+    history->time = time;
+    history->written_time = row->sample.time;
+    return passage;
 }

@@ -1,34 +1,59 @@
-/* What a trace says about time: how long each row lasted, and the episodes of pressure. */
+/* What the record says about time: what was and was not recorded, and the episodes of pressure. */
 #pragma once
 
 #include "monitor/trace/trace.h"
 
-/* Tells how long each row's decisions lasted. All zeros at first. */
+/* What senders met. */
 typedef struct {
-    bool has_row;
-    uint64_t time;
-} RowClock;
+    uint64_t refused_ms, delayed_ms; /* for senders on the Internet */
+    uint64_t unenforced_ms;          /* while nothing applied our decisions */
+    uint64_t would_refuse_ms;        /* the part of that in which they were to refuse */
+    uint64_t unrecorded_ms;
+    uint64_t refused_messages, delayed_messages;
+    bool lacks_counts; /* mail was held back by something that left no count of it */
+} Toll;
 
-/* The time from the row before to this one: by their Time cells if those can be read, else
-   `interval` for each row that is one. Time across a restart, when nothing ran, is one interval. */
-uint64_t row_clock_advance(RowClock *clock, const Sample *sample, uint64_t interval);
+void toll_add(Toll *sum, Toll more);
 
-/* A stretch above Normal. A restart of the service ends one, for nothing is known of the gap. */
+/* A stretch above Normal, or in which mail did not pass. A restart of the service ends one. */
 typedef struct {
-    uint64_t began; /* Unix ms */
-    uint64_t lasted_ms;
-    uint64_t refused_ms; /* for senders on the Internet */
-    uint64_t delayed_ms;
-    uint64_t unenforced_ms; /* with EnforceDecisions false; never counted as refused or delayed */
-    Level peak;             /* Normal if there is no episode */
-    bool causes[RESOURCES_MOST]; /* in the order of the trace's catalog */
+    uint64_t began, ended; /* Unix ms */
+    uint64_t lasted_ms;    /* what was recorded of it */
+    bool is_at_least;      /* it may have lasted longer */
+    Level peak;            /* Normal if there is no episode */
+    Flow worst;
+    Toll toll;
+    char causes[RESOURCES_MOST * RESOURCE_NAME_SIZE]; /* names, with spaces between */
 } Episode;
 
-/* All zeros at first. */
+/* All zeros at first, but for `now`. */
 typedef struct {
+    uint64_t now; /* Unix ms; a row from after it is wrongly dated */
+    bool has_row;
+    bool last_is_entry;
     Recorded last;
+    uint64_t time;         /* of the last row or entry, as believed */
+    uint64_t written_time; /* the same, as written */
+    uint64_t reading_time; /* of the last row with readings, as believed */
+    uint64_t spacing;      /* between the last two */
+    bool is_steady;        /* and the two before were as far apart */
     Episode open;
+    Episode ended; /* by the last row; its peak is Normal if none was */
 } History;
 
-/* Takes a recorded row that came `elapsed` after the last. Returns the episode that it ends. */
-Episode history_add(History *history, const TraceRow *row, uint64_t elapsed);
+/* The time from one row to the next. */
+typedef struct {
+    uint64_t time;        /* of the later, as believed */
+    uint64_t recorded_ms; /* 0 across a gap, which is in the toll */
+    Toll toll;
+    bool is_restart;
+    bool begins_episode;
+    bool is_late; /* the row was written after a later entry, which has told of its time */
+} Passage;
+
+/* The written time; or, if that cannot be right, one that follows on from the last row. */
+uint64_t history_believed_time(const History *history, uint64_t written);
+/* Takes the rows that have a record and the journal's entries, in order of time. */
+Passage history_add(History *history, const TraceRow *row);
+/* The worse of our level and what senders met. */
+Level recorded_level(const Recorded *recorded);

@@ -124,12 +124,12 @@ static const char *add_value(const PerfmonLog *log, const PerfmonTap *tap, Span 
 }
 
 /* Reads the cells that follow the time. A line that was cut is not blamed for its last cell. */
-static TraceResult read_cells(const PerfmonLog *log, PerfmonCells *cells, bool ended,
+static TraceResult read_cells(const PerfmonLog *log, CsvCells *cells, bool ended,
                               Values *values, Text *message)
 {
     const PerfmonTap *tap = log->taps;
     bool has_extra = false;
-    for (Span cell; perfmon_next_cell(cells, &cell) && !cells->is_cut;) {
+    for (Span cell; csv_next_cell(cells, &cell) && !cells->is_cut;) {
         has_extra |= cells->column > log->width && cell.size > 0;
         for (; tap < log->taps + log->tap_count && tap->column == cells->column; tap++) {
             const char *fault =
@@ -203,9 +203,9 @@ static TraceResult advance(PerfmonLog *log, uint64_t time, Text *message)
     return TRACE_WARNING;
 }
 
-static bool is_blank(PerfmonCells cells)
+static bool is_blank(CsvCells cells)
 {
-    for (Span cell; perfmon_next_cell(&cells, &cell);)
+    for (Span cell; csv_next_cell(&cells, &cell);)
         if (cell.size > 0)
             return false;
     return true;
@@ -213,11 +213,11 @@ static bool is_blank(PerfmonCells cells)
 
 static TraceResult read_sample(PerfmonLog *log, Span line, bool ended, Text *message)
 {
-    PerfmonCells cells = {.rest = line, .separator = log->separator};
+    CsvCells cells = {.rest = line, .separator = log->separator};
     if (is_blank(cells))
         return TRACE_NO_ROW;
     Span stamp;
-    perfmon_next_cell(&cells, &stamp);
+    csv_next_cell(&cells, &stamp);
     uint64_t time = 0;
     const char *fault = perfmon_read_time(stamp, &time);
     if (fault && (ended || !cells.is_done))

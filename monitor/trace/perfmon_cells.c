@@ -1,26 +1,9 @@
 #include "monitor/trace/perfmon_cells.h"
 
+#include "monitor/trace/numeral.h"
+
 #include <inttypes.h>
 #include <math.h>
-
-bool perfmon_next_cell(PerfmonCells *cells, Span *cell)
-{
-    if (cells->is_done)
-        return false;
-    const Span rest = cells->rest;
-    bool quoted = false;
-    size_t end = 0;
-    for (; end < rest.size && (quoted || rest.data[end] != cells->separator); end++)
-        quoted ^= rest.data[end] == '"';
-    cells->column++;
-    cells->is_cut = quoted;
-    cells->is_done = end == rest.size;
-    cells->rest = span_skip(rest, cells->is_done ? end : end + 1);
-    *cell = span_trim((Span){rest.data, end});
-    if (cell->size >= 2 && cell->data[0] == '"' && cell->data[cell->size - 1] == '"')
-        *cell = span_trim((Span){cell->data + 1, cell->size - 2});
-    return true;
-}
 
 /* Appends the leading digits to `value`, and returns how many there were. */
 static size_t take_digits(Span *cell, double *value)
@@ -36,30 +19,23 @@ const char *perfmon_read_number(Span cell, char separator, PerfmonNumber *number
 {
     enum { DIGITS_MOST = 60, EXPONENT_MOST = 200, DIGITS_ENOUGH = 6 };
     const char *expected = "expected a number, with no unit and nothing between the thousands";
-    const bool is_negative = span_take(&cell, "-");
-    double digits = 0;
-    const size_t whole = take_digits(&cell, &digits);
-    const bool has_point = span_take(&cell, ".");
-    const size_t decimals =
-        has_point || (separator == ';' && span_take(&cell, ",")) ? take_digits(&cell, &digits) : 0;
-    uint64_t exponent = 0;
-    bool is_small = false;
-    if (span_take(&cell, "e")) {
-        is_small = !span_take(&cell, "+") && span_take(&cell, "-");
-        if (!span_take_number(&cell, &exponent) || exponent > EXPONENT_MOST)
-            return expected;
-    }
-    if (cell.size > 0 || whole + decimals == 0 || whole + decimals > DIGITS_MOST)
+    Numeral it;
+    if (!numeral_read(cell, NUMERAL_PLAIN, &it) || (it.decimal_mark == ',' && separator != ';') ||
+        it.exponent > EXPONENT_MOST || it.exponent < -EXPONENT_MOST ||
+        it.whole.size + it.decimals.size > DIGITS_MOST)
         return expected;
-    if (separator == ';' && has_point && decimals == 3 && whole <= 3 && exponent == 0 &&
+    double digits = 0;
+    const size_t whole = take_digits(&it.whole, &digits);
+    const size_t decimals = take_digits(&it.decimals, &digits);
+    if (separator == ';' && it.decimal_mark == '.' && decimals == 3 && whole <= 3 && it.exponent == 0 &&
         digits >= 1000)
         return "in a file with semicolons, that point could be a decimal or separate thousands";
-    const int power = (is_small ? -(int)exponent : (int)exponent) - (int)decimals;
+    const int power = (int)it.exponent - (int)decimals;
     if (power > 2 && whole + decimals < DIGITS_ENOUGH)
         return "a spreadsheet has dropped digits; use the log as it was written";
     const double scale = pow(10, power < 0 ? -power : power);
     const double value = power < 0 ? digits / scale : digits * scale;
-    *number = (PerfmonNumber){is_negative ? -value : value, power < 0 ? 1 / scale : scale};
+    *number = (PerfmonNumber){it.is_negative ? -value : value, power < 0 ? 1 / scale : scale};
     return value < (double)(1024 * 1024 * TB) ? NULL : "that is too large";
 }
 

@@ -1,19 +1,8 @@
 /* The cells of a Performance Monitor log. */
 #pragma once
 
-#include "config/base/text.h"
+#include "monitor/trace/csv.h"
 
-/* Start with (PerfmonCells){.rest = line, .separator = ','}. */
-typedef struct {
-    Span rest;
-    char separator;
-    size_t column; /* of the last cell taken, counted from 1 */
-    bool is_done;
-    bool is_cut; /* the line ended inside quotes */
-} PerfmonCells;
-
-/* Takes the next cell, without its quotes and padding. False after the last. */
-bool perfmon_next_cell(PerfmonCells *cells, Span *cell);
 
 typedef struct {
     double value;

@@ -37,9 +37,9 @@ static Counter counter_of(Span text)
 
 /* Skips the cells that are no counter, such as the collector set's description, and those of other
    hosts than the one named. */
-static bool next_counter(const PerfmonLog *log, PerfmonCells *cells, Counter *counter)
+static bool next_counter(const PerfmonLog *log, CsvCells *cells, Counter *counter)
 {
-    for (Span cell; perfmon_next_cell(cells, &cell);) {
+    for (Span cell; csv_next_cell(cells, &cell);) {
         *counter = counter_of(cell);
         counter->column = cells->column;
         if (span_starts(cell, "\\") && counter->object.size > 0 &&
@@ -70,7 +70,7 @@ typedef struct {
 
 /* The longest instance that starts the folder's path, so that a mount point wins over its drive.
    While the config does not say where the queue is, a log of one disk is taken to be of that. */
-static Volume find_volume(const PerfmonLog *log, PerfmonCells cells, size_t index)
+static Volume find_volume(const PerfmonLog *log, CsvCells cells, size_t index)
 {
     const Resource *disk = &log->plan->resources[index];
     const PerfmonSource *source = &log->sources[index];
@@ -145,7 +145,7 @@ typedef struct {
     Span paths[PERFMON_PART_COUNT]; /* of the first tap for each */
 } Finding;
 
-static bool place_taps(PerfmonLog *log, PerfmonCells cells, Finding *findings, Text *message)
+static bool place_taps(PerfmonLog *log, CsvCells cells, Finding *findings, Text *message)
 {
     Span host = {"", 0};
     for (Counter it; next_counter(log, &cells, &it);) {
@@ -266,13 +266,13 @@ static bool is_likely(const PerfmonLog *log, const Counter *counter)
            (counter->instance.size > 1 && counter->instance.data[1] == ':');
 }
 
-static void list_candidates(const PerfmonLog *log, PerfmonCells header, Text *message)
+static void list_candidates(const PerfmonLog *log, CsvCells header, Text *message)
 {
     text_add(message, "\nName columns by number or by counter, as in --counters "
                       "\"DatabaseDiskFree=3;DatabaseDiskPercentFree=2\". The log has:");
     uint64_t count = 0;
     for (int round = 0; round < 2; round++) {
-        PerfmonCells cells = header;
+        CsvCells cells = header;
         for (Counter it; next_counter(log, &cells, &it);)
             if (is_likely(log, &it) == (round == 0) && count++ < CANDIDATES_MOST) {
                 text_format(message, "\n%6" PRIu64 "  ", (uint64_t)it.column);
@@ -308,9 +308,9 @@ bool perfmon_read_header(PerfmonLog *log, Span line, Text *message)
 {
     log->separator = find_separator(line);
     log->tap_count = log->last_counter = 0;
-    PerfmonCells cells = {.rest = line, .separator = log->separator};
+    CsvCells cells = {.rest = line, .separator = log->separator};
     Span first;
-    perfmon_next_cell(&cells, &first);
+    csv_next_cell(&cells, &first);
     Finding findings[RESOURCES_MOST] = {0};
     for (size_t i = 0; i < log->plan->count; i++) {
         memset(log->sources[i].taps, 0, sizeof log->sources[i].taps);

@@ -2,28 +2,6 @@
 
 #include "config/families.h"
 
-/* Doubled quotes are left as they are. */
-size_t trace_split(Span line, char separator, Span cells[TRACE_CELLS_MOST])
-{
-    size_t count = 0;
-    size_t start = 0;
-    bool quoted = false;
-    for (size_t i = 0; i <= line.size; i++) {
-        if (i < line.size && (quoted || line.data[i] != separator)) {
-            quoted ^= line.data[i] == '"';
-            continue;
-        }
-        Span cell = span_trim((Span){line.data + start, i - start});
-        if (cell.size >= 2 && cell.data[0] == '"' && cell.data[cell.size - 1] == '"')
-            cell = span_trim((Span){cell.data + 1, cell.size - 2});
-        if (count < TRACE_CELLS_MOST)
-            cells[count] = cell;
-        count++;
-        start = i + 1;
-    }
-    return count;
-}
-
 /* A line's cells as names. Spaces, hyphens and underscores do not count: "Log Disk Free" is
    LogDiskFree. */
 typedef struct {
@@ -35,7 +13,7 @@ typedef struct {
 
 static void read_names(Span line, char separator, Names *names)
 {
-    names->width = trace_split(line, separator, names->cells);
+    names->width = csv_split(line, separator, names->cells, TRACE_CELLS_MOST);
     names->count = min_u64(names->width, TRACE_CELLS_MOST);
     for (size_t i = 0; i < names->count; i++) {
         Text name = TEXT_ON(names->names[i]);
@@ -93,8 +71,7 @@ static char find_separator(Span line, Names *names)
     char best = '\0';
     size_t most = 0;
     for (const char *separator = ",;\t|"; *separator; separator++) {
-        TraceCatalog scratch;
-        scratch.count = 0;
+        TraceCatalog scratch = {0};
         read_names(line, *separator, names);
         size_t known = 0;
         for (size_t i = 0; i < names->count; i++)

@@ -144,7 +144,13 @@ static void read_recorded(const Row *row, Recorded *outcome)
     outcome->level = read_word(row, COLUMN_LEVEL, level_names, LEVEL_COUNT, expected);
     outcome->refuses_at = read_word(row, COLUMN_REFUSING, level_names, LEVEL_COUNT, expected);
     outcome->delay_ms = read_number(row, COLUMN_DELAY, READING_ABSENT).amount;
-    outcome->unenforced = !read_truth(row, COLUMN_ENFORCED, true);
+    outcome->guard = read_word(row, COLUMN_GUARD, guard_names, GUARD_COUNT, "expected a word such as enforced or watching");
+    if (!read_truth(row, COLUMN_ENFORCED, true) && outcome->guard == GUARD_ENFORCED)
+        outcome->guard = GUARD_WATCHING;
+    outcome->flow = cell_of(row, COLUMN_MAIL).size == 0 ? trace_implied_flow(outcome)
+        : read_word(row, COLUMN_MAIL, flow_names, FLOW_COUNT, "expected a word such as open or blocked");
+    outcome->interval_ms = read_number(row, COLUMN_INTERVAL, READING_ABSENT).amount;
+    outcome->lacks_counts = !row->reader->header.positions[COLUMN_REFUSED_MESSAGES];
     outcome->refused_messages = read_number(row, COLUMN_REFUSED_MESSAGES, READING_ABSENT).amount;
     outcome->delayed_messages = read_number(row, COLUMN_DELAYED_MESSAGES, READING_ABSENT).amount;
     for (Span rest = cell_of(row, COLUMN_CAUSES); rest.size > 0;) {
@@ -156,18 +162,8 @@ static void read_recorded(const Row *row, Recorded *outcome)
 
 static Span read_note(const Row *row)
 {
-    Span rest = cell_of(row, COLUMN_NOTE);
-    if (rest.size > 1 && *rest.data == '\'' && span_has(span_of(TRACE_NOTE_GUARDED), rest.data[1]))
-        rest = span_skip(rest, 1);
     Text note = TEXT_ON(row->reader->note);
-    while (rest.size > 0 && !note.cut) {
-        const Span part = span_cut(&rest, "\"");
-        text_add_line(&note, part, part.size);
-        if (rest.data > part.data + part.size) {
-            text_add(&note, "\"");
-            span_take(&rest, "\"");
-        }
-    }
+    csv_read_text(cell_of(row, COLUMN_NOTE), &note);
     return (Span){note.data, note.size};
 }
 
@@ -187,12 +183,12 @@ static bool ends_inside_quotes(Span line)
     return quoted;
 }
 
-/* The recorder ends a row with Note, with a further disk's free space, which can lose digits
+/* The recorder ends a row with Mail or Note, with a further disk's free space, which can lose digits
    unseen, or in earlier versions with Enforced or Kind. */
 static bool was_cut_short(const TraceHeader *header, Span line, const Span *cells, size_t count)
 {
     const Column last = header->last;
-    if (header->positions[COLUMN_LEVEL] && last == COLUMN_NOTE)
+    if (header->positions[COLUMN_LEVEL] && (last == COLUMN_NOTE || last == COLUMN_MAIL))
         return count < header->width || ends_inside_quotes(line);
     const bool ends_with_disk =
         header->positions[COLUMN_ENFORCED] && last >= COLUMN_FIXED_COUNT && last != NO_COLUMN;
@@ -223,6 +219,7 @@ TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow
     }
     const Span trimmed = span_trim(line);
     if (span_is(trimmed, TRACE_GAP)) {
+        reader->is_after_gap = true;
         text_add(message, "rows are missing here; a replay is exact again from the next calm row");
         return TRACE_WARNING;
     }
@@ -232,7 +229,7 @@ TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow
         return trace_read_header(reader, line, message);
 
     Span cells[TRACE_CELLS_MOST];
-    const size_t count = trace_split(line, reader->header.separator[0], cells);
+    const size_t count = csv_split(line, reader->header.separator[0], cells, TRACE_CELLS_MOST);
     /* Files joined end to end repeat their header, and the recorder writes another when the plan
      * changes. */
     if (reader->header.first != NO_COLUMN && cells[0].size > 0 && !is_digit(*cells[0].data) &&
@@ -260,18 +257,21 @@ TraceResult trace_read_line(TraceReader *reader, Span line, bool ended, TraceRow
     result->has_record = reader->header.positions[COLUMN_LEVEL] && result->sample.time > 0;
     read_recorded(&row, &result->recorded);
     result->note = read_note(&row);
+    result->entry = ENTRY_NONE;
+    result->follows_gap = reader->is_after_gap;
+    reader->is_after_gap = false;
     return message->size > 0 ? TRACE_ERROR : TRACE_ROW;
 }
 
 void trace_sample_for(const TraceRow *row, const Plan *plan, TraceMatch *match, Sample *sample)
 {
     for (size_t i = 0; i < plan->count; i++) {
-        if (match->catalog_count != row->catalog->count)
+        if (match->catalog_serial != row->catalog->serial)
             match->series[i] = catalog_find(row->catalog, span_of(plan->resources[i].name));
         sample->readings[i] =
             match->series[i] == NO_RESOURCE ? (Reading){0} : row->sample.readings[match->series[i]];
     }
-    match->catalog_count = row->catalog->count;
+    match->catalog_serial = row->catalog->serial;
     sample->kind = row->sample.kind;
     sample->time = row->sample.time;
     sample->override = row->sample.override;

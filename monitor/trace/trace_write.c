@@ -41,6 +41,11 @@ static void lay_out(const Plan *plan, Layout *layout)
     }
 }
 
+Flow trace_implied_flow(const Recorded *recorded)
+{
+    return recorded->guard == GUARD_ENFORCED ? flow_of_decision(recorded->refuses_at, recorded->delay_ms) : FLOW_OPEN;
+}
+
 void trace_write_header(Text *text, const Plan *plan)
 {
     Layout layout;
@@ -78,7 +83,7 @@ static void add_memory_size(Text *text, const Plan *plan, const Sample *sample)
         }
 }
 
-static void add_causes(Text *text, const Plan *plan, const State *state)
+void trace_add_causes(Text *text, const Plan *plan, const State *state)
 {
     const char *space = "";
     for (size_t i = 0; i < plan->count; i++)
@@ -88,23 +93,8 @@ static void add_causes(Text *text, const Plan *plan, const State *state)
         }
 }
 
-static void add_note(Text *text, Span note)
-{
-    if (note.size == 0)
-        return;
-    char buffer[TRACE_NOTE_SIZE];
-    Text line = TEXT_ON(buffer);
-    text_add_line(&line, note, TRACE_NOTE_SIZE);
-    const Span kept = span_trim((Span){line.data, line.size});
-    text_add(text,
-             kept.size > 0 && span_has(span_of(TRACE_NOTE_GUARDED), *kept.data) ? "\"'" : "\"");
-    for (size_t i = 0; i < kept.size; i++)
-        text_add_span(text, kept.data[i] == '"' ? span_of("\"\"") : (Span){kept.data + i, 1});
-    text_add(text, "\"");
-}
-
 void trace_write_row(Text *text, const Plan *plan, const Sample *sample, const State *state,
-                     TraceRemarks remarks)
+                     const Recorded *recorded, Span note)
 {
     Layout layout;
     lay_out(plan, &layout);
@@ -129,7 +119,7 @@ void trace_write_row(Text *text, const Plan *plan, const Sample *sample, const S
             text_format(text, "%" PRIu32, state->delay_ms);
             break;
         case COLUMN_CAUSES:
-            add_causes(text, plan, state);
+            trace_add_causes(text, plan, state);
             break;
         case COLUMN_KIND:
             text_add(text, step_names[sample->kind]);
@@ -138,13 +128,24 @@ void trace_write_row(Text *text, const Plan *plan, const Sample *sample, const S
             text_add(text, plan->config->number[KEY_EnforceDecisions] ? "1" : "0");
             break;
         case COLUMN_REFUSED_MESSAGES:
-            text_format(text, "%" PRIu64, remarks.refused_messages);
+            text_format(text, "%" PRIu64, recorded->refused_messages);
             break;
         case COLUMN_DELAYED_MESSAGES:
-            text_format(text, "%" PRIu64, remarks.delayed_messages);
+            text_format(text, "%" PRIu64, recorded->delayed_messages);
+            break;
+        case COLUMN_INTERVAL:
+            text_format(text, "%" PRIu64, recorded->interval_ms);
+            break;
+        /* These two are empty where the others imply them, which keeps most rows short. */
+        case COLUMN_GUARD:
+            text_add(text, recorded->guard == GUARD_ENFORCED ? "" : guard_names[recorded->guard]);
+            break;
+        case COLUMN_MAIL:
+            if (recorded->flow != trace_implied_flow(recorded))
+                text_add(text, flow_names[recorded->flow]);
             break;
         case COLUMN_NOTE:
-            add_note(text, remarks.note);
+            csv_add_text(text, note, TRACE_NOTE_SIZE);
             break;
         default:
             add_series_cell(text, plan, sample, &layout.catalog, layout.columns[i]);
@@ -157,7 +158,7 @@ uint64_t trace_week_bytes(const Plan *plan)
 {
     /* One byte in every row is just under 300 KB a week. A further disk has two cells, and its name
        and a space in Causes for as long as it is above Normal. */
-    uint64_t bytes = 64 * MB;
+    uint64_t bytes = 72 * MB;
     size_t disks = 0;
     for (const Resource *it = plan->resources; it < plan->resources + plan->count; it++)
         if (it->measure == MEASURE_DISK && ++disks > 2)

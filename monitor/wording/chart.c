@@ -29,7 +29,7 @@ static void halve(Chart *chart)
 
 static ChartCell cell_of(const TraceRow *row)
 {
-    ChartCell cell = {.has_rows = true, .level = row->recorded.level};
+    ChartCell cell = {.has_rows = true, .level = recorded_level(&row->recorded)};
     for (size_t index = 0; index < row->catalog->count; index++) {
         const Reading *reading = &row->sample.readings[index];
         cell.has_value[index] = reading->state == READING_TAKEN;
@@ -40,12 +40,25 @@ static ChartCell cell_of(const TraceRow *row)
     return cell;
 }
 
-void chart_add(Chart *chart, const TraceRow *row, uint64_t elapsed)
+static void forget_replaced(Chart *chart)
+{
+    for (size_t index = 0; index < chart->catalog->count; index++) {
+        const uint64_t serial = chart->catalog->series[index].serial;
+        for (size_t i = 0; chart->serials[index] != serial && i < CHART_WIDTH; i++) {
+            chart->cells[i].has_value[index] = false;
+            chart->cells[i].value[index] = 0;
+        }
+        chart->serials[index] = serial;
+    }
+}
+
+void chart_add(Chart *chart, const TraceRow *row, uint64_t time, uint64_t elapsed)
 {
     if (chart->width == 0)
-        *chart = (Chart){.catalog = row->catalog, .from = row->sample.time, .cell_ms = SECOND / 4};
+        *chart = (Chart){.catalog = row->catalog, .from = time, .cell_ms = SECOND / 4};
+    forget_replaced(chart);
     /* Rows from after the clock was set back gather in the last cell. */
-    chart->to = max_u64(chart->to, row->sample.time);
+    chart->to = max_u64(chart->to, time);
     while ((chart->to - chart->from) / chart->cell_ms >= CHART_WIDTH)
         halve(chart);
     const size_t last = (chart->to - chart->from) / chart->cell_ms;

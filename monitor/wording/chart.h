@@ -1,7 +1,7 @@
 /* A line of text for each resource over time, in constant memory however long the trace is. */
 #pragma once
 
-#include "monitor/trace/trace.h"
+#include "monitor/trace/history.h"
 
 enum { CHART_WIDTH = 48 };
 
@@ -20,10 +20,11 @@ typedef struct {
     uint64_t to;
     uint64_t cell_ms; /* doubles whenever the cells run out */
     size_t width;
+    uint64_t serials[RESOURCES_MOST]; /* of the series that the values are of */
     ChartCell cells[CHART_WIDTH];
 } Chart;
 
-/* Takes a recorded row that came `elapsed` after the last. */
-void chart_add(Chart *chart, const TraceRow *row, uint64_t elapsed);
+/* Takes a recorded row of that time. `elapsed` is 0 after a gap. */
+void chart_add(Chart *chart, const TraceRow *row, uint64_t time, uint64_t elapsed);
 /* Adds the lines, or nothing if there were no rows. */
 void chart_draw(const Chart *chart, Text *text);

@@ -1,7 +1,5 @@
 #include "monitor/wording/exchange_words.h"
 
-#include "monitor/wording/explain.h"
-
 static const char *direction(const ExchangeLevelEvent *event)
 {
     return event->rose ? "increased" : "decreased";
@@ -33,44 +31,37 @@ static void describe_level(const ExchangeStatus *exchange, Text *text)
                     level_names[event->level], time.text);
 }
 
-void exchange_write_sentences(const Snapshot *snapshot, const char *scope, const char *name,
-                              Text *fields)
+static void say(Report *report, const Snapshot *snapshot)
 {
     const ExchangeStatus *exchange = &snapshot->exchange;
-    const Level ours = snapshot->state.pressure.overall;
-    if (!exchange->product)
-        return;
-    if (snapshot_exchange_enforces(snapshot))
-        explain_say(fields, scope, name,
-                    "%s enforces its own back pressure here, by its own level and not by ours.",
-                    exchange->product);
+    if (exchange->started != 0)
+        report_say(report, &report->exchange_summary,
+                   "%s enforces its own back pressure here, by its own level and not by ours.", exchange->product);
     char buffer[SENTENCE_SIZE];
     Text level = TEXT_ON(buffer);
     describe_level(exchange, &level);
-    fields_add(fields, scope, name, level.data);
-    if (exchange_differs(exchange, ours))
-        explain_say(fields, scope, name,
-                    "Our level differs: it is %s, by the rules %s. If that lasts, compare our "
-                    "config with Exchange's.",
-                    level_names[ours], snapshot->plan->set->names[0]);
+    report_add_line(report, &report->exchange_summary, span_of(level.data));
+    if (report->exchange_differs)
+        report_say(report, &report->exchange_summary,
+                   "Our level differs: it is %s, by the rules %s. If that lasts, compare our "
+                   "config with Exchange's.", level_names[report->level], report->rules);
 }
 
-void exchange_write_fields(const Snapshot *snapshot, Text *fields)
+void exchange_words_add(Report *report, const Snapshot *snapshot)
 {
     const ExchangeStatus *exchange = &snapshot->exchange;
     const ExchangeState state = exchange_state(exchange);
     if (!exchange->product)
         return;
-    fields_add(fields, EXCHANGE_SCOPE, "product", exchange->product);
-    fields_add(fields, EXCHANGE_SCOPE, "version", exchange->version.text);
-    fields_add(fields, EXCHANGE_SCOPE, "state", exchange_state_names[state]);
-    if (state == EXCHANGE_STALE || state == EXCHANGE_DIRECTION || state == EXCHANGE_LEVEL) {
-        fields_add(fields, EXCHANGE_SCOPE, "time", time_phrase(exchange->event.time).text);
-        fields_add(fields, EXCHANGE_SCOPE, "direction", direction(&exchange->event));
-    }
-    if (state == EXCHANGE_LEVEL) {
-        fields_add(fields, EXCHANGE_SCOPE, "level", level_names[exchange->event.level]);
-        fields_add_bool(fields, EXCHANGE_SCOPE, "differs",
-                        exchange_differs(exchange, snapshot->state.pressure.overall));
-    }
+    report->has_exchange = true;
+    report->exchange_product = exchange->product;
+    report->exchange_version = report_keep(report, span_of(exchange->version.text));
+    report->exchange_state = state;
+    report->has_exchange_event = state == EXCHANGE_STALE || state == EXCHANGE_DIRECTION || state == EXCHANGE_LEVEL;
+    report->exchange_time = exchange->event.time;
+    report->exchange_direction = direction(&exchange->event);
+    report->has_exchange_level = state == EXCHANGE_LEVEL;
+    report->exchange_level = exchange->event.level;
+    report->exchange_differs = exchange_differs(exchange, report->level);
+    say(report, snapshot);
 }

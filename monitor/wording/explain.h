@@ -1,19 +1,14 @@
-/* The state in sentences, as fields. It words what the policy found, and rates nothing. */
+/* Why senders meet what they do, and what ends it. It words what the policy found, and rates
+   nothing. */
 #pragma once
 
-#include "config/base/fields.h"
-#include "monitor/rules/snapshot.h"
+#include "monitor/wording/report.h"
 
-/* `now` is on the clock that never goes back. */
-void explain_write(const Snapshot *snapshot, uint64_t now, Text *fields);
-/* The fields for one resource: its reading, and where each threshold came from. */
-void explain_resource(const Snapshot *snapshot, size_t index, Text *fields);
+/* Adds the explanation to a report whose status is there. */
+void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcome);
+/* Its part for one resource: the reading, and where each threshold came from. */
+void explain_resource(Report *report, const Snapshot *snapshot, size_t index);
 
-enum { SENTENCE_SIZE = 2048 };
-
-/* Adds one field whose value is a sentence. */
-void explain_say(Text *fields, const char *scope, const char *name, const char *format, ...)
-    PRINTF_LIKE(4, 5);
 /* Adds a sentence each for an override's floor and its reason, if it has them, with a space before.
  */
 void explain_override_terms(const Override *override, Text *text);

@@ -11,6 +11,8 @@ typedef struct {
     const Resource *resource;
     const ResourceState *state;
     const Facts *facts;
+    Report *report;
+    ResourceReport *to;
 } Subject;
 
 static void add_reading(const Subject *subject, Text *text)
@@ -24,6 +26,8 @@ static void add_reading(const Subject *subject, Text *text)
     else if (measure == MEASURE_PROCESS)
         text_format(text, "%s, or %" PRIu64 "%% of memory",
                     size_phrase(reading->amount, ROUND_DOWN).text, it->value);
+    else if (subject->to->at_least)
+        text_format(text, "%s or more", count_phrase(it->value).text);
     else
         text_format(text, "%" PRIu64 "%s", it->value,
                     measure == MEASURE_MEMORY_LOAD ? "% in use" : "");
@@ -47,7 +51,7 @@ static void add_outlook(const Subject *subject, Text *text)
     }
 }
 
-static void explain_reading(const Subject *subject, Text *fields)
+static void explain_reading(const Subject *subject)
 {
     const Resource *resource = subject->resource;
     const ResourceState *it = subject->state;
@@ -58,10 +62,8 @@ static void explain_reading(const Subject *subject, Text *fields)
         add_reading(subject, &text);
         if (it->level == LEVEL_NORMAL)
             add_outlook(subject, &text);
-        fields_add_number(fields, resource->name, "headroom",
-                          it->level == LEVEL_NORMAL ? relief_headroom(it) : 0);
-        fields_add_number(fields, resource->name, "relief",
-                          it->level == LEVEL_NORMAL ? 0 : relief_amount(it, LEVEL_NORMAL));
+        subject->to->headroom = it->level == LEVEL_NORMAL ? relief_headroom(it) : 0;
+        subject->to->relief = it->level == LEVEL_NORMAL ? 0 : relief_amount(it, LEVEL_NORMAL);
     } else if (it->unreadable || !*note) {
         text_add(&text, it->unreadable ? "unreadable" : "nothing reports it");
     }
@@ -71,7 +73,7 @@ static void explain_reading(const Subject *subject, Text *fields)
         text_add(&text, "; it refuses no mail");
     if (!resource_counts(resource) && resource->refuses != NO_KEY)
         text_format(&text, ", as %s is false", subject->config->name[resource->refuses]);
-    fields_add(fields, resource->name, "reading", text.data);
+    subject->to->reading = report_keep(subject->report, span_of(text.data));
 }
 
 static void add_formula(const Subject *subject, Text *text)
@@ -136,7 +138,7 @@ static void add_origin(const Subject *subject, Mark mark, Text *text)
         text_add(text, "; then adjusted to keep the three in order");
 }
 
-static void explain_threshold(const Subject *subject, Mark mark, Text *fields)
+static void explain_threshold(const Subject *subject, Mark mark)
 {
     const Resource *resource = subject->resource;
     const Thresholds *t = &subject->state->thresholds;
@@ -152,24 +154,20 @@ static void explain_threshold(const Subject *subject, Mark mark, Text *fields)
     else
         text_format(&text, "%" PRIu64 "%s: ", t->shown[mark], measure_unit(resource->measure));
     add_origin(subject, mark, &text);
-    fields_add(fields, resource->name, "threshold", text.data);
+    report_add_line(subject->report, &subject->to->thresholds, span_of(text.data));
 }
 
-void explain_resource(const Snapshot *snapshot, size_t index, Text *fields)
+void explain_resource(Report *report, const Snapshot *snapshot, size_t index)
 {
     const ResourceState *it = &snapshot->state.resources[index];
     const Subject subject = {snapshot->plan->config, &snapshot->plan->resources[index], it,
-                             &snapshot->facts[index]};
-    const char *name = subject.resource->name;
-    fields_add(fields, NULL, "resource", name);
-    fields_add(fields, name, "level", level_names[it->level]);
-    fields_add(fields, name, "since", time_phrase(it->since / SECOND * SECOND).text);
-    explain_reading(&subject, fields);
+                             &snapshot->facts[index], report, &report->resources[index]};
+    explain_reading(&subject);
     if (!it->has_thresholds)
         return;
-    explain_threshold(&subject, MARK_HIGH, fields);
+    explain_threshold(&subject, MARK_HIGH);
     if (it->thresholds.amount[MARK_EASE] != it->thresholds.amount[MARK_MEDIUM])
-        explain_threshold(&subject, MARK_EASE, fields);
-    explain_threshold(&subject, MARK_MEDIUM, fields);
-    explain_threshold(&subject, MARK_NORMAL, fields);
+        explain_threshold(&subject, MARK_EASE);
+    explain_threshold(&subject, MARK_MEDIUM);
+    explain_threshold(&subject, MARK_NORMAL);
 }

@@ -1,5 +1,7 @@
 #include "monitor/wording/fault_words.h"
 
+#include "monitor/rules/outcome.h"
+
 static const char *const lapse_sentences[LAPSE_COUNT] = {
     [LAPSE_MAX_HELD] = "Senders were refused in the last 10 minutes, when they should have been "
                        "delayed, because SmtpGateMaxHeld others were being delayed.",
@@ -34,6 +36,14 @@ void fault_word_lapse(LapseWatch *watch, const Snapshot *snapshot, Lapse lapse, 
         address_format(text, stranger);
         text_add(text, ".");
     }
+}
+
+void fault_word_deferring(const Snapshot *snapshot, Text *text)
+{
+    const Deferring deferring = backend_deferring(&snapshot->activity, snapshot->now);
+    if (deferring != DEFERRING_NONE)
+        text_format(text, "The mail server at %s (SmtpGateBackend) is answering 4xx to every message that the gate can read%s. Its log says why.",
+                    snapshot->plan->config->text[KEY_SmtpGateBackend], deferring == DEFERRING_ALL ? "" : ", for reasons of policy");
 }
 
 bool fault_may_tell(Damper *damper, uint64_t now)

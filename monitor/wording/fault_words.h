@@ -14,6 +14,8 @@ typedef struct {
 
 /* Adds the fault's sentence if there has lately been such a mishap. */
 void fault_word_lapse(LapseWatch *watch, const Snapshot *snapshot, Lapse lapse, Text *text);
+/* Adds the fault's sentence while the server behind the gate turns all mail down. */
+void fault_word_deferring(const Snapshot *snapshot, Text *text);
 
 enum { FAULT_BURST_MOST = 10 };
 

@@ -1,27 +1,47 @@
 #include "monitor/wording/page_parts.h"
 
-/* Fetches the page again and swaps its content, which keeps the range and the scroll position. A
-   page that could not be fetched says so, and goes on trying. PAGE_POLICY holds this text's hash.
- */
+/* Fetches the page again and changes only the nodes that differ, which keeps the range, the scroll
+   position, the focus and a selection. Text that is selected is left as it is. A page that could not
+   be fetched, or is 45 s old, says so. PAGE_POLICY holds this text's hash. */
 static const char refresher[] =
+    "let fresh=Date.now();"
+    "function patch(old,next){"
+    "if(old.nodeName!=next.nodeName)return old.replaceWith(next);"
+    "if(old.nodeType==3){"
+    "const held=getSelection();"
+    "if(old.data!=next.data&&(held.isCollapsed||!held.containsNode(old,true)||old.parentNode.closest('h1')))old.data=next.data;"
+    "return}"
+    "for(const{name}of[...old.attributes])if(!next.hasAttribute(name))old.removeAttribute(name);"
+    "for(const{name,value}of next.attributes)if(old.getAttribute(name)!=value)old.setAttribute(name,value);"
+    "const key=node=>node.dataset?.key,parts=[...next.childNodes],keys=new Set(parts.map(key));"
+    "for(const node of[...old.childNodes])if(key(node)&&!keys.has(key(node)))node.remove();"
+    "let at=old.firstChild;"
+    "for(const part of parts)"
+    "if(at&&key(at)==key(part)){const node=at;at=at.nextSibling;patch(node,part)}"
+    "else old.insertBefore(part,at);"
+    "while(at){const node=at;at=at.nextSibling;node.remove()}"
+    "}"
+    "function lose(){"
+    "document.body.className='stale';document.title='No answer - BackPressure';"
+    "document.querySelector('main h1').lastChild.data='Not known: the service does not answer'"
+    "}"
     "async function refresh(){"
     "try{"
     "const reply=await fetch(location.pathname,{signal:AbortSignal.timeout(20000)});"
     "const page=new DOMParser().parseFromString(await reply.text(),'text/html');"
-    "const list=()=>document.querySelector('ol')??{},top=list().scrollTop;"
-    "for(const part of ['#stamp','main'])"
-    "document.querySelector(part).replaceChildren(...page.querySelector(part).childNodes);"
-    "list().scrollTop=top;"
+    "for(const part of['#stamp','main'])patch(document.querySelector(part),page.querySelector(part));"
     "document.title=page.title;"
-    "document.body.className=''"
-    "}catch{document.body.className='stale';document.title='No answer - BackPressure'}"
+    "document.body.className='';"
+    "fresh=Date.now()"
+    "}catch{lose()}"
     "}"
+    "setInterval(()=>Date.now()-fresh>45000&&lose(),1000);"
     "(async()=>{for(;;){await new Promise(wake=>setTimeout(wake,15000));await refresh()}})()";
 
 static void write_head(const Page *page, Text *html)
 {
     text_format(html,
-                "<!doctype html>\n<html lang=en><head><meta charset=utf-8>"
+                PAGE_OPENING "\n<html lang=en><head><meta charset=utf-8>"
                 "<meta http-equiv=Content-Security-Policy content=\"" PAGE_POLICY "\">"
                 "<meta name=viewport content='width=device-width,initial-scale=1'>"
                 "<link rel=icon href=data:,><title>%s - BackPressure</title>\n<style>",
@@ -60,10 +80,11 @@ void page_write(const Page *page, Text *html)
         text_add(
             html,
             "<section class='verdict bad' id=lost><h1><i></i>The service does not answer</h1>"
-            "<p>What follows is from the time shown above, and may no longer be true.</section>");
+            "<p>This page is from the time at its top, and may no longer be true.</section>");
     text_add(html, "<main>");
     page_write_verdict(page, html);
-    if (page->week->clock.has_row) {
+    page_write_volumes(page, html);
+    if (page->week->history.has_row) {
         for (PageRange range = 0; range < RANGE_COUNT; range++)
             page_write_range(page, range, html);
         page_write_events(page, html);

@@ -1,8 +1,11 @@
 /* The page: one HTML file, with its charts inside it, that loads nothing. See docs/page.md. */
 #pragma once
 
-#include "config/base/field_list.h"
 #include "monitor/wording/page_week.h"
+#include "monitor/wording/report.h"
+
+/* How every page begins, and so how one is told from other files. */
+#define PAGE_OPENING "<!doctype html>"
 
 enum { PAGE_SIZE_MOST = 2000 * 1000 };
 
@@ -10,11 +13,11 @@ enum { PAGE_SIZE_MOST = 2000 * 1000 };
 #define PAGE_POLICY                                                                                \
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; "           \
     "base-uri 'none'; form-action 'none'; "                                                        \
-    "script-src 'sha256-2A/7c4CX5JNpTyWVMZnZCHKQ6rwGdldfG7NN81DDTWg='"
+    "script-src 'sha256-Ttgf2Zhm++0QTmX6TIIkIqbe6Z7P46K0k5MzRo6yvEQ='"
 
 typedef struct {
     const PageWeek *week;
-    FieldList status, explain; /* both empty if no service was asked, or none answered */
+    const Report *report; /* NULL if no service was asked, or none answered */
     const char *source;        /* the computer's name, or the path of the record */
     uint64_t now;              /* Unix ms */
     /* How far local time was ahead of UTC at that moment. */

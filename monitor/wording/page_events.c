@@ -1,11 +1,9 @@
 /* The page's list of what happened. The style sheet hides what is older than the chosen range. */
 #include "monitor/wording/page_parts.h"
 
-enum { CAUSES_NAMED = 6 };
+#include <inttypes.h>
 
-static const char *const change_titles[CHANGE_KIND_COUNT] = {
-    "Service started", "Config reloaded", "Override began", "Override ended",
-    "Part of the record could not be read"};
+enum { CAUSES_NAMED = 6 };
 
 /* Adds a class for each range that the time is too old for. */
 static void add_age(const Page *page, uint64_t time, Text *html)
@@ -15,57 +13,72 @@ static void add_age(const Page *page, uint64_t time, Text *html)
             text_format(html, " not-%s", page_ranges[range].id);
 }
 
-static void begin_event(const Page *page, uint64_t began, uint64_t ended, const char *tone,
-                        Text *html)
+/* The key lets a refresh keep an item that it has already shown. */
+static void begin_event(const Page *page, uint64_t began, uint64_t ended, EntryKind kind, const char *tone, Text *html)
 {
-    text_format(html, "<li class='%s", tone);
+    text_format(html, "<li data-key=%" PRIu64 "-%s class='%s", began, entry_kinds[kind].name, tone);
     add_age(page, ended, html);
     text_format(html, "'><time datetime=%s>%s</time><i></i><div>", time_phrase(began).text,
                 page_time(page, began, TIME_SHORT).text);
 }
 
-static void add_toll(const char *what, uint64_t ms, uint64_t messages, Text *html)
+static void add_toll(const char *what, bool is_at_least, uint64_t ms, uint64_t messages, Text *html)
 {
     if (ms == 0 && messages == 0)
         return;
-    text_format(html, " Mail was %s for %s", what, duration_phrase(ms).text);
+    const char *least = is_at_least ? "at least " : "";
+    text_format(html, " Mail was %s for %s%s", what, least, duration_phrase(ms).text);
     if (messages > 0)
-        text_format(html, ": %s message%s", page_count(messages).text, messages == 1 ? "" : "s");
+        text_format(html, ": %s%s message%s", least, count_phrase(messages).text, messages == 1 ? "" : "s");
     text_add(html, ".");
 }
 
-static void write_episode(const Page *page, const PageEpisode *it, bool is_open, Text *html)
+static void add_causes(const Episode *episode, Text *html)
 {
-    const Episode *episode = &it->episode;
-    const TraceCatalog *catalog = &page->week->catalog;
-    begin_event(page, episode->began,
-                is_open ? page->week->last.time : episode->began + episode->lasted_ms,
-                page_level_tones[episode->peak], html);
-    text_format(html, "<b>Pressure for %s%s, peaking at %s</b><p>",
-                duration_phrase(episode->lasted_ms).text, is_open ? " so far" : "",
-                level_names[episode->peak]);
     size_t count = 0;
-    for (size_t i = 0; i < catalog->count; i++)
-        if (episode->causes[i] && count++ < CAUSES_NAMED) {
-            text_add(html, count > 1 ? ", " : "");
-            page_add_text(html, catalog->series[i].name);
+    for (Span rest = span_of(episode->causes); rest.size > 0; count++) {
+        const Span name = span_cut(&rest, " ");
+        if (count < CAUSES_NAMED) {
+            text_add(html, count > 0 ? ", " : "");
+            page_add_span(html, name);
         }
+    }
     if (count > CAUSES_NAMED)
         text_format(html, " and %zu more", count - CAUSES_NAMED);
     text_add(html, count > 0 ? "." : "");
-    add_toll("refused", episode->refused_ms, it->toll.refused_messages, html);
-    add_toll("delayed", episode->delayed_ms, it->toll.delayed_messages, html);
-    if (episode->unenforced_ms > 0)
-        text_format(html, " Not enforced for %s.", duration_phrase(episode->unenforced_ms).text);
-    text_add(html, "</p></div>\n");
+}
+
+static void write_episode(const Page *page, const Episode *episode, bool is_open, Text *html)
+{
+    const Toll *toll = &episode->toll;
+    const bool is_outage = episode->worst >= FLOW_EXCHANGE_STOPPED;
+    begin_event(page, episode->began, episode->ended, ENTRY_NONE, page_level_tones[episode->peak], html);
+    text_format(html, "<b>%s for %s%s%s%s%s</b><p>", is_outage ? "Outage" : "Pressure",
+                episode->is_at_least ? "at least " : "", duration_phrase(episode->lasted_ms).text,
+                is_open ? " so far" : "", is_outage ? "" : ", peaking at ", is_outage ? "" : level_names[episode->peak]);
+    add_causes(episode, html);
+    if (!is_open)
+        text_format(html, " Until %s.", page_time(page, episode->ended, TIME_SHORT).text);
+    add_toll("refused", toll->unrecorded_ms > 0, toll->refused_ms, toll->refused_messages, html);
+    add_toll("delayed", toll->unrecorded_ms > 0, toll->delayed_ms, toll->delayed_messages, html);
+    if (toll->would_refuse_ms > 0)
+        text_format(html, " Mail would have been refused for %s.", duration_phrase(toll->would_refuse_ms).text);
+    else if (toll->unenforced_ms > 0)
+        text_format(html, " Not enforced for %s.", duration_phrase(toll->unenforced_ms).text);
+    if (toll->unrecorded_ms > 0)
+        text_format(html, " A further %s was not recorded.", duration_phrase(toll->unrecorded_ms).text);
+    text_add(html, "</p></div></li>");
 }
 
 static void write_change(const Page *page, const PageChange *change, Text *html)
 {
-    begin_event(page, change->time, change->time, "change", html);
-    text_format(html, "<b>%s</b><p>", change_titles[change->kind]);
+    begin_event(page, change->time, max_u64(change->time, change->until), change->kind, "change", html);
+    text_format(html, "<b>%s</b><p>", entry_kinds[change->kind].title);
     page_add_text(html, change->note);
-    text_add(html, "</p></div>\n");
+    if (change->kind == ENTRY_UNRECORDED)
+        text_format(html, "For %s, until %s.", duration_phrase(change->until - change->time).text,
+                    page_time(page, change->until, TIME_SHORT).text);
+    text_add(html, "</p></div></li>");
 }
 
 static void write_limit(const Page *page, uint64_t oldest, const char *what, int most, Text *html)
@@ -78,26 +91,26 @@ static void write_limit(const Page *page, uint64_t oldest, const char *what, int
 void page_write_events(const Page *page, Text *html)
 {
     const PageWeek *week = page->week;
-    const PageEpisode open = {week->history.open, week->open_toll};
+    const Episode *open = &week->history.open;
     const size_t ended = week->episode_count;
     const size_t first_episode = excess_u64(ended, PAGE_EPISODES);
     const size_t first_change = excess_u64(week->change_count, PAGE_CHANGES);
-    size_t episodes = ended + (open.episode.peak != LEVEL_NORMAL);
+    size_t episodes = ended + (open->peak != LEVEL_NORMAL);
     size_t changes = week->change_count;
-    uint64_t newest = episodes > ended ? week->last.time : 0;
+    uint64_t newest = episodes > ended ? week->history.time : 0;
     text_add(html, "<section class=log><h2>What happened</h2><div class=card><ol>");
     while (episodes > first_episode || changes > first_change) {
-        const PageEpisode *episode =
-            episodes > ended ? &open : &week->episodes[(episodes - 1) % PAGE_EPISODES];
+        const Episode *episode =
+            episodes > ended ? open : &week->episodes[(episodes - 1) % PAGE_EPISODES];
         const PageChange *change = &week->changes[(changes - 1) % PAGE_CHANGES];
         if (episodes == first_episode ||
-            (changes > first_change && change->time > episode->episode.began)) {
+            (changes > first_change && change->time > episode->began)) {
             write_change(page, change, html);
-            newest = max_u64(newest, change->time);
+            newest = max_u64(newest, max_u64(change->time, change->until));
             changes--;
         } else {
-            write_episode(page, episode, episode == &open, html);
-            newest = max_u64(newest, episode->episode.began + episode->episode.lasted_ms);
+            write_episode(page, episode, episode == open, html);
+            newest = max_u64(newest, episode->ended);
             episodes--;
         }
     }
@@ -107,7 +120,7 @@ void page_write_events(const Page *page, Text *html)
             text_format(html, "<p class='note only %s'>No episode or change was recorded.</p>",
                         page_ranges[range].id);
     if (first_episode > 0)
-        write_limit(page, week->episodes[first_episode % PAGE_EPISODES].episode.began, "episodes",
+        write_limit(page, week->episodes[first_episode % PAGE_EPISODES].began, "episodes",
                     PAGE_EPISODES, html);
     if (first_change > 0)
         write_limit(page, week->changes[first_change % PAGE_CHANGES].time, "changes", PAGE_CHANGES,

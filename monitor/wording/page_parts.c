@@ -62,35 +62,7 @@ Phrase page_time(const Page *page, uint64_t unix_ms, PageTimeForm form)
     return phrase;
 }
 
-Phrase page_count(uint64_t count)
-{
-    uint64_t unit = 1;
-    while (count / unit >= 1000)
-        unit *= 1000;
-    Phrase phrase;
-    Text text = TEXT_ON(phrase.text);
-    text_format(&text, "%" PRIu64, count / unit);
-    while ((unit /= 1000) > 0)
-        text_format(&text, ",%03" PRIu64, count / unit % 1000);
-    return phrase;
-}
-
-bool page_has_service(const Page *page)
-{
-    return page->status.size > 0;
-}
-
 uint64_t page_end(const Page *page)
 {
-    return page_has_service(page) || !page->week->clock.has_row ? page->now : page->week->last.time;
-}
-
-const char *page_status(const Page *page, const char *scope, const char *name)
-{
-    return field_list_get(page->status, scope, name);
-}
-
-bool page_status_is(const Page *page, const char *scope, const char *name, const char *value)
-{
-    return strcmp(page_status(page, scope, name), value) == 0;
+    return page->report || !page->week->history.has_row ? page->now : page->week->newest;
 }

@@ -14,15 +14,9 @@ typedef enum { TIME_WEEKDAY, TIME_CLOCK, TIME_SHORT, TIME_FULL } PageTimeForm;
 Phrase page_time(const Page *page, uint64_t unix_ms, PageTimeForm form);
 /* The local time, as milliseconds since a local 1970. */
 uint64_t page_local_ms(const Page *page, uint64_t unix_ms);
-/* "12,345" */
-Phrase page_count(uint64_t count);
 
-bool page_has_service(const Page *page);
 /* Where the charts end: now, or without a service, at the last row. */
 uint64_t page_end(const Page *page);
-/* The status's value of "scope.name", or "". */
-const char *page_status(const Page *page, const char *scope, const char *name);
-bool page_status_is(const Page *page, const char *scope, const char *name, const char *value);
 /* The class that gives a level its colour and shape. */
 extern const char *const page_level_tones[LEVEL_COUNT];
 extern const char *const page_style[];
@@ -30,6 +24,8 @@ extern const char *const page_style[];
 /* Whether mail is flowing, why not, and what to do. */
 const char *page_headline(const Page *page);
 void page_write_verdict(const Page *page, Text *html);
+/* One row for each volume, the worst first. */
+void page_write_volumes(const Page *page, Text *html);
 /* The totals, the timeline's chart and each resource's chart, for one range. */
 void page_write_range(const Page *page, PageRange range, Text *html);
 /* The list of episodes and changes, the newest first. */

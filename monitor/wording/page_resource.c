@@ -5,32 +5,20 @@
 
 enum { HEIGHT = 1000, FORECAST_CELLS = 40, PATH_SHOWN = 300 };
 
-static const struct {
-    const char *field, *free_field;
-    Level level;
-} marks[] = {{"medium", "medium_free", LEVEL_MEDIUM}, {"high", "high_free", LEVEL_HIGH}};
+static const Level marks[] = {LEVEL_MEDIUM, LEVEL_HIGH};
 
 typedef struct {
     const Plot *plot;
     const Page *page;
     size_t index;
     const char *name;
+    const ResourceReport *now; /* all zeros without a service */
     Measure measure;
     double peak;                   /* negative if it was never measured in the range */
     double bottom, top;            /* of the value axis */
     double marks[COUNT_OF(marks)]; /* negative if not known */
     bool has_forecast;
 } Card;
-
-static uint64_t number_of(const Card *card, const char *field)
-{
-    return field_list_number(card->page->status, card->name, field);
-}
-
-static bool has(const Card *card, const char *field)
-{
-    return *page_status(card->page, card->name, field);
-}
 
 /* Negative where there is none. */
 static double value_at(const Card *card, size_t position)
@@ -39,19 +27,24 @@ static double value_at(const Card *card, size_t position)
     return cell && (cell->measured >> card->index & 1) ? cell->peaks[card->index] : -1;
 }
 
-static double mark_value(const Card *card, size_t mark)
+static uint64_t mark_free(const Card *card, size_t mark)
 {
-    const uint64_t size = number_of(card, "size");
-    const uint64_t used = excess_u64(size, number_of(card, marks[mark].free_field));
-    if (has(card, marks[mark].free_field))
-        return page_reading_value((Reading){READING_TAKEN, used, size});
-    return has(card, marks[mark].field) ? (double)number_of(card, marks[mark].field) : -1;
+    return marks[mark] == LEVEL_HIGH ? card->now->high_free : card->now->medium_free;
 }
 
-static Card card_for(const Plot *plot, size_t index)
+static double mark_value(const Card *card, size_t mark)
 {
+    const ResourceReport *now = card->now;
+    if (now->is_in_bytes)
+        return page_reading_value((Reading){READING_TAKEN, excess_u64(now->size, mark_free(card, mark)), now->size});
+    return now->has_thresholds ? (double)(marks[mark] == LEVEL_HIGH ? now->high : now->medium) : -1;
+}
+
+static Card card_for(const Plot *plot, size_t index, const ResourceReport *now)
+{
+    static const ResourceReport unknown = {.path = "", .reading = ""};
     const Series *series = &plot->page->week->catalog.series[index];
-    Card card = {plot, plot->page, index, series->name, series->measure, .peak = -1};
+    Card card = {plot, plot->page, index, series->name, now ? now : &unknown, series->measure, .peak = -1};
     double least = INFINITY;
     for (size_t i = 0; i < PAGE_CELLS; i++)
         if (value_at(&card, i) >= 0) {
@@ -69,7 +62,7 @@ static Card card_for(const Plot *plot, size_t index)
     const double step = is_count ? pow(10, floor(log10(fmax(most, 10)))) : 10;
     card.top = fmax(ceil(most / step), 1) * step;
     card.bottom = is_count ? 0 : fmax(floor((least - 2) / step), 0) * step;
-    card.has_forecast = has(&card, "medium_in_ms") && card.marks[0] >= 0;
+    card.has_forecast = card.now->has_forecast && card.marks[0] >= 0;
     return card;
 }
 
@@ -118,7 +111,7 @@ static void write_forecast(const Card *card, Text *html)
 {
     const Plot *plot = card->plot;
     const double now = page_reading_value(card->page->week->last.readings[card->index]);
-    const double cells = fmax(plot_x(plot, plot->start + number_of(card, "medium_in_ms")), 0.1);
+    const double cells = fmax(plot_x(plot, plot->start + card->now->medium_in_ms), 0.1);
     const double shown = fmin(cells, FORECAST_CELLS);
     text_format(html, "<path class=forecast d='M%d %dL%.1f %d'/>", PAGE_CELLS, y_of(card, now),
                 (double)PAGE_CELLS + shown,
@@ -132,11 +125,11 @@ static void write_key(const Card *card, bool was_pressed, Text *html)
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (card->marks[i] < 0)
             continue;
-        text_format(html, "<span><u class='mark %s'></u>%s ", page_level_tones[marks[i].level],
-                    level_names[marks[i].level]);
-        if (has(card, marks[i].free_field))
+        text_format(html, "<span><u class='mark %s'></u>%s ", page_level_tones[marks[i]],
+                    level_names[marks[i]]);
+        if (card->now->is_in_bytes)
             text_format(html, "%s free</span>",
-                        size_phrase(number_of(card, marks[i].free_field), ROUND_DOWN).text);
+                        size_phrase(mark_free(card, i), ROUND_DOWN).text);
         else
             text_format(html, "%.0f%s</span>", card->marks[i], unit);
     }
@@ -144,7 +137,7 @@ static void write_key(const Card *card, bool was_pressed, Text *html)
         text_add(html, "<span><u class=pressed></u>Above Normal</span>");
     if (card->has_forecast)
         text_format(html, "<span><u class=forecast></u>Forecast: Medium in about %s</span>",
-                    duration_phrase(number_of(card, "medium_in_ms")).text);
+                    duration_phrase(card->now->medium_in_ms).text);
     text_add(html, "</p>");
 }
 
@@ -168,7 +161,7 @@ static void write_chart(const Card *card, Text *html)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (card->marks[i] >= 0)
             text_format(html, "<path class='mark %s' d='M0 %dH%d'/>",
-                        page_level_tones[marks[i].level], y_of(card, card->marks[i]), width);
+                        page_level_tones[marks[i]], y_of(card, card->marks[i]), width);
     write_series(card, false, html);
     if (card->has_forecast && card->page->week->last.readings[card->index].state == READING_TAKEN)
         write_forecast(card, html);
@@ -179,11 +172,11 @@ static void write_chart(const Card *card, Text *html)
 static void write_reading(const Card *card, Text *html)
 {
     const Reading last = card->page->week->last.readings[card->index];
-    const char *path = page_status(card->page, card->name, "path");
+    const char *path = card->now->path;
     char buffer[3 * PATH_SHOWN];
     Text words = TEXT_ON(buffer);
-    if (page_has_service(card->page))
-        text_add_line(&words, span_of(field_list_get(card->page->explain, card->name, "reading")),
+    if (card->page->report)
+        text_add_line(&words, span_of(card->now->reading),
                       PATH_SHOWN);
     else if (last.state == READING_TAKEN && card->measure == MEASURE_DISK)
         text_format(&words, "%s free of %s at the last record",
@@ -203,13 +196,12 @@ static void write_reading(const Card *card, Text *html)
 
 static void write_card(const Card *card, Text *html)
 {
-    const int level =
-        span_index(span_of(page_status(card->page, card->name, "level")), level_names, LEVEL_COUNT);
-    text_add(html, "<article class=card><h3>");
+    const Level level = card->now->level;
+    text_format(html, "<article class=card data-key=%zu><h3>", card->index);
     page_add_text(html, card->name);
-    if (page_status_is(card->page, card->name, "unreadable", "true"))
+    if (card->now->unreadable)
         text_add(html, "<span class='badge warn'><i></i>Unreadable</span>");
-    else if (level >= 0)
+    else if (card->page->report)
         text_format(html, "<span class='badge %s'><i></i>%s</span>", page_level_tones[level],
                     level_names[level]);
     text_add(html, "</h3>");
@@ -226,13 +218,13 @@ void plot_write_resources(const Plot *plot, Text *html)
     const Page *page = plot->page;
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < page->week->catalog.count; i++) {
-            const char *name = page->week->catalog.series[i].name;
-            const bool is_troubled = page->week->history.last.causes[i] ||
-                                     page_status_is(page, name, "medium_soon", "true") ||
-                                     page_status_is(page, name, "unreadable", "true");
-            if (is_troubled != (pass == 0))
+            const PageWeek *week = page->week;
+            const ResourceReport *now = page->report ? report_find(page->report, span_of(week->catalog.series[i].name)) : NULL;
+            const bool is_removed = page->report ? !now : week->last.readings[i].state == READING_ABSENT && week->catalog.series[i].measure == MEASURE_DISK;
+            const bool is_troubled = now ? now->level != LEVEL_NORMAL || now->medium_soon || now->unreadable : week->history.last.causes[i];
+            if (is_removed || is_troubled != (pass == 0))
                 continue;
-            const Card card = card_for(plot, i);
+            const Card card = card_for(plot, i, now);
             if (card.peak >= 0 || is_troubled)
                 write_card(&card, html);
         }

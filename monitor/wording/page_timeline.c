@@ -36,15 +36,21 @@ static const Lane lanes[] = {
     {"Changes", "change", NULL, 0},
 };
 
+static uint64_t full_bar(const Plot *plot, const Lane *lane)
+{
+    uint64_t full = lane->full;
+    for (size_t i = 0; i < PAGE_CELLS; i++)
+        full = max_u64(full, plot->cells[i] ? lane->value(plot->cells[i]) : 0);
+    return full;
+}
+
 /* Neighbours of one value make one bar. A bar has an outline, so that the thinnest still shows. */
 static void write_bars(const Plot *plot, const Lane *lane, size_t floor, Text *html)
 {
     uint64_t values[PAGE_CELLS];
-    uint64_t full = lane->full;
-    for (size_t i = 0; i < PAGE_CELLS; i++) {
+    const uint64_t full = full_bar(plot, lane);
+    for (size_t i = 0; i < PAGE_CELLS; i++)
         values[i] = plot->cells[i] ? lane->value(plot->cells[i]) : 0;
-        full = max_u64(full, values[i]);
-    }
     for (size_t from = 0, to; from < PAGE_CELLS; from = to) {
         for (to = from + 1; to < PAGE_CELLS && values[to] == values[from];)
             to++;
@@ -62,7 +68,7 @@ static void write_changes(const Plot *plot, size_t floor, Text *html)
         const PageChange *change = &week->changes[i];
         const double x = plot_x(plot, change->time);
         if (x > 0 && x <= (double)PAGE_CELLS &&
-            (change->kind == CHANGE_START || change->kind == CHANGE_CONFIG))
+            (change->kind == ENTRY_START || change->kind == ENTRY_CONFIG))
             text_format(html, "<path class=pin d='M%.1f %zuh.01'/>", x, floor - LANE_HEIGHT / 2);
     }
 }
@@ -70,7 +76,7 @@ static void write_changes(const Plot *plot, size_t floor, Text *html)
 static void write_gaps(const Plot *plot, size_t height, Text *html)
 {
     for (size_t from = 0, to; from < PAGE_CELLS; from = to + 1) {
-        for (to = from; to < PAGE_CELLS && !plot->cells[to];)
+        for (to = from; to < PAGE_CELLS && !(plot->cells[to] && plot->cells[to]->is_recorded);)
             to++;
         /* The last cell may have begun since the last row. */
         if (to > from && from < PAGE_CELLS - 1)
@@ -84,9 +90,13 @@ static void write_lanes(const Plot *plot, Text *html)
     text_add(html, "<div class='card lanes'><svg class=plot role=img "
                    "aria-label='Timeline; the list of what happened gives it in words'>");
     plot_write_axis(plot, PAGE_CELLS, html);
-    for (size_t i = 0; i < COUNT_OF(lanes); i++)
-        text_format(html, "<text x=-10 y=%zu%% dy=5 text-anchor=end>%s</text>",
-                    (i * 100 + 50) / COUNT_OF(lanes), lanes[i].label);
+    for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+        const size_t middle = (i * 100 + 50) / COUNT_OF(lanes);
+        const uint64_t scale = lanes[i].value && !lanes[i].full ? full_bar(plot, &lanes[i]) : 0;
+        text_format(html, "<text x=-10 y=%zu%% dy=%d text-anchor=end>%s</text>", middle, scale ? -1 : 5, lanes[i].label);
+        if (scale)
+            text_format(html, "<text class=scale x=-10 y=%zu%% dy=12 text-anchor=end>0 to %s</text>", middle, count_phrase(scale).text);
+    }
     text_format(html, "<svg viewBox='0 0 %d %zu' preserveAspectRatio=none>", PAGE_CELLS, height);
     write_gaps(plot, height, html);
     for (size_t i = 0; i < COUNT_OF(lanes); i++) {
@@ -103,39 +113,42 @@ static void write_lanes(const Plot *plot, Text *html)
                    "<span><u class=gap></u>Not recorded</span></p></div>\n");
 }
 
-static void write_total(const char *label, const char *value, Text *html)
+static void write_total(const char *label, bool is_at_least, const char *value, Text *html)
 {
-    text_format(html, "<div><dt>%s<dd>%s</div>", label, value);
+    text_format(html, "<div><dt>%s<dd>%s%s</div>", label, is_at_least ? "<small>at least</small> " : "", value);
+}
+
+/* The time since the last row, if the service should have written another by now. */
+static uint64_t unrecorded_since(const Plot *plot)
+{
+    const History *history = &plot->page->week->history;
+    const uint64_t end = page_end(plot->page);
+    const uint64_t due = history->last.interval_ms > 0 ? 3 * history->last.interval_ms + MINUTE : 0;
+    return excess_u64(end, history->time) > due ? excess_u64(end, max_u64(history->time, plot->start)) : 0;
 }
 
 static void write_totals(const Plot *plot, Text *html)
 {
-    PageToll toll = {0};
+    Toll toll = {.unrecorded_ms = unrecorded_since(plot)};
     uint64_t episodes = 0;
     const PageCell *first = NULL;
     for (size_t i = 0; i < PAGE_CELLS; i++)
         if (plot->cells[i]) {
-            first = first ? first : plot->cells[i];
-            page_toll_add(&toll, plot->cells[i]->toll);
+            first = first || !plot->cells[i]->is_recorded ? first : plot->cells[i];
+            toll_add(&toll, plot->cells[i]->toll);
             episodes += plot->cells[i]->episodes;
         }
     /* One that began before the range is in it too. */
     episodes += first && first->level != LEVEL_NORMAL && first->episodes == 0;
+    const bool has_gap = toll.unrecorded_ms > 0;
     text_add(html, "<dl class=totals>");
-    write_total("Episodes of pressure", page_count(episodes).text, html);
-    write_total("Time refusing mail", duration_phrase(toll.refused_ms).text, html);
-    /* Older traces have no counts, so a zero beside time under pressure may not be one. */
-    write_total("Messages refused",
-                toll.refused_ms > 0 && toll.refused_messages == 0
-                    ? "None counted"
-                    : page_count(toll.refused_messages).text,
-                html);
-    write_total("Messages delayed",
-                toll.delayed_ms > 0 && toll.delayed_messages == 0
-                    ? "None counted"
-                    : page_count(toll.delayed_messages).text,
-                html);
+    write_total("Episodes of pressure", has_gap, count_phrase(episodes).text, html);
+    write_total("Time refusing mail", has_gap, duration_phrase(toll.refused_ms).text, html);
+    write_total("Messages refused", has_gap || toll.lacks_counts, count_phrase(toll.refused_messages).text, html);
+    write_total("Messages delayed", has_gap || toll.lacks_counts, count_phrase(toll.delayed_messages).text, html);
     text_add(html, "</dl>");
+    if (has_gap)
+        text_format(html, "<p class=note data-key=gap>%s of this time was not recorded.</p>", duration_phrase(toll.unrecorded_ms).text);
 }
 
 void page_write_range(const Page *page, PageRange range, Text *html)
@@ -153,7 +166,7 @@ void page_write_range(const Page *page, PageRange range, Text *html)
                 "the peak of %s%s</small></h2><div class=cards>",
                 page_ranges[range].id,
                 duration_phrase(page_ranges[range].length_ms / PAGE_CELLS).text,
-                page_has_service(page) ? "" : ". Thresholds and forecasts need the service");
+                page->report ? "" : ". Thresholds and forecasts need the service");
     plot_write_resources(&plot, html);
     text_add(html, "</div></section>\n");
 }

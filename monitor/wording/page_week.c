@@ -1,6 +1,7 @@
 #include "monitor/wording/page_week.h"
 
 #include <assert.h>
+#include <string.h>
 
 static_assert(RESOURCES_MOST <= 64, "a set of series is one uint64_t");
 
@@ -33,30 +34,27 @@ double page_reading_value(Reading reading)
     return reading.size > 0 ? 100 * amount / (double)reading.size : amount;
 }
 
-void page_toll_add(PageToll *sum, PageToll more)
-{
-    sum->refused_ms += more.refused_ms;
-    sum->delayed_ms += more.delayed_ms;
-    sum->refused_messages += more.refused_messages;
-    sum->delayed_messages += more.delayed_messages;
-}
-
+/* NULL for a time too far back for the range, since a later one has its cell. */
 static PageCell *claim_cell(PageWeek *week, PageRange range, uint64_t number)
 {
     PageCell *cell = &week->cells[range][number % PAGE_CELLS];
-    if (cell->number != number)
+    if (cell->number < number)
         *cell = (PageCell){.number = number};
-    return cell;
+    return cell->number == number ? cell : NULL;
 }
 
-static void mark_cell(PageCell *cell, size_t count, const Sample *sample, const Recorded *outcome)
+static void mark_state(PageCell *cell, const Recorded *recorded, bool override)
 {
-    if (outcome->level > cell->level)
-        cell->level = outcome->level;
-    cell->override |= sample->override;
+    cell->is_recorded = true;
+    cell->level = (Level)max_u64(cell->level, recorded_level(recorded));
+    cell->override |= override;
+}
+
+static void mark_readings(PageCell *cell, size_t count, const Sample *sample, const Recorded *recorded)
+{
     for (size_t i = 0; i < count; i++) {
         const uint64_t bit = UINT64_C(1) << i;
-        cell->pressed |= outcome->causes[i] ? bit : 0;
+        cell->pressed |= recorded->causes[i] ? bit : 0;
         if (sample->readings[i].state != READING_TAKEN)
             continue;
         const float value = (float)page_reading_value(sample->readings[i]);
@@ -66,83 +64,146 @@ static void mark_cell(PageCell *cell, size_t count, const Sample *sample, const 
     }
 }
 
-static void add_change(PageWeek *week, uint64_t time, PageChangeKind kind, Span note)
+static void forget_series(PageWeek *week, size_t index)
 {
-    PageChange *change = &week->changes[week->change_count++ % PAGE_CHANGES];
-    change->time = time;
+    for (PageRange range = 0; range < RANGE_COUNT; range++)
+        for (PageCell *cell = week->cells[range]; cell < week->cells[range] + PAGE_CELLS; cell++) {
+            cell->measured &= ~(UINT64_C(1) << index);
+            cell->pressed &= ~(UINT64_C(1) << index);
+            cell->peaks[index] = 0;
+        }
+    week->last.readings[index] = (Reading){0};
+}
+
+/* A chart is of one resource on one volume. Without the journal, a disk that has another size after a reload or a start is taken to have moved. */
+static void follow_series(PageWeek *week, const TraceRow *row)
+{
+    const bool may_move = row->sample.kind == STEP_RELOAD || row->sample.kind == STEP_START;
+    const bool is_new = week->catalog.serial != row->catalog->serial;
+    for (size_t i = 0; (is_new || may_move || row->entry) && i < week->catalog.count; i++) {
+        const Reading *was = &week->last.readings[i], *is = &row->sample.readings[i];
+        if (week->catalog.series[i].serial != row->catalog->series[i].serial ||
+            (row->entry == ENTRY_MOVED && row->recorded.causes[i]) ||
+            (may_move && week->catalog.series[i].measure == MEASURE_DISK && was->state == READING_TAKEN &&
+             is->state == READING_TAKEN && was->size != is->size))
+            forget_series(week, i);
+    }
+    if (is_new)
+        week->catalog = *row->catalog;
+}
+
+/* A row repeats an entry of the same moment, and has room for all of its note. */
+static PageChange *find_repeat(PageWeek *week, uint64_t time, EntryKind kind)
+{
+    for (size_t back = 1; back <= min_u64(week->change_count, PAGE_CHANGES); back++) {
+        PageChange *change = &week->changes[(week->change_count - back) % PAGE_CHANGES];
+        if (change->time == time && change->kind == kind)
+            return change;
+    }
+    return NULL;
+}
+
+static PageChange *add_change(PageWeek *week, uint64_t time, EntryKind kind, Span note, bool may_repeat)
+{
+    PageChange *change = may_repeat ? find_repeat(week, time, kind) : NULL;
+    if (!change)
+        change = &week->changes[week->change_count++ % PAGE_CHANGES];
+    change->time = change->until = time;
     change->kind = kind;
     Text text = TEXT_ON(change->note);
     text_add_span(&text, note);
     text_mark_cut(&text, "...");
+    return change;
 }
 
 void page_week_add_damage(PageWeek *week, const char *what)
 {
-    add_change(week, week->last.time, CHANGE_DAMAGE, span_of(what));
+    for (size_t i = 0; i < min_u64(week->change_count, PAGE_CHANGES); i++)
+        if (week->changes[i].kind == ENTRY_DAMAGE && strcmp(week->changes[i].note, what) == 0)
+            return;
+    add_change(week, week->history.time, ENTRY_DAMAGE, span_of(what), false);
+    week->undated++;
 }
 
-static void note_change(PageWeek *week, const TraceRow *row)
+static EntryKind change_of(const PageWeek *week, const TraceRow *row, bool is_late)
 {
     const Sample *sample = &row->sample;
-    if (sample->kind == STEP_START)
-        add_change(week, sample->time, CHANGE_START, row->note);
-    else if (sample->kind == STEP_RELOAD)
-        add_change(week, sample->time, CHANGE_CONFIG, row->note);
-    else if (sample->kind == STEP_OVERRIDE || sample->override != week->last.override)
-        add_change(week, sample->time, sample->override ? CHANGE_OVERRIDE : CHANGE_OVERRIDE_END,
-                   row->note);
+    if (row->entry)
+        return row->entry;
+    if (sample->kind == STEP_START || sample->kind == STEP_RELOAD)
+        return sample->kind == STEP_START ? ENTRY_START : ENTRY_CONFIG;
+    if (sample->kind == STEP_OVERRIDE || (sample->override != week->override && !is_late))
+        return sample->override ? ENTRY_OVERRIDE : ENTRY_OVERRIDE_END;
+    return ENTRY_NONE;
 }
 
-/* What senders met between the row before, whose outcome was `before`, and this one. */
-static PageToll toll_since(const Recorded *before, const TraceRow *row, uint64_t elapsed)
+static void note_changes(PageWeek *week, const TraceRow *row, const Passage *passage)
 {
-    const bool refused = before->refuses_at != LEVEL_NORMAL;
-    if (before->unenforced)
-        return (PageToll){0};
-    return (PageToll){
-        .refused_ms = refused ? elapsed : 0,
-        .delayed_ms = !refused && before->delay_ms > 0 ? elapsed : 0,
-        .refused_messages = row->recorded.refused_messages,
-        .delayed_messages = row->recorded.delayed_messages,
-    };
+    const uint64_t before = passage->time - passage->toll.unrecorded_ms;
+    for (; week->undated > 0; week->undated--)
+        week->changes[(week->change_count - week->undated) % PAGE_CHANGES].time = passage->time;
+    if (passage->is_restart && week->override)
+        add_change(week, before, ENTRY_OVERRIDE_END, span_of("It ended with the service."), false);
+    if (before < passage->time)
+        add_change(week, before, ENTRY_UNRECORDED, span_of(""), false)->until = passage->time;
+    const EntryKind kind = change_of(week, row, passage->is_late);
+    if (entry_kinds[kind].title)
+        add_change(week, passage->time, kind, row->note, !row->entry);
+    if (!passage->is_late)
+        week->override = row->sample.override;
 }
 
-/* True if the row begins an episode. */
-static bool follow_episodes(PageWeek *week, const TraceRow *row, uint64_t elapsed, PageToll toll)
+typedef struct {
+    Recorded last;
+    bool last_is_entry;
+} Before;
+
+/* Gives each cell between the last row and this one its share of that time. */
+static void fill_between(PageWeek *week, PageRange range, const Passage *passage, const Before *before)
 {
-    const bool was_open = week->history.open.peak != LEVEL_NORMAL;
-    const Episode ended = history_add(&week->history, row, elapsed);
-    if (was_open)
-        page_toll_add(&week->open_toll, toll);
-    if (ended.peak != LEVEL_NORMAL) {
-        week->episodes[week->episode_count++ % PAGE_EPISODES] =
-            (PageEpisode){ended, week->open_toll};
-        week->open_toll = (PageToll){0};
+    const uint64_t length = cell_ms(range);
+    const uint64_t from = passage->time - passage->recorded_ms - passage->toll.unrecorded_ms;
+    const uint64_t last = passage->time / length;
+    for (uint64_t n = max_u64(from / length, excess_u64(last, PAGE_CELLS)); n <= last; n++) {
+        PageCell *cell = claim_cell(week, range, n);
+        const uint64_t ms = min_u64(passage->time, (n + 1) * length) - max_u64(from, n * length);
+        if (!cell || ms == 0)
+            continue;
+        cell->toll.unrecorded_ms += passage->toll.unrecorded_ms > 0 ? ms : 0;
+        cell->toll.refused_ms += passage->toll.refused_ms > 0 ? ms : 0;
+        cell->toll.delayed_ms += passage->toll.delayed_ms > 0 ? ms : 0;
+        cell->toll.lacks_counts |= passage->toll.lacks_counts;
+        if (passage->recorded_ms == 0 || n == from / length || n == last)
+            continue;
+        mark_state(cell, &before->last, week->override);
+        if (!before->last_is_entry)
+            mark_readings(cell, week->catalog.count, &week->last, &before->last);
     }
-    return row->recorded.level != LEVEL_NORMAL && (!was_open || ended.peak != LEVEL_NORMAL);
 }
 
 void page_week_add(PageWeek *week, const TraceRow *row)
 {
     if (!row->has_record)
         return;
-    if (week->catalog.count != row->catalog->count)
-        week->catalog = *row->catalog;
-    const uint64_t time = row->sample.time;
-    const Recorded before = week->clock.has_row ? week->history.last : row->recorded;
-    const uint64_t elapsed = row_clock_advance(&week->clock, &row->sample, 0);
-    const PageToll toll = toll_since(&before, row, elapsed);
-    const bool begins = follow_episodes(week, row, elapsed, toll);
-    note_change(week, row);
+    follow_series(week, row);
+    const Before before = {week->history.last, week->history.last_is_entry};
+    const Passage passage = history_add(&week->history, row);
+    if (week->history.ended.peak != LEVEL_NORMAL)
+        week->episodes[week->episode_count++ % PAGE_EPISODES] = week->history.ended;
     for (PageRange range = 0; range < RANGE_COUNT; range++) {
-        const uint64_t number = time / cell_ms(range);
-        /* Cells narrower than the interval are no gap in the record. */
-        for (uint64_t n = (time - elapsed) / cell_ms(range) + 1; n < number; n++)
-            mark_cell(claim_cell(week, range, n), week->catalog.count, &week->last, &before);
-        PageCell *cell = claim_cell(week, range, number);
-        mark_cell(cell, week->catalog.count, &row->sample, &row->recorded);
-        page_toll_add(&cell->toll, toll);
-        cell->episodes += begins;
+        fill_between(week, range, &passage, &before);
+        PageCell *cell = claim_cell(week, range, passage.time / cell_ms(range));
+        if (!cell)
+            continue;
+        mark_state(cell, &row->recorded, row->sample.override);
+        if (!row->entry)
+            mark_readings(cell, week->catalog.count, &row->sample, &row->recorded);
+        cell->toll.refused_messages += passage.toll.refused_messages;
+        cell->toll.delayed_messages += passage.toll.delayed_messages;
+        cell->episodes += passage.begins_episode;
     }
-    week->last = row->sample;
+    note_changes(week, row, &passage);
+    week->newest = max_u64(week->newest, passage.time);
+    if (!row->entry)
+        week->last = row->sample;
 }

@@ -3,10 +3,6 @@
 
 #include "monitor/rules/snapshot.h"
 
-#define NOTHING_ENFORCES                                                                           \
-    "Nothing is enforcing these decisions: no milter or gate applies them and no client has "      \
-    "asked lately, so no sender is delayed or refused."
-
 enum { WARNINGS_SIZE = 2 * MESSAGES_SIZE };
 
 void warnings_list(const Snapshot *snapshot, Text *lines);

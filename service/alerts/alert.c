@@ -1,12 +1,8 @@
 #include "service/alerts/alert.h"
 
-#include "config/base/field_list.h"
-#include "monitor/wording/explain.h"
-#include "monitor/wording/health.h"
+#include "monitor/wording/outcome_words.h"
 
 #include <inttypes.h>
-
-enum { EXPLANATION_SIZE = 64 * 1024 };
 
 /* Each phrase follows the topic's name, and is chosen by its grade. */
 static const struct {
@@ -19,7 +15,8 @@ static const struct {
                         "",
                         {" is Normal", " is nearing Medium", " is Medium", " is High"}},
     [TOPIC_LEVEL] = {"level", "The level is ", {"Normal", "Medium", "High"}},
-    [TOPIC_REFUSAL] = {"level", "The decision is to refuse ", {"no mail", "some mail", "all mail"}},
+    [TOPIC_FLOW] = {"level", "", {"No mail is refused any more"}},
+    [TOPIC_CONNECTION] = {"fault", "", {"A mail server is connected again", "No mail server has asked for a day, so mail is not guarded"}},
     [TOPIC_READING] = {"fault", "", {" no longer has a fault", " may be unguarded"}},
     [TOPIC_FAULT] = {"fault", "The ", {" fault has ended", " fault has begun"}},
     [TOPIC_CONFIG] = {"fault", "The config ", {"is in force again", "has an error"}},
@@ -34,7 +31,7 @@ static bool is_forecast(const Topic *topic)
 static void add_grade(const Topic *topic, unsigned grade, Text *text)
 {
     text_format(text, "%s%s%s", wordings[topic->kind].before, topic->name,
-                wordings[topic->kind].grades[grade]);
+                topic->kind == TOPIC_FLOW && grade > 0 ? flow_words[grade] : wordings[topic->kind].grades[grade]);
 }
 
 static void add_topic(const Topic *topic, const Snapshot *snapshot, uint64_t now, Text *text)
@@ -93,32 +90,27 @@ static void add_news(Alert *alert, const News *news, const Snapshot *snapshot, u
                                        : wordings[lead->kind].event;
 }
 
-static void add_each(FieldList fields, const char *name, const char *before, const char *after,
-                     Text *text)
+static void add_each(const char *lines, const char *before, const char *after, Text *text)
 {
-    for (const char *value = NULL; (value = field_list_next(fields, name, value));) {
+    EACH_LINE (line, lines) {
         text_add(text, before);
-        text_add_line(text, span_of(value), SENTENCE_SIZE);
+        text_add_line(text, line, SENTENCE_SIZE);
         text_format(text, "%s\n", after);
     }
 }
 
-static void add_explanation(const Snapshot *snapshot, uint64_t now, Text *scratch, Text *text)
+static void add_explanation(const Report *report, Text *text)
 {
-    explain_write(snapshot, now, scratch);
-    const FieldList fields = field_list_decode(scratch);
-    add_each(fields, "summary", "", "", text);
-    add_each(fields, "cause", "", "", text);
-    add_each(fields, "remedy", "To end it: ", ".", text);
-    add_each(fields, "partial_remedy", "To ease it: ", ".", text);
-    for (size_t i = 0; i < snapshot->plan->count; i++) {
-        const char *name = snapshot->plan->resources[i].name;
-        if (snapshot->state.resources[i].level != LEVEL_NORMAL ||
-            snapshot->facts[i].outlook.is_near)
-            text_format(text, "%s: %s.\n", name, field_list_get(fields, name, "reading"));
-    }
-    if (snapshot->config_errors) {
-        Span errors = span_of(snapshot->config_errors->lines);
+    add_each(report->summary, "", "", text);
+    add_each(report->causes, "", "", text);
+    add_each(report->remedies, "To end it: ", ".", text);
+    add_each(report->partial_remedies, "To ease it: ", ".", text);
+    add_each(report->next_steps, "", "", text);
+    EACH_RESOURCE (it, report)
+        if (it->level != LEVEL_NORMAL || it->medium_soon)
+            text_format(text, "%s: %s.\n", it->name, it->reading);
+    Span errors = span_of(report->config_errors);
+    if (errors.size > 0) {
         text_add_line(text, span_cut(&errors, "\n"), SENTENCE_SIZE);
         text_add(text, "\n");
     }
@@ -127,11 +119,11 @@ static void add_explanation(const Snapshot *snapshot, uint64_t now, Text *scratc
 void alert_compose(Alert *alert, const News *news, const Snapshot *snapshot, const char *host,
                    uint64_t now)
 {
-    static char buffer[EXPLANATION_SIZE];
-    Text scratch = TEXT_ON(buffer);
+    static Report report;
+    report_make(&report, snapshot, now, REPORT_WHOLE);
     alert->event = "test";
-    alert->level = level_names[snapshot->state.pressure.overall];
-    alert->health = health_names[health_assess(snapshot, now, &scratch)];
+    alert->level = level_names[report.level];
+    alert->health = health_names[report.health];
     alert->time = snapshot->time;
     alert->changes = 0;
     Text name = TEXT_ON(alert->host);
@@ -143,7 +135,6 @@ void alert_compose(Alert *alert, const News *news, const Snapshot *snapshot, con
         add_news(alert, news, snapshot, now, &text);
     else
         text_add(&text, "This is a test of BackPressure's alerts.\n");
-    scratch = TEXT_ON(buffer);
-    add_explanation(snapshot, now, &scratch, &text);
+    add_explanation(&report, &text);
     text_mark_cut(&text, "...\nFor the rest, run: bpctl explain\n");
 }

@@ -53,12 +53,14 @@ static void see_resource(News *news, const Snapshot *snapshot, size_t index)
         0);
 }
 
-static unsigned refusal_grade(const State *state)
+static void see_outcome(News *news, const Snapshot *snapshot, uint64_t now)
 {
-    size_t refused = 0;
-    for (Source source = 0; source < SOURCE_COUNT; source++)
-        refused += policy_decide_for(state, source).verdict == VERDICT_REJECT;
-    return refused == SOURCE_COUNT ? 2 : refused > 0;
+    const Outcome outcome = outcome_of(snapshot, now);
+    see(news, TOPIC_FLOW, "", flow_level(outcome.flow) == LEVEL_NORMAL ? FLOW_OPEN : outcome.flow, 0);
+    /* An admin who has only just installed is still connecting the server. */
+    see(news, TOPIC_CONNECTION, "",
+        outcome.guard == GUARD_SILENT ||
+            (outcome.guard == GUARD_NOT_CONNECTED && now >= snapshot->started + CONNECTION_LASTS_MS), 0);
 }
 
 void news_recall(News *news, Level level)
@@ -76,7 +78,7 @@ void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint
     for (size_t i = 0; i < snapshot->plan->count; i++)
         see_resource(news, snapshot, i);
     see(news, TOPIC_LEVEL, "", snapshot->state.pressure.overall, 0);
-    see(news, TOPIC_REFUSAL, "", refusal_grade(&snapshot->state), 0);
+    see_outcome(news, snapshot, now);
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         see(news, TOPIC_FAULT, fault_names[fault],
             fault == FAULT_ALERTS ? another_fails : *snapshot->faults[fault] != '\0', 0);

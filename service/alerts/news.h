@@ -2,7 +2,7 @@
    made from the state at that moment, with a count of the changes since the last. */
 #pragma once
 
-#include "monitor/rules/snapshot.h"
+#include "monitor/rules/outcome.h"
 
 /* A topic that gets worse than was told is due at once. Its other changes are told NEWS_BURST times
    at once and then once in NEWS_SPACING_MS, so damping never leaves a false all-clear standing. */
@@ -14,7 +14,8 @@ typedef enum {
     TOPIC_OVERRIDE,
     TOPIC_RESOURCE, /* its grade is a ResourceGrade */
     TOPIC_LEVEL,    /* a Level */
-    TOPIC_REFUSAL,  /* 0 for no mail, 1 for some, 2 for all */
+    TOPIC_FLOW, /* a Flow, with a mere delay as FLOW_OPEN */
+    TOPIC_CONNECTION,
     TOPIC_READING,
     TOPIC_FAULT,
     TOPIC_CONFIG,

@@ -3,6 +3,14 @@
 
 enum { POLL_MS = 100, WAIT_MS = 120000 };
 
+static const char *field(const BpReply *reply, const char *receiver, const char *name)
+{
+    char buffer[64];
+    Text scoped = TEXT_ON(buffer);
+    text_format(&scoped, "%s.%s", receiver, name);
+    return bp_get(reply, scoped.data);
+}
+
 static bool has_state(const BpReply *reply, const char *receiver, const char *state)
 {
     return strcmp(field(reply, receiver, "state"), state) == 0;

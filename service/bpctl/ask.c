@@ -1,6 +1,7 @@
 #include "service/bpctl/ask.h"
 
 #include "config/win32/system.h"
+#include "monitor/wording/report_formats.h"
 #include "service/bpctl/output.h"
 
 BpClient *client_for(const Arguments *arguments)
@@ -26,8 +27,6 @@ const char *unreachable_reason(const Arguments *arguments, BpResult result)
 Exit ask(const Arguments *arguments, BpRequest *request, BpReply *reply)
 {
     const BpResult result = bp_call(client_for(arguments), request, reply);
-    if (field_is_true(reply, NULL, "cut"))
-        complain("the service could not send the whole of its reply; some of it is missing here");
     if (result == BP_OK)
         return EXIT_FINE;
     if (result != BP_ERROR) {
@@ -56,67 +55,54 @@ BpResult ask_quietly(const Arguments *arguments, const char *verb, BpReply *repl
     return bp_call(client_for(arguments), &request, reply);
 }
 
-FieldName scoped(const char *scope, const char *name)
+static Report the_report;
+
+static void read_reply(const BpReply *reply)
 {
-    FieldName phrase;
-    Text full = TEXT_ON(phrase.text);
-    text_add(&full, scope ? scope : "");
-    text_join(&full, ".", name);
-    return phrase;
+    for (const char *field = reply->fields; field < reply->fields + reply->size; field += strlen(field) + 1)
+        report_read_field(&the_report, span_of(field));
 }
 
-FieldList fields_of(const BpReply *reply)
+const Report *report_of(const BpReply *reply)
 {
-    return (FieldList){reply->fields, reply->size};
+    report_clear(&the_report);
+    read_reply(reply);
+    return &the_report;
 }
 
-const char *field(const BpReply *reply, const char *scope, const char *name)
+const Report *ask_report_quietly(const Arguments *arguments, ReportPart parts, BpResult *result)
 {
-    return field_list_get(fields_of(reply), scope, name);
-}
-
-uint64_t field_number(const BpReply *reply, const char *scope, const char *name)
-{
-    return field_list_number(fields_of(reply), scope, name);
-}
-
-bool field_is_true(const BpReply *reply, const char *scope, const char *name)
-{
-    return strcmp(field(reply, scope, name), "true") == 0;
-}
-
-Level field_level(const BpReply *reply, const char *scope)
-{
-    const int level = span_index(span_of(field(reply, scope, "level")), level_names, LEVEL_COUNT);
-    return level < 0 ? LEVEL_NORMAL : (Level)level;
-}
-
-bool field_is_count(const BpReply *reply, const char *resource)
-{
-    return strcmp(field(reply, resource, "measure"), measure_names[MEASURE_COUNT]) == 0;
-}
-
-Health field_health(const BpReply *reply)
-{
-    return health_named(bp_get(reply, "health"));
-}
-
-void json_values(const char *array, const BpReply *reply, const char *name)
-{
-    json_open(array, '[');
-    EACH_VALUE (value, reply, name)
-        json_string(NULL, value);
-    json_close(']');
-}
-
-void json_fields(const BpReply *reply, const char *scope, const char *names,
-                 void (*write)(const char *name, const char *value))
-{
-    for (Span rest = span_of(names); rest.size > 0;) {
-        char buffer[32];
-        Text name = TEXT_ON(buffer);
-        text_add_span(&name, span_cut(&rest, " "));
-        if (*field(reply, scope, name.data))
-            write(name.data, field(reply, scope, name.data));
+    static BpReply reply;
+    BpResult last = BP_OK;
+    report_clear(&the_report);
+    for (ReportPart part = REPORT_STATUS; part <= REPORT_EXPLANATION && last == BP_OK; part++) {
+        if (!(parts & part))
+            continue;
+        last = ask_quietly(arguments, part == REPORT_STATUS ? "status" : "explain", &reply);
+        if (last == BP_OK)
+            read_reply(&reply);
     }
+    if (result)
+        *result = last;
+    return last == BP_OK ? &the_report : NULL;
+}
+
+const Report *ask_report(const Arguments *arguments, ReportPart parts, Exit *code)
+{
+    BpResult result;
+    const Report *report = ask_report_quietly(arguments, parts, &result);
+    if (!report)
+        complain("%s", unreachable_reason(arguments, result));
+    else if (report->cut)
+        complain("the service could not send the whole of its reply; some of it is missing here");
+    *code = report ? EXIT_FINE : EXIT_UNREACHABLE;
+    return report;
+}
+
+void print_report_json(const Report *report, ReportPart part)
+{
+    static char buffer[REPORT_JSON_SIZE];
+    Text text = TEXT_ON(buffer);
+    report_write_json(report, part, &text);
+    out_span((Span){text.data, text.size});
 }

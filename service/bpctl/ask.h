@@ -1,8 +1,7 @@
 /* Talking to the service. */
 #pragma once
 
-#include "config/base/field_list.h"
-#include "monitor/wording/health.h"
+#include "monitor/wording/report.h"
 #include "service/bpctl/commands.h"
 
 enum { ANSWER_MS = 3000 };
@@ -18,30 +17,17 @@ Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply);
 /* Prints nothing. */
 BpResult ask_quietly(const Arguments *arguments, const char *verb, BpReply *reply);
 
-typedef struct {
-    char text[RESOURCE_NAME_SIZE + 32];
-} FieldName;
+/* Each gives the program's one report, which lasts until the next of these calls. */
 
-/* "scope.name", or the name alone if scope is NULL. */
-FieldName scoped(const char *scope, const char *name);
-FieldList fields_of(const BpReply *reply);
-/* The value of "scope.name", or "". */
-const char *field(const BpReply *reply, const char *scope, const char *name);
-/* The same as a number; 0 if it is absent. */
-uint64_t field_number(const BpReply *reply, const char *scope, const char *name);
-bool field_is_true(const BpReply *reply, const char *scope, const char *name);
-/* The level of a resource, or with NULL the overall one. */
-Level field_level(const BpReply *reply, const char *scope);
-bool field_is_count(const BpReply *reply, const char *resource);
-/* UNKNOWN if the status does not give one. */
-Health field_health(const BpReply *reply);
+/* Those parts of the service's report; or NULL, with the cause in *result unless that is NULL. */
+const Report *ask_report_quietly(const Arguments *arguments, ReportPart parts, BpResult *result);
+/* The same, but it prints the cause, and *code is the exit code. */
+const Report *ask_report(const Arguments *arguments, ReportPart parts, Exit *code);
+const Report *report_of(const BpReply *reply);
+
+/* Prints one part of a report as JSON. */
+void print_report_json(const Report *report, ReportPart part);
 
 #define EACH_VALUE(value, reply, name)                                                             \
     for (const char *(value) = bp_next(reply, name, NULL); (value);                                \
          (value) = bp_next(reply, name, value))
-
-/* Writes all the values of a name as a JSON array. */
-void json_values(const char *array, const BpReply *reply, const char *name);
-/* Writes each of the space-separated names that the reply has, as a string or a literal. */
-void json_fields(const BpReply *reply, const char *scope, const char *names,
-                 void (*write)(const char *name, const char *value));

@@ -23,7 +23,7 @@ static const Format *format_asked(const Arguments *arguments)
     return NULL;
 }
 
-static Exit print(const Arguments *arguments, Health health, Text *causes, const BpReply *status)
+static Exit print(const Arguments *arguments, Health health, Text *causes, const Report *status)
 {
     const Format *format = format_asked(arguments);
     for (size_t i = 0; i < causes->size; i++)
@@ -34,7 +34,7 @@ static Exit print(const Arguments *arguments, Health health, Text *causes, const
 
 Exit check_unknown(const Arguments *arguments, const char *why)
 {
-    char buffer[HEALTH_FINDINGS_SIZE];
+    char buffer[SENTENCE_SIZE];
     Text causes = TEXT_ON(buffer);
     text_add(&causes, why);
     return print(arguments, HEALTH_UNKNOWN, &causes, NULL);
@@ -54,15 +54,16 @@ static Exit run_check(const Arguments *arguments)
 {
     if (!format_asked(arguments))
         return refuse_format(arguments);
-    BpReply reply;
-    const BpResult result = ask_quietly(arguments, "status", &reply);
-    if (result != BP_OK)
+    BpResult result;
+    const Report *report = ask_report_quietly(arguments, REPORT_STATUS, &result);
+    if (!report)
         return check_unknown(arguments, unreachable_reason(arguments, result));
-    char buffer[2 * HEALTH_FINDINGS_SIZE]; /* each line's end becomes two characters */
+    char buffer[32 * KB];
     Text causes = TEXT_ON(buffer);
-    EACH_VALUE (finding, &reply, "finding")
-        text_join(&causes, "; ", finding);
-    return print(arguments, field_health(&reply), &causes, &reply);
+    EACH_LINE (finding, report->findings)
+        text_format(&causes, "%s%.*s", causes.size > 0 ? "; " : "", SPAN_ARGS(finding));
+    text_mark_cut(&causes, "...");
+    return print(arguments, report->health, &causes, report);
 }
 
 const Command command_check = {

@@ -3,17 +3,19 @@
 #include "service/bpctl/check_format.h"
 #include "service/bpctl/output.h"
 
+#include <inttypes.h>
+
 /* No resource's name has an underscore, so these names cannot collide with one. */
-static void out_metrics(const BpReply *reply)
+static void out_metrics(const Report *report)
 {
-    EACH_VALUE (name, reply, "resource") {
-        if (*field(reply, name, "value"))
-            out("%s=%s;%s;%s;0%s|", name, field(reply, name, "value"), field(reply, name, "medium"),
-                field(reply, name, "high"), field_is_count(reply, name) ? "" : ";100");
-        if (*field(reply, name, "free"))
-            out("%s_free=%s;;;0;%s|", name, field(reply, name, "free"), field(reply, name, "size"));
+    EACH_RESOURCE (it, report) {
+        if (it->has_value)
+            out("%s=%" PRIu64 ";%" PRIu64 ";%" PRIu64 ";0%s|", it->name, it->value, it->medium, it->high,
+                it->measure == MEASURE_COUNT ? "" : ";100");
+        if (it->has_volume)
+            out("%s_free=%" PRIu64 ";;;0;%" PRIu64 "|", it->name, it->free, it->size);
     }
-    out("delay_ms=%s", field(reply, "exchange", "delay_ms"));
+    out("delay_ms=%" PRIu64, report->sources[SOURCE_EXCHANGE].delay_ms);
 }
 
 Exit check_print_checkmk(const CheckResult *result)

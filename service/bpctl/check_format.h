@@ -6,7 +6,7 @@
 typedef struct {
     Health health;
     const char *causes;    /* on one line, with no control characters */
-    const BpReply *status; /* NULL after wrong usage, or if the service did not answer */
+    const Report *status; /* NULL after wrong usage, or if the service did not answer */
 } CheckResult;
 
 /* Each prints the result, and returns the exit code that its system expects. */

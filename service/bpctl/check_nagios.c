@@ -2,14 +2,15 @@
 #include "service/bpctl/check_format.h"
 #include "service/bpctl/output.h"
 
-static void out_performance(const BpReply *reply, const char *name)
+#include <inttypes.h>
+
+static void out_performance(const ResourceReport *it)
 {
-    const bool is_count = field_is_count(reply, name);
-    if (*field(reply, name, "value"))
-        out("%s=%s%s;%s;%s;0%s ", name, field(reply, name, "value"), is_count ? "" : "%",
-            field(reply, name, "medium"), field(reply, name, "high"), is_count ? "" : ";100");
-    if (*field(reply, name, "free"))
-        out("%sFree=%sB;;;0;%s ", name, field(reply, name, "free"), field(reply, name, "size"));
+    if (it->has_value)
+        out("%s=%" PRIu64 "%s;%" PRIu64 ";%" PRIu64 ";0%s ", it->name, it->value, measure_unit(it->measure),
+            it->medium, it->high, it->measure == MEASURE_COUNT ? "" : ";100");
+    if (it->has_volume)
+        out("%sFree=%" PRIu64 "B;;;0;%" PRIu64 " ", it->name, it->free, it->size);
 }
 
 Exit check_print_nagios(const CheckResult *result)
@@ -20,9 +21,9 @@ Exit check_print_nagios(const CheckResult *result)
         out("%c", *c == '|' ? ' ' : *c);
     if (result->status) {
         out(" | ");
-        EACH_VALUE (name, result->status, "resource")
-            out_performance(result->status, name);
-        out("Delay=%sms;;;0", field(result->status, "exchange", "delay_ms"));
+        EACH_RESOURCE (it, result->status)
+            out_performance(it);
+        out("Delay=%" PRIu64 "ms;;;0", result->status->sources[SOURCE_EXCHANGE].delay_ms);
     }
     out("\n");
     return health_codes[result->health];

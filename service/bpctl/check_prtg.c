@@ -29,30 +29,30 @@ static void add_overall_channels(const CheckResult *result)
     json_string("limitmaxerror", "1.5");
     json_close('}');
     open_channel("Mail delay", "TimeResponse",
-                 field_number(result->status, "exchange", "delay_ms"));
+                 result->status->sources[SOURCE_EXCHANGE].delay_ms);
     json_close('}');
 }
 
 /* PRTG never drops a channel, so which resources get one depends on the config alone, and not on
    what can be read now. Returns how many get none. */
-static size_t add_resource_channels(const BpReply *reply)
+static size_t add_resource_channels(const Report *report)
 {
     size_t resources = 0;
     size_t disks = 0;
-    EACH_VALUE (name, reply, "resource") {
-        disks += strcmp(field(reply, name, "measure"), measure_names[MEASURE_DISK]) == 0;
-        if (++resources <= RESOURCE_CHANNELS_MOST && *field(reply, name, "value")) {
-            open_channel(name, field_is_count(reply, name) ? "Count" : "Percent",
-                         field_number(reply, name, "value"));
+    EACH_RESOURCE (it, report) {
+        disks += it->measure == MEASURE_DISK;
+        if (++resources <= RESOURCE_CHANNELS_MOST && it->has_value) {
+            open_channel(it->name, it->measure == MEASURE_COUNT ? "Count" : "Percent",
+                         it->value);
             json_close('}');
         }
     }
-    EACH_VALUE (name, reply, "resource") {
-        if (resources + disks <= RESOURCE_CHANNELS_MOST && *field(reply, name, "free")) {
+    EACH_RESOURCE (it, report) {
+        if (resources + disks <= RESOURCE_CHANNELS_MOST && it->has_volume) {
             char buffer[RESOURCE_NAME_SIZE + sizeof " free"];
             Text channel = TEXT_ON(buffer);
-            text_format(&channel, "%s free", name);
-            open_channel(channel.data, "BytesDisk", field_number(reply, name, "free"));
+            text_format(&channel, "%s free", it->name);
+            open_channel(channel.data, "BytesDisk", it->free);
             json_close('}');
         }
     }

@@ -20,6 +20,7 @@ typedef enum {
     RESULT_BOUNCED,
     RESULT_OTHER_REFUSAL,
     RESULT_NO_ANSWER,
+    RESULT_EXCHANGE,
 } Result;
 
 static const struct {
@@ -32,6 +33,7 @@ static const struct {
     [RESULT_BOUNCED] = {"bounced", "is not guarded safely"},
     [RESULT_OTHER_REFUSAL] = {"other_refusal", "is not shown to be guarded"},
     [RESULT_NO_ANSWER] = {"no_answer", "is not shown to be guarded"},
+    [RESULT_EXCHANGE] = {"exchange", "is guarded by Exchange itself, which a drill cannot test"},
 };
 
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
     MailerReply reply;
     Mailer mailer;
     bool answered;
+    bool has_passed;
 } Run;
 
 static void copy_field(char *to, size_t size, const BpReply *reply, const char *name)
@@ -62,6 +65,7 @@ static Exit tell_service(Run *run, const char *seconds)
     bp_add(&request, "token", run->token);
     bp_add(&request, "domain", run->arguments->options[OPTION_DOMAIN]);
     bp_add(&request, "seconds", seconds);
+    bp_add(&request, "passed", run->has_passed ? "true" : NULL);
     const Exit code = ask(run->arguments, &request, &reply);
     copy_field(run->sender, sizeof run->sender, &reply, "sender");
     copy_field(run->met_by, sizeof run->met_by, &reply, "met_by");
@@ -137,10 +141,10 @@ static void add_cause(Text *causes, const char *sentence)
     text_join(causes, "\n", sentence);
 }
 
-static void explain_not_asking(const Run *run, const BpReply *status, Text *causes)
+static void explain_not_asking(const Run *run, const Report *status, Text *causes)
 {
-    const bool has_milter = field_is_true(status, "milter", "listening");
-    const bool has_gate = field_is_true(status, "gate", "listening");
+    const bool has_milter = status->front_ends[FRONT_END_MILTER].listening;
+    const bool has_gate = status->front_ends[FRONT_END_GATE].listening;
     if (!run->recipient)
         add_cause(causes, "A server that asks only at DATA, as hMailServer does, needs --to and "
                           "one of its own mailboxes.");
@@ -150,7 +154,7 @@ static void explain_not_asking(const Run *run, const BpReply *status, Text *caus
     if (has_gate)
         add_cause(causes, "The gate is listening, but this port is not the gate's. Senders, and "
                           "the drill, must connect to SmtpGateListen.");
-    if (field_is_true(status, "http", "listening"))
+    if (status->front_ends[FRONT_END_HTTP].listening)
         add_cause(causes, "HTTP is listening, but no script or plug-in asked it. Check that it is "
                           "installed and turned on, and that its address is HttpListen.");
     else if (!has_milter && !has_gate)
@@ -176,10 +180,11 @@ static void explain_other_refusal(const Run *run, Text *causes)
 }
 
 /* Adds a line for each. */
-static void find_causes(const Run *run, Result result, const BpReply *status, Text *causes)
+static void find_causes(const Run *run, Result result, const Report *status, Text *causes)
 {
     switch (result) {
     case RESULT_GUARDED:
+    case RESULT_EXCHANGE:
         return;
     case RESULT_NEVER_ASKED:
         explain_not_asking(run, status, causes);
@@ -203,12 +208,11 @@ static void find_causes(const Run *run, Result result, const BpReply *status, Te
                           "where it speaks SMTP without TLS or a PROXY header.");
         break;
     }
-    if (*bp_get(status, "fault"))
-        EACH_VALUE (warning, status, "warning")
-            add_cause(causes, warning);
+    if (*status->faults)
+        text_format(causes, "\n%s", status->warnings);
 }
 
-static void print_json(const Run *run, Result result, const BpReply *status, Span causes)
+static void print_json(const Run *run, Result result, const Report *status, Span causes)
 {
     json_open(NULL, '{');
     json_literal("guarded", result == RESULT_GUARDED ? "true" : "false");
@@ -220,8 +224,8 @@ static void print_json(const Run *run, Result result, const BpReply *status, Spa
     json_string("stage", stage_names[run->stage]);
     json_string(run->answered ? "reply" : "error",
                 run->answered ? run->reply.text : run->mailer.failure);
-    json_fields(status, NULL, "enforce", json_literal);
-    json_literal("override", *field(status, "override", "remaining_ms") ? "true" : "false");
+    json_literal("enforce", status->enforce ? "true" : "false");
+    json_literal("override", status->has_override ? "true" : "false");
     json_open("causes", '[');
     while (causes.size > 0)
         json_span(NULL, span_cut(&causes, "\n"));
@@ -229,7 +233,7 @@ static void print_json(const Run *run, Result result, const BpReply *status, Spa
     json_close('}');
 }
 
-static void print_text(const Run *run, Result result, const BpReply *status, Span causes)
+static void print_text(const Run *run, Result result, const Report *status, Span causes)
 {
     char buffer[1024];
     Text happened = TEXT_ON(buffer);
@@ -242,27 +246,31 @@ static void print_text(const Run *run, Result result, const BpReply *status, Spa
         const Span cause = span_cut(&causes, "\n");
         out("  %.*s\n", SPAN_ARGS(cause));
     }
-    if (strcmp(bp_get(status, "enforce"), "false") == 0)
-        out("EnforceDecisions is false, so no real mail is delayed or refused yet.\n");
-    if (*field(status, "override", "remaining_ms"))
+    if (result == RESULT_EXCHANGE) {
+        out_lines(status->exchange_summary, "", "");
+        out_lines(status->mail, "", "");
+    } else if (!status->enforce) {
+        out("Watching only: EnforceDecisions is false, so no real mail is delayed or refused yet.\n");
+    }
+    if (status->has_override)
         out("An override is in force, so no real mail is delayed or refused until it ends.\n");
 }
 
-static Exit report(const Run *run)
+static Exit report(Run *run)
 {
-    static BpReply status;
     static char buffer[16384];
-    const Exit code = ask_verb(run->arguments, "status", &status);
-    if (code != EXIT_FINE)
+    Result result = judge(run);
+    run->has_passed = result == RESULT_GUARDED;
+    Exit code = run->has_passed ? tell_service(run, "0") : EXIT_FINE;
+    const Report *status = code == EXIT_FINE ? ask_report(run->arguments, REPORT_STATUS, &code) : NULL;
+    if (!status)
         return code;
-    const Result result = judge(run);
+    if (status->guard == GUARD_EXCHANGE && !run->met_by[0] && run->answered)
+        result = RESULT_EXCHANGE;
     Text causes = TEXT_ON(buffer);
-    find_causes(run, result, &status, &causes);
-    if (run->arguments->options[OPTION_JSON])
-        print_json(run, result, &status, span_of(causes.data));
-    else
-        print_text(run, result, &status, span_of(causes.data));
-    return result == RESULT_GUARDED ? EXIT_FINE : EXIT_NO;
+    find_causes(run, result, status, &causes);
+    (run->arguments->options[OPTION_JSON] ? print_json : print_text)(run, result, status, span_of(causes.data));
+    return run->has_passed || (result == RESULT_EXCHANGE && status->flow == FLOW_OPEN) ? EXIT_FINE : EXIT_NO;
 }
 
 static Exit run_drill(const Arguments *arguments)

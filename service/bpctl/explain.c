@@ -3,54 +3,21 @@
 #include "service/bpctl/explain_event.h"
 #include "service/bpctl/output.h"
 
-static void json_explanation(const BpReply *reply)
+static void print_explanation(const Report *report)
 {
-    json_open(NULL, '{');
-    json_string("level", bp_get(reply, "level"));
-    json_values("summary", reply, "summary");
-    json_values("causes", reply, "cause");
-    json_values("remedies", reply, "remedy");
-    json_values("partial_remedies", reply, "partial_remedy");
-    json_values("next_steps", reply, "next_step");
-    json_open("resources", '[');
-    EACH_VALUE (name, reply, "resource") {
-        json_open(NULL, '{');
-        json_string("name", name);
-        json_fields(reply, name, "level since reading", json_string);
-        json_fields(reply, name, "headroom relief", json_literal);
-        json_values("thresholds", reply, scoped(name, "threshold").text);
-        json_close('}');
-    }
-    json_close(']');
-    json_fields(reply, NULL, "rules", json_string);
-    json_string("config", bp_get(reply, "config"));
-    json_close('}');
-}
-
-static void print_each(const BpReply *reply, const char *name, const char *before,
-                       const char *after)
-{
-    EACH_VALUE (value, reply, name)
-        out("%s%s%s\n", before, value, after);
-}
-
-static void print_explanation(const BpReply *reply)
-{
-    print_each(reply, "summary", "", "");
-    print_each(reply, "cause", "", "");
-    print_each(reply, "remedy", "To end it: ", ".");
-    print_each(reply, "partial_remedy", "To ease it: ", ".");
-    print_each(reply, "next_step", "", "");
+    out_lines(report->summary, "", "");
+    out_lines(report->causes, "", "");
+    out_lines(report->remedies, "To end it: ", ".");
+    out_lines(report->partial_remedies, "To ease it: ", ".");
+    out_lines(report->next_steps, "", "");
     out("\n");
-    EACH_VALUE (name, reply, "resource") {
-        const char *level = field(reply, name, "level");
-        const FieldName thresholds = scoped(name, "threshold");
-        out("%s is ", name);
-        out_coloured(level_colour(level), 0, level);
-        out(": %s.\n", field(reply, name, "reading"));
-        print_each(reply, thresholds.text, "  ", "");
+    EACH_RESOURCE (it, report) {
+        out("%s is ", it->name);
+        out_coloured(level_colour(level_names[it->level]), 0, level_names[it->level]);
+        out(": %s.\n", it->reading);
+        out_lines(it->thresholds, "  ", "");
     }
-    out("\nThe rules are %s. The config is %s.\n", bp_get(reply, "rules"), bp_get(reply, "config"));
+    out("\nThe rules are %s. The config is %s.\n", report->rules, report->config);
 }
 
 static Exit run_explain(const Arguments *arguments)
@@ -58,10 +25,12 @@ static Exit run_explain(const Arguments *arguments)
     if (arguments->options[OPTION_EVENT])
         return explain_event(arguments->options[OPTION_EVENT],
                              arguments->options[OPTION_JSON] != NULL);
-    BpReply reply;
-    const Exit code = ask_verb(arguments, "explain", &reply);
-    if (code == EXIT_FINE)
-        (arguments->options[OPTION_JSON] ? json_explanation : print_explanation)(&reply);
+    Exit code;
+    const Report *report = ask_report(arguments, REPORT_EXPLANATION, &code);
+    if (report && arguments->options[OPTION_JSON])
+        print_report_json(report, REPORT_EXPLANATION);
+    else if (report)
+        print_explanation(report);
     return code;
 }
 
@@ -74,8 +43,9 @@ const Command command_explain = {
     "[--event FILE] [--json]",
     "Says what is refused or delayed, why, and what ends it.",
     "bpctl explain\n"
-    "Mail from internet, pickup, replay is refused with 452 4.3.1; mail from exchange, store is "
-    "not.\n"
+    "D: has 510 MB free. Mail from the Internet is refused with 452 4.3.1, and senders will retry. "
+    "Your own users and trusted servers can still send.\n"
+    "Connected: a mail server last asked the milter 2 s ago.\n"
     "DatabaseDisk has been Medium for 12 s, since 2026-12-26T04:50:16Z.\n"
     "LogDisk has been Medium for 12 s, since 2026-12-26T04:50:16Z.\n"
     "To end it: free 30.1 MB on D: to return to Normal.\n"

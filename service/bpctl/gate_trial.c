@@ -21,14 +21,6 @@ static void on_judged(const char *fault)
     text_add(&stored, fault ? fault : "");
 }
 
-static void begin(Timer *timer)
-{
-    (void)timer;
-    on_judged("does not answer in time");
-    trial.probe = (BackendProbe){.judged = on_judged, .ended = loop_quit};
-    backend_probe_start(&trial.probe, &trial.core, &trial.backend, loop_now() + PATIENCE_MS);
-}
-
 static bool changes_the_way(const Config *old, const Config *new)
 {
     return new->number[KEY_SmtpGateListen] &&
@@ -48,8 +40,9 @@ bool gate_trial_passes(const Draft *draft, Text *problem)
     trial.core = (CoreLink){.snapshot = &trial.snapshot, .activity = &trial.snapshot.activity};
     on_judged("cannot be tried, for want of memory");
     if (loop_create()) {
-        Timer start = {.fire = begin};
-        timer_after(&start, 0);
+        on_judged("does not answer in time");
+        trial.probe = (BackendProbe){.judged = on_judged, .ended = loop_quit};
+        backend_probe_start(&trial.probe, &trial.core, &trial.backend, loop_now() + PATIENCE_MS);
         loop_run();
     }
     if (*trial.fault)

@@ -8,7 +8,6 @@
 #include "service/bpctl/perfmon_file.h"
 #include "service/bpctl/trace_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void on_row(void *context, const TraceRow *row)
@@ -20,27 +19,27 @@ static void on_row(void *context, const TraceRow *row)
 static void on_rated_row(void *context, const TraceRow *row)
 {
     TraceRow unenforced = *row;
-    unenforced.recorded.unenforced = true;
+    unenforced.recorded.guard = GUARD_WATCHING;
+    unenforced.recorded.flow = FLOW_OPEN;
     page_week_add(context, &unenforced);
 }
 
-/* A record that was named may be another server's, of which our service can say nothing. Returns
-   the copy of the status that the page borrows, since the client keeps only its last reply. */
-static char *ask_service(const Arguments *arguments, Page *page)
+static void on_damage(void *context, const char *message)
 {
-    BpReply reply;
-    if (arguments->operands[0] || ask_quietly(arguments, "status", &reply) != BP_OK)
-        return NULL;
-    const FieldList status = fields_of(&reply);
-    char *copy = calloc(status.size + 1, 1);
-    if (!copy)
-        return NULL;
-    memcpy(copy, status.data, status.size);
-    if (ask_quietly(arguments, "explain", &reply) == BP_OK) {
-        page->status = (FieldList){copy, status.size};
-        page->explain = fields_of(&reply);
-    }
-    return copy;
+    page_week_add_damage(context, message);
+}
+
+/* True unless the file holds something other than one of our pages. */
+static bool may_replace(const char *file)
+{
+    char start[1024] = "";
+    DWORD size = 0;
+    HANDLE handle = CreateFileW(wide(file).text, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING, 0, NULL);
+    if (handle == INVALID_HANDLE_VALUE)
+        return GetFileAttributesW(wide(file).text) == INVALID_FILE_ATTRIBUTES;
+    const bool was_read = ReadFile(handle, start, sizeof start - 1, &size, NULL);
+    CloseHandle(handle);
+    return was_read && (size == 0 || (span_starts(span_of(start), PAGE_OPENING) && strstr(start, " - BackPressure</title>")));
 }
 
 static PageRange range_for(uint64_t ago)
@@ -73,25 +72,24 @@ Exit history_write_page(const Arguments *arguments, const char *path, uint64_t a
     const char *file = arguments->options[OPTION_HTML];
     if (span_ends(span_of(file), span_of(".csv")) || span_is(span_of(file), path))
         return misuse(arguments, "--html takes the page to write, and would replace that trace");
-    const bool whole =
-        trace_read_rated(arguments, path, perfmon_file_is_log(path) ? on_rated_row : on_row, &week);
-    if (!whole)
-        page_week_add_damage(&week, path);
+    if (!may_replace(file))
+        return misuse(arguments, "--html would replace a file that is not one of its pages; give another name");
+    week.history.now = wall_clock_ms();
+    const RecordReader reader = {&week.history, perfmon_file_is_log(path) ? on_rated_row : on_row, on_damage, &week};
+    const bool whole = trace_read_record(arguments, path, &reader);
     char name[256];
     Text computer = TEXT_ON(name);
     place_add_name(&computer);
     Page page = {.week = &week,
-                 .status = {"", 0},
-                 .explain = {"", 0},
+                 /* A record that was named may be another server's. */
+                 .report = arguments->operands[0] ? NULL : ask_report_quietly(arguments, REPORT_WHOLE, NULL),
                  .source = arguments->operands[0] ? path : computer.data,
                  .now = wall_clock_ms(),
                  .offset_minutes = place_offset_minutes,
                  .range = range_for(ago)};
-    char *status = ask_service(arguments, &page);
     Text html = TEXT_ON(buffer);
     page_write(&page, &html);
-    free(status);
-    if (!week.clock.has_row && page.status.size == 0) {
+    if (!week.history.has_row && !page.report) {
         complain("%s has no rows from the recorder, so no page was written", path);
         return EXIT_NO;
     }

@@ -18,7 +18,7 @@ static bool is_usable(const Plan *plan)
 }
 
 /* Counts, and the bytes of a process that it may see and we may not, come from the service. */
-static Reading take_reading(const Resource *resource, const BpReply *status)
+static Reading take_reading(const Resource *resource, const Report *status)
 {
     char buffer[256];
     Text note = TEXT_ON(buffer);
@@ -26,16 +26,17 @@ static Reading take_reading(const Resource *resource, const BpReply *status)
         return probe_disk(resource->target, &note);
     uint64_t memory = 0;
     const Reading load = probe_memory_load(&memory, &note);
-    const bool served = status && *field(status, resource->name, "value");
+    const ResourceReport *known = status ? report_find(status, span_of(resource->name)) : NULL;
+    const bool served = known && known->has_value;
     if (resource->measure == MEASURE_MEMORY_LOAD)
         return load;
     if (resource->measure == MEASURE_COUNT)
-        return served ? (Reading){READING_TAKEN, field_number(status, resource->name, "value"), 0}
+        return served ? (Reading){READING_TAKEN, known->value, 0}
                       : (Reading){0};
     if (load.state != READING_TAKEN)
         return load;
     if (served)
-        return (Reading){READING_TAKEN, field_number(status, resource->name, "bytes"), memory};
+        return (Reading){READING_TAKEN, known->bytes, memory};
     ProcessList processes = {0};
     Reading bytes = probe_private_bytes(&processes, resource->target, IF_NONE_ABSENT, &note);
     process_list_free(&processes);
@@ -44,15 +45,16 @@ static Reading take_reading(const Resource *resource, const BpReply *status)
 }
 
 /* Starts from the service's levels, because a level falls only at a lower threshold. */
-static void rate(State *state, const Plan *plan, const Sample *sample, const BpReply *status)
+static void rate(State *state, const Plan *plan, const Sample *sample, const Report *status)
 {
     *state = (State){.count = plan->count};
     for (size_t i = 0; status && i < plan->count; i++) {
-        state->resources[i].level = field_level(status, plan->resources[i].name);
-        state->resources[i].streak = field_number(status, plan->resources[i].name, "streak");
+        const ResourceReport *known = report_find(status, span_of(plan->resources[i].name));
+        state->resources[i].level = known ? known->level : LEVEL_NORMAL;
+        state->resources[i].streak = known ? known->streak : 0;
     }
     if (status)
-        state->tarpit_ms = (uint32_t)field_number(status, "exchange", "delay_ms");
+        state->tarpit_ms = (uint32_t)status->sources[SOURCE_EXCHANGE].delay_ms;
     policy_step(state, plan, sample);
 }
 
@@ -90,13 +92,13 @@ static void list_unmeasured(const Draft *draft, Text *names)
             text_format(names, "%s\n", key_table[key].name);
 }
 
-void impact_assess(Impact *impact, const Draft *draft, const BpReply *status, const char *traces)
+void impact_assess(Impact *impact, const Draft *draft, const Report *status, const char *traces)
 {
     const Plan *old = draft->old, *plan = draft->plan;
     *impact = (Impact){.draft = draft};
     Text folder = TEXT_ON(impact->traces);
     text_add(&folder, traces);
-    Sample before = {.kind = STEP_RELOAD, .override = status && *field(status, "override", "by")};
+    Sample before = {.kind = STEP_RELOAD, .override = status && status->has_override};
     Sample after = before;
     for (size_t i = 0; is_usable(old) && i < old->count; i++)
         before.readings[i] = take_reading(&old->resources[i], status);
@@ -286,13 +288,10 @@ static void print_record(const Impact *impact, bool as_json)
     }
 }
 
-static void print_unmeasured(Span names)
+static void print_unmeasured(const char *names)
 {
     out("The effect on mail of these was not measured, so look at bpctl status once they apply:\n");
-    while (names.size > 0) {
-        const Span name = span_cut(&names, "\n");
-        out("  %.*s\n", SPAN_ARGS(name));
-    }
+    out_lines(names, "  ", "");
 }
 
 void impact_print(const Impact *impact, bool as_json)
@@ -320,7 +319,7 @@ void impact_print(const Impact *impact, bool as_json)
     if (as_json)
         json_lines("unmeasured", unmeasured.data);
     else if (unmeasured.size > 0)
-        print_unmeasured(span_of(unmeasured.data));
+        print_unmeasured(unmeasured.data);
     else if (list.title)
         out("No decision changes now.\n");
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "monitor/rules/policy.h"
-#include "service/client/backpressure.h"
+#include "monitor/wording/report.h"
 #include "service/setup/win32/draft.h"
 
 typedef struct {
@@ -13,6 +13,6 @@ typedef struct {
 } Impact;
 
 /* Rates this moment under both configs. `status` is of a service that uses the file, or NULL. */
-void impact_assess(Impact *impact, const Draft *draft, const BpReply *status, const char *traces);
+void impact_assess(Impact *impact, const Draft *draft, const Report *status, const char *traces);
 /* Prints what differs, as text or as fields of an open JSON object. */
 void impact_print(const Impact *impact, bool as_json);

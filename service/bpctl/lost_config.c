@@ -2,27 +2,26 @@
 
 #include "config/installation.h"
 #include "monitor/trace/trace.h"
-#include "service/bpctl/ask.h"
+
+#include <string.h>
 
 /* While a service rejects its config, it may name the last good one as being in force. */
-bool service_uses_config(const BpReply *status, const char *path)
+bool service_uses_config(const Report *status, const char *path)
 {
-    EACH_VALUE (error, status, "config_error") {
-        Span rest = span_of(error);
-        if (span_take(&rest, path) && (span_starts(rest, " line ") || span_starts(rest, ":")))
+    EACH_LINE (error, status->config_errors)
+        if (span_take(&error, path) && (span_starts(error, " line ") || span_starts(error, ":")))
             return true;
-    }
-    return span_is(span_of(bp_get(status, "config")), path);
+    return span_is(span_of(status->config), path);
 }
 
-bool draft_would_wipe_service(const Draft *draft, const BpReply *status, Text *problem)
+bool draft_would_wipe_service(const Draft *draft, const Report *status, Text *problem)
 {
     if (!status || !draft_lacks_file(draft) || !service_uses_config(status, draft->path) ||
-        field_is_true(status, NULL, "defaults"))
+        status->defaults)
         return false;
     char buffer[PATH_SIZE];
     Text copy = TEXT_ON(buffer);
-    text_add(&copy, bp_get(status, "traces"));
+    text_add(&copy, status->traces);
     const bool has_state = copy.size > 0;
     text_truncate(&copy, excess_u64(copy.size, strlen(TRACES_FOLDER_NAME)));
     text_add(&copy, LAST_GOOD_FILE_NAME);

@@ -1,6 +1,5 @@
-#include "monitor/wording/metrics.h"
-
 #include "config/win32/system.h"
+#include "monitor/wording/report_formats.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/output.h"
 
@@ -27,10 +26,9 @@ static Exit run_metrics(const Arguments *arguments)
 {
     static char buffer[METRICS_SIZE];
     Text text = TEXT_ON(buffer);
-    BpReply reply;
+    Exit code;
     /* Without the service the file is replaced all the same, or it would go on saying Normal. */
-    const Exit code = ask_verb(arguments, "status", &reply);
-    metrics_write(code == EXIT_FINE ? fields_of(&reply) : (FieldList){"", 0}, &text);
+    report_write_metrics(ask_report(arguments, REPORT_STATUS, &code), &text);
     if (!arguments->options[OPTION_OUTPUT])
         out("%s", text.data);
     else if (!save(arguments->options[OPTION_OUTPUT], &text))

@@ -77,6 +77,14 @@ void out_coloured(Colour colour, int width, const char *text)
     SetConsoleTextAttribute(handle, before.wAttributes);
 }
 
+void out_lines(const char *lines, const char *before, const char *after)
+{
+    for (Span rest = span_of(lines); rest.size > 0;) {
+        const Span line = span_cut(&rest, "\n");
+        out("%s%.*s%s\n", before, SPAN_ARGS(line), after);
+    }
+}
+
 Colour level_colour(const char *level)
 {
     return strcmp(level, "High") == 0 ? RED : strcmp(level, "Medium") == 0 ? YELLOW : GREEN;

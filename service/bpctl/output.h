@@ -8,6 +8,8 @@ typedef enum { PLAIN, BOLD, GREEN, YELLOW, RED } Colour;
 /* For less than 64 KB at a time; out_span takes any length. */
 void out(const char *format, ...) PRINTF_LIKE(1, 2);
 void out_span(Span text);
+/* Prints each line that ends with a line feed, between two texts. */
+void out_lines(const char *lines, const char *before, const char *after);
 /* Pads to `width`, and colours only on a console without NO_COLOR set. */
 void out_coloured(Colour colour, int width, const char *text);
 /* Green, yellow or red for a level's name. */

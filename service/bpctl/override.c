@@ -32,15 +32,23 @@ static Exit read_terms(const Arguments *arguments, Terms *terms)
     return EXIT_FINE;
 }
 
+/* 0 if the reply lacks it. */
+static uint64_t number_in(const BpReply *reply, const char *name)
+{
+    uint64_t number;
+    return span_to_number(span_of(bp_get(reply, name)), &number) ? number : 0;
+}
+
 static void print_outcome(const Arguments *arguments, const Terms *terms, const BpReply *reply)
 {
-    const uint64_t floor = field_number(reply, NULL, "until_free");
+    const uint64_t floor = number_in(reply, "until_free");
     if (terms->ms == 0) {
-        out("%s\n", field_is_true(reply, NULL, "ended") ? "The override has ended."
+        out("%s\n", *bp_get(reply, "ended") ? "The override has ended."
                                                         : "No override is in force.");
         return;
     }
-    out("All mail is accepted for %s, ", duration_phrase(terms->ms).text);
+    const Report *status = ask_report_quietly(arguments, REPORT_STATUS, NULL);
+    out("%s for %s, ", status && status->has_exchange ? "BackPressure, but not Exchange, accepts all mail" : "All mail is accepted", duration_phrase(terms->ms).text);
     if (floor > 0)
         out("or until a refusing disk is down to %s free", size_phrase(floor, ROUND_DOWN).text);
     else
@@ -59,10 +67,10 @@ static void json_outcome(const Terms *terms, const BpReply *reply)
     static const char *const floors[] = {"until_free", "suggested_free"};
     json_open(NULL, '{');
     json_number("remaining_ms", terms->ms);
-    json_literal("ended", field_is_true(reply, NULL, "ended") ? "true" : "false");
+    json_literal("ended", *bp_get(reply, "ended") ? "true" : "false");
     for (size_t i = 0; i < COUNT_OF(floors); i++)
-        if (field_number(reply, NULL, floors[i]) > 0)
-            json_number(floors[i], field_number(reply, NULL, floors[i]));
+        if (number_in(reply, floors[i]) > 0)
+            json_number(floors[i], number_in(reply, floors[i]));
     json_close('}');
 }
 

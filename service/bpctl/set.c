@@ -38,7 +38,7 @@ static void add_line(Text *lines, const char *line)
 }
 
 /* Without --config, a service on a pipe of its own says which file is meant. */
-static bool choose_file(Job *job, const BpReply *status)
+static bool choose_file(Job *job, const Report *status)
 {
     const char *const *options = job->arguments->options;
     char buffer[PATH_SIZE];
@@ -48,8 +48,8 @@ static bool choose_file(Job *job, const BpReply *status)
         path_absolute(&path, options[OPTION_CONFIG]);
     } else if (!options[OPTION_PIPE]) {
         text_add(&path, installed.data);
-    } else if (status && !*bp_get(status, "config_error")) {
-        text_add(&path, bp_get(status, "config"));
+    } else if (status && !*status->config_errors) {
+        text_add(&path, status->config);
     } else {
         add_line(&job->errors, "no service with a sound config answers on that pipe; name the "
                                "file with --config");
@@ -155,8 +155,7 @@ static void reload(Job *job)
 static void carry_out(Job *job, const ConfigChange *changes, size_t count)
 {
     const Arguments *arguments = job->arguments;
-    BpReply reply;
-    const BpReply *status = ask_quietly(arguments, "status", &reply) == BP_OK ? &reply : NULL;
+    const Report *status = ask_report_quietly(arguments, REPORT_STATUS, NULL);
     if (!choose_file(job, status) || !prepare(job, changes, count) ||
         (count > 0 && draft_differs(&job->draft) &&
          draft_would_wipe_service(&job->draft, status, &job->errors)) ||
@@ -165,7 +164,7 @@ static void carry_out(Job *job, const ConfigChange *changes, size_t count)
     char buffer[PATH_SIZE];
     Text traces = TEXT_ON(buffer);
     if (status)
-        text_add(&traces, bp_get(status, "traces"));
+        text_add(&traces, status->traces);
     else if (!arguments->options[OPTION_PIPE])
         path_beside_program(&traces, STATE_FOLDER_NAME "\\" TRACES_FOLDER_NAME);
     impact_assess(&job->impact, &job->draft, job->is_live ? status : NULL, traces.data);

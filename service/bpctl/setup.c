@@ -136,9 +136,7 @@ static Exit run(const Arguments *arguments)
     Survey *survey =
         survey_make(path.data, options[OPTION_SERVER], options[OPTION_QUEUE], &problem);
     const bool writes = survey && survey->changes > 0 && !options[OPTION_DRY_RUN];
-    BpReply reply;
-    const BpReply *status =
-        writes && ask_quietly(arguments, "status", &reply) == BP_OK ? &reply : NULL;
+    const Report *status = writes ? ask_report_quietly(arguments, REPORT_STATUS, NULL) : NULL;
     if (!survey || draft_would_wipe_service(&survey->draft, status, &problem) ||
         !survey_commit(survey, !options[OPTION_DRY_RUN], &problem)) {
         complain("%s", problem.data);

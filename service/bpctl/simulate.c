@@ -2,6 +2,7 @@
 
 #include "eventlog/forecast_event.h"
 #include "monitor/trace/replay.h"
+#include "monitor/trace/row_clock.h"
 #include "service/bpctl/commands.h"
 #include "service/bpctl/output.h"
 #include "service/bpctl/perfmon_file.h"
@@ -160,9 +161,8 @@ static void print_news(Simulation *simulation, const TraceRow *row, const Sample
 /* Speaks once of each series, when the run first meets it. */
 static void warn_of_unwatched(const Run *run, const TraceCatalog *catalog)
 {
-    for (size_t i = max_u64(run->match.catalog_count, rule_sets->rule_count); i < catalog->count;
-         i++)
-        if (plan_find(run->plan, span_of(catalog->series[i].name)) == NO_RESOURCE)
+    for (size_t i = rule_sets->rule_count; i < catalog->count; i++)
+        if (catalog->series[i].serial > run->match.catalog_serial && plan_find(run->plan, span_of(catalog->series[i].name)) == NO_RESOURCE)
             complain("warning: ignoring the columns of %s, which %s does not watch",
                      catalog->series[i].name, run->plan->config->files[0].path);
 }

@@ -1,4 +1,5 @@
 #include "monitor/space/win32/walk.h"
+#include "monitor/wording/outcome_words.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/output.h"
 #include "service/bpctl/space_report.h"
@@ -8,43 +9,29 @@
 
 enum { PROGRESS_WIDTH = 60 };
 
-/* Orders disks: by level, then by a forecast warning, then by the share that is used. */
-static double urgency(const BpReply *status, const char *disk)
-{
-    const double free_share = (double)field_number(status, disk, "free") /
-                              (double)max_u64(field_number(status, disk, "size"), 1);
-    return 4.0 * (int)field_level(status, disk) + 2.0 * field_is_true(status, disk, "medium_soon") -
-           free_share;
-}
-
 /* Adds the volume that most needs looking at, and a sentence on why. Prints why if it cannot. */
 static Exit choose_volume(const Arguments *arguments, Text *volume, Text *why)
 {
-    BpReply status;
-    const Exit code = ask_verb(arguments, "status", &status);
-    const char *disk = NULL;
-    if (code == EXIT_FINE)
-        EACH_VALUE (name, &status, "resource")
-            if (*field(&status, name, "volume") &&
-                (!disk || urgency(&status, name) > urgency(&status, disk)))
-                disk = name;
+    Exit code;
+    const Report *status = ask_report(arguments, REPORT_STATUS, &code);
+    const ResourceReport *disk = status ? report_next_volume(status, NULL) : NULL;
     if (!disk) {
         complain("%sname the volume or folder, as in: bpctl space D:",
                  code == EXIT_FINE ? "the service has read no disk; " : "");
         return code == EXIT_FINE ? EXIT_NO : code;
     }
-    text_add(volume, field(&status, disk, "volume"));
-    if (field_level(&status, disk) != LEVEL_NORMAL)
-        text_format(why, "%s is under pressure: %s is %s", volume->data, disk,
-                    field(&status, disk, "level"));
-    else if (field_is_true(&status, disk, "medium_soon"))
-        text_format(why, "%s is filling: %s is forecast to reach Medium in %s", volume->data, disk,
-                    duration_phrase(field_number(&status, disk, "medium_in_ms")).text);
+    text_add(volume, disk->volume);
+    if (disk->level != LEVEL_NORMAL)
+        text_format(why, "%s is under pressure: %s is %s", volume->data, disk->name,
+                    level_names[disk->level]);
+    else if (disk->medium_soon)
+        text_format(why, "%s is filling: %s is forecast to reach Medium in %s", volume->data, disk->name,
+                    duration_phrase(disk->medium_in_ms).text);
     else
         text_format(why, "No disk is under pressure. %s is the fullest that is watched",
                     volume->data);
     text_format(why, ", with %s free.",
-                size_phrase(field_number(&status, disk, "free"), ROUND_DOWN).text);
+                size_phrase(disk->free, ROUND_DOWN).text);
     return EXIT_FINE;
 }
 

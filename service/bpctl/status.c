@@ -1,187 +1,161 @@
 /* status and watch. */
 #include "config/win32/system.h"
-#include "monitor/wording/exchange_words.h"
-#include "monitor/wording/status_json.h"
-#include "monitor/wording/warnings.h"
 #include "monitor/wording/weekly_words.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/output.h"
 
 #include <inttypes.h>
 
-static void json_status(const BpReply *reply)
-{
-    static char buffer[STATUS_JSON_SIZE];
-    Text text = TEXT_ON(buffer);
-    status_json_write(fields_of(reply), &text);
-    out_span((Span){text.data, text.size});
-}
-
-static void out_amount(const char *number, const char *unit, int width)
+static void out_amount(bool is_known, uint64_t number, const char *unit, int width)
 {
     char buffer[32];
     Text cell = TEXT_ON(buffer);
-    text_format(&cell, "%s%s", *number ? number : "-", *number ? unit : "");
-    out("%*s", width, cell.data);
+    if (is_known)
+        text_format(&cell, "%" PRIu64 "%s", number, unit);
+    out("%*s", width, is_known ? cell.data : "-");
 }
 
-static int name_width(const BpReply *reply)
+static int name_width(const Report *report)
 {
     size_t width = 16;
-    EACH_VALUE (name, reply, "resource")
-        width = max_u64(width, strlen(name) + 1);
+    EACH_RESOURCE (it, report)
+        width = max_u64(width, strlen(it->name) + 1);
     return (int)width;
 }
 
-static void print_resource(const BpReply *reply, const char *name)
+static void print_resource(const ResourceReport *it, int width)
 {
-    static const char *const marks[MARK_TRIO][2] = {
-        {"normal", "normal_free"}, {"medium", "medium_free"}, {"high", "high_free"}};
-    const char *unit = field_is_count(reply, name) ? "" : "%";
-    const bool unreadable = field_is_true(reply, name, "unreadable");
-    const char *level = unreadable ? "unreadable" : field(reply, name, "level");
-    const bool in_bytes = *field(reply, name, "high_free");
-    out("%-*s", name_width(reply), name);
-    out_amount(field(reply, name, "value"), unit, 6);
+    const uint64_t marks[MARK_TRIO] = {it->normal, it->medium, it->high};
+    const uint64_t free_marks[MARK_TRIO] = {it->normal_free, it->medium_free, it->high_free};
+    const char *unit = measure_unit(it->measure);
+    const char *level = it->unreadable ? "unreadable" : level_names[it->level];
+    out("%-*s", width, it->name);
+    out_amount(it->has_value, it->value, it->at_least ? "+" : unit, 6);
     out("  ");
-    out_coloured(unreadable ? YELLOW : level_colour(level), 10, level);
+    out_coloured(it->unreadable ? YELLOW : level_colour(level), 10, level);
     for (Mark mark = 0; mark < MARK_TRIO; mark++)
-        if (in_bytes)
-            out(" %8s", size_phrase(field_number(reply, name, marks[mark][1]), ROUND_DOWN).text);
+        if (it->is_in_bytes)
+            out(" %8s", size_phrase(free_marks[mark], ROUND_DOWN).text);
         else
-            out_amount(field(reply, name, marks[mark][0]), unit, 9);
-    if (*field(reply, name, "free"))
-        out("  %s free on %s", size_phrase(field_number(reply, name, "free"), ROUND_DOWN).text,
-            field(reply, name, "volume"));
-    if (*field(reply, name, "bytes"))
-        out("  %s", size_phrase(field_number(reply, name, "bytes"), ROUND_DOWN).text);
-    if (!field_is_true(reply, name, "refuses"))
+            out_amount(it->has_thresholds, marks[mark], unit, 9);
+    if (it->has_volume)
+        out("  %s free on %s", size_phrase(it->free, ROUND_DOWN).text, it->volume);
+    if (it->has_bytes)
+        out("  %s", size_phrase(it->bytes, ROUND_DOWN).text);
+    if (it->at_least)
+        out("  %s or more", count_phrase(it->value).text);
+    if (!it->refuses)
         out("  (refuses no mail)");
-    if (*field(reply, name, "reporter"))
-        out("  reported by %s", field(reply, name, "reporter"));
-    if (*field(reply, name, "medium_in_ms"))
-        out("; Medium in about %s",
-            duration_phrase(field_number(reply, name, "medium_in_ms")).text);
+    if (*it->reporter)
+        out("  reported by %s", it->reporter);
+    if (it->has_forecast)
+        out("; Medium in about %s", duration_phrase(it->medium_in_ms).text);
     out("\n");
 }
 
 /* Once for each volume, by the disk on it that reaches Medium first. */
-static void print_weekly(const BpReply *reply, const char *name)
+static void print_weekly(const Report *report, const ResourceReport *disk)
 {
-    static const char key[] = "medium_at_weekly_rate_ms";
-    const char *volume = field(reply, name, "volume");
-    const uint64_t own = field_number(reply, name, key);
-    if (!*field(reply, name, key))
+    const uint64_t own = disk->medium_at_weekly_rate_ms;
+    if (!disk->has_weekly_rate)
         return;
-    EACH_VALUE (other, reply, "resource") {
-        const uint64_t others = field_number(reply, other, key);
-        if (*field(reply, other, key) && strcmp(field(reply, other, "volume"), volume) == 0 &&
-            (others < own || (others == own && strcmp(other, name) < 0)))
+    EACH_RESOURCE (other, report) {
+        const uint64_t others = other->medium_at_weekly_rate_ms;
+        if (other->has_weekly_rate && strcmp(other->volume, disk->volume) == 0 &&
+            (others < own || (others == own && other < disk)))
             return;
     }
     char buffer[2 * NOTE_SIZE];
     Text words = TEXT_ON(buffer);
-    weekly_describe(volume, own, &words);
+    weekly_describe(disk->volume, own, &words);
     out("At %s.\n", words.data);
 }
 
-static void print_decisions(const BpReply *reply)
+static void print_decisions(const Report *report)
 {
-    for (Source source = 0; source < SOURCE_COUNT; source++) {
-        const char *action = field(reply, source_table[source].name, "action");
-        const uint64_t delay = field_number(reply, source_table[source].name, "delay_ms");
-        out("%s%s ", source > 0 ? ", " : "", source_table[source].name);
-        out_coloured(strcmp(action, "reject") == 0 ? RED : delay > 0 ? YELLOW : GREEN, 0, action);
-        if (delay > 0)
-            out(" %s", duration_phrase(delay).text);
+    for (const SourceReport *it = report->sources; it < report->sources + SOURCE_COUNT; it++) {
+        out("%s%s ", it > report->sources ? ", " : "", it->name);
+        out_coloured(it->action == VERDICT_REJECT ? RED : it->delay_ms > 0 ? YELLOW : GREEN, 0,
+                     verdict_names[it->action]);
+        if (it->delay_ms > 0)
+            out(" %s", duration_phrase(it->delay_ms).text);
     }
 }
 
-/* Prints nothing if the name has no values. */
-static void print_list(const BpReply *reply, const char *name, const char *before,
-                       const char *after)
+/* Prints nothing if there are no lines. */
+static void print_list(const char *lines, const char *before, const char *after)
 {
-    EACH_VALUE (value, reply, name)
-        out("%s%s%s", value == bp_next(reply, name, NULL) ? before : ", ", value,
-            bp_next(reply, name, value) ? "" : after);
+    EACH_LINE (line, lines)
+        out("%s%.*s", line.data == lines ? before : ", ", SPAN_ARGS(line));
+    out("%s", *lines ? after : "");
 }
 
-static void print_front_end(const BpReply *reply, const char *name)
+static void print_front_end(const Report *report, const FrontEndReport *it)
 {
-    if (!field_is_true(reply, name, "listening") && field_number(reply, name, "sessions") == 0)
+    if (!it->listening && it->sessions == 0)
         return;
-    out("The %s: sessions %s, held %s; messages", name, field(reply, name, "sessions"),
-        field(reply, name, "held"));
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        out(" %s %s%s", count_names[verdict], field(reply, name, count_names[verdict]),
-            verdict == VERDICT_REJECT ? "\n" : ",");
+    out("The %s: sessions %" PRIu64 ", held %" PRIu64 "; messages %s %" PRIu64 ", %sdelayed %" PRIu64
+        ", %srefused %" PRIu64, it->name, it->sessions, it->held, it->has_backend ? "passed on" : "accepted",
+        it->accepted, report->enforce ? "" : "would have been ", it->delayed,
+        report->enforce ? "" : "would have been ", it->refused);
+    if (it->has_backend)
+        out("; in clear text the server took %" PRIu64 " and deferred %" PRIu64, it->queued, it->deferred);
+    out("\n");
 }
 
-static void print_status(const BpReply *reply)
+static void print_status(const Report *report)
 {
-    const char *level = bp_get(reply, "level");
+    const char *level = level_names[report->level];
     out("Level: ");
     out_coloured(level_colour(level), 0, level);
-    out("\n\n");
-    out_coloured(BOLD, name_width(reply), "Resource");
-    out_coloured(BOLD, 0, " Value  Level        Normal   Medium     High\n");
-    EACH_VALUE (name, reply, "resource")
-        print_resource(reply, name);
-    EACH_VALUE (name, reply, "resource")
-        print_weekly(reply, name);
-    out("\nMail: ");
-    print_decisions(reply);
     out("\n");
-    if (*field(reply, "override", "by")) {
-        out_coloured(YELLOW, 0, "Override");
-        out(": all mail is accepted for %s more, at the request of %s.\n",
-            duration_phrase(field_number(reply, "override", "remaining_ms")).text,
-            field(reply, "override", "by"));
-        if (*field(reply, "override", "until_free"))
-            out("  It ends sooner at %s free.\n",
-                size_phrase(field_number(reply, "override", "until_free"), ROUND_DOWN).text);
-        if (*field(reply, "override", "reason"))
-            out("  The reason given: %s\n", field(reply, "override", "reason"));
-    }
-    print_list(reply, "action", "Asked of the mail server: ", "\n");
-    print_list(reply, "enforcer", "Enforced by: ", "\n");
-    if (!bp_next(reply, "enforcer", NULL))
-        out(NOTHING_ENFORCES "\n");
-    EACH_VALUE (sentence, reply, EXCHANGE_SCOPE ".summary")
-        out("%s\n", sentence);
+    out_lines(report->mail, "", "");
+    out("\n");
+    out_coloured(BOLD, name_width(report), "Resource");
+    out_coloured(BOLD, 0, " Value  Level        Normal   Medium     High\n");
+    EACH_RESOURCE (it, report)
+        print_resource(it, name_width(report));
+    EACH_RESOURCE (it, report)
+        print_weekly(report, it);
+    out("\nDecisions: ");
+    print_decisions(report);
+    out("\n");
+    print_list(report->actions, "Asked of the mail server: ", "\n");
+    out_lines(report->connections, "", "");
+    out_lines(report->exchange_summary, "", "");
     for (FrontEnd front_end = 0; front_end < FRONT_END_COUNT; front_end++)
-        print_front_end(reply, front_end_names[front_end]);
-    EACH_VALUE (error, reply, "config_error") {
+        print_front_end(report, &report->front_ends[front_end]);
+    EACH_LINE (error, report->config_errors) {
         out_coloured(RED, 0, "Config error");
-        out(" (the last good settings are in force): %s\n", error);
+        out(" (the last good settings are in force): %.*s\n", SPAN_ARGS(error));
     }
-    EACH_VALUE (warning, reply, "warning") {
+    EACH_LINE (warning, report->warnings) {
         out_coloured(YELLOW, 0, "Warning");
-        out(": %s\n", warning);
+        out(": %.*s\n", SPAN_ARGS(warning));
     }
 }
 
 static Exit run_status(const Arguments *arguments)
 {
-    BpReply reply;
-    const Exit code = ask_verb(arguments, "status", &reply);
-    if (code == EXIT_FINE)
-        (arguments->options[OPTION_JSON] ? json_status : print_status)(&reply);
+    Exit code;
+    const Report *report = ask_report(arguments, REPORT_STATUS, &code);
+    if (report && arguments->options[OPTION_JSON])
+        print_report_json(report, REPORT_STATUS);
+    else if (report)
+        print_status(report);
     return code;
 }
 
-static void print_change(const BpReply *reply)
+static void print_change(const Report *report)
 {
     out("%s  ", time_phrase(wall_clock_ms() / SECOND * SECOND).text);
-    out_coloured(level_colour(bp_get(reply, "level")), 8, bp_get(reply, "level"));
-    print_decisions(reply);
-    EACH_VALUE (name, reply, "resource") {
-        const char *level = field(reply, name, "level");
-        if (strcmp(level, level_names[LEVEL_NORMAL]) != 0)
-            out("; %s is %s", name, level);
-    }
-    print_list(reply, "action", "; asking for ", "");
-    out("%s\n", *field(reply, "override", "by") ? "; override" : "");
+    out_coloured(level_colour(level_names[report->level]), 8, level_names[report->level]);
+    print_decisions(report);
+    EACH_RESOURCE (it, report)
+        if (it->level != LEVEL_NORMAL)
+            out("; %s is %s", it->name, level_names[it->level]);
+    print_list(report->actions, "; asking for ", "");
+    out("%s. %s\n", report->has_override ? "; override" : "", report->headline);
 }
 
 static Exit run_watch(const Arguments *arguments)
@@ -194,7 +168,10 @@ static Exit run_watch(const Arguments *arguments)
     if (code != EXIT_FINE)
         return code;
     for (;;) {
-        (arguments->options[OPTION_JSON] ? json_status : print_change)(&reply);
+        if (arguments->options[OPTION_JSON])
+            print_report_json(report_of(&reply), REPORT_STATUS);
+        else
+            print_change(report_of(&reply));
         out_flush();
         if (bp_receive(client, &reply, INFINITE) == BP_OK)
             continue;
@@ -211,9 +188,10 @@ const Command command_status = {
     0,
     WITH(JSON),
     "[--json]",
-    "Shows the level, each resource, each source's decision and any warnings.",
+    "Shows what senders meet, each resource, who is connected and any warnings.",
     "bpctl status\n"
     "Level: Normal\n"
+    "No mail is refused.\n"
     "\n"
     "Resource         Value  Level        Normal   Medium     High\n"
     "DatabaseDisk       50%  Normal          80%      85%      90%  50 MB free on D:\n"

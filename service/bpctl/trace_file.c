@@ -3,8 +3,9 @@
 #include "service/bpctl/output.h"
 #include "service/bpctl/perfmon_file.h"
 
-static void print_message(const char *message)
+static void print_message(void *context, const char *message, bool is_error)
 {
+    (void)context, (void)is_error;
     complain("%s", message);
 }
 
@@ -36,7 +37,8 @@ static void rate_row(void *context, const TraceRow *row)
     rated.has_record = true;
     rated.recorded = (Recorded){.level = state->pressure.overall,
                                 .refuses_at = state->refuses_at,
-                                .delay_ms = state->delay_ms};
+                                .delay_ms = state->delay_ms,
+ .flow = flow_of_decision(state->refuses_at, state->delay_ms)};
     for (size_t i = 0; i < rater->plan->count; i++)
         if (state->resources[i].level != LEVEL_NORMAL)
             rated.recorded.causes[rater->match.series[i]] = true;
@@ -56,8 +58,43 @@ Plan *trace_load_plan(const char *path)
     return NULL;
 }
 
-bool trace_read_rated(const Arguments *arguments, const char *path, RowHandler *handler,
-                      void *context)
+static struct {
+    const RecordReader *reader;
+    JournalFile journal;
+    TraceVisit visit;
+} record;
+
+static void give_row(void *context, const TraceRow *row)
+{
+    const RecordReader *reader = record.reader;
+    journal_file_give(&record.journal, reader->history, row, &record.visit.reader.catalog, reader->on_row, context);
+    if (row)
+        reader->on_row(context, row);
+}
+
+static void tell_damage(void *context, const char *message, bool is_error)
+{
+    complain("%s", message);
+    if (is_error && record.reader->on_damage)
+        record.reader->on_damage(context, message);
+}
+
+static bool read_with_journal(const char *path, const RecordReader *reader)
+{
+    char buffer[PATH_SIZE];
+    Text why = TEXT_ON(buffer);
+    record.reader = reader;
+    record.visit = (TraceVisit){.on_row = give_row, .on_message = tell_damage, .reads_on = true, .context = reader->context};
+    journal_file_open_beside(&record.journal, path, &why);
+    const bool whole = trace_file_read(path, &record.visit);
+    give_row(reader->context, NULL);
+    journal_file_close(&record.journal);
+    if (why.size > 0)
+        tell_damage(reader->context, why.data, true);
+    return whole && why.size == 0;
+}
+
+bool trace_read_record(const Arguments *arguments, const char *path, const RecordReader *reader)
 {
     const char *config = arguments->options[OPTION_CONFIG];
     const char *counters = arguments->options[OPTION_COUNTERS];
@@ -65,10 +102,10 @@ bool trace_read_rated(const Arguments *arguments, const char *path, RowHandler *
         if (config || counters)
             complain("warning: a trace is shown as it was recorded; --config and --counters are "
                      "for a Performance Monitor log");
-        return trace_read(path, handler, context);
+        return read_with_journal(path, reader);
     }
     Plan *plan = trace_load_plan(config);
-    Rater rater = {.plan = plan, .handler = handler, .context = context};
+    Rater rater = {.plan = plan, .handler = reader->on_row, .context = reader->context};
     const bool whole = plan && perfmon_file_read(path, plan, counters, rate_row, &rater);
     plan_free(plan);
     return whole;

@@ -1,7 +1,7 @@
 #include "service/core/accounts.h"
 
 #include "config/win32/system.h"
-#include "service/io/errand.h"
+#include "service/io/timed_call.h"
 
 #include <string.h>
 
@@ -19,18 +19,18 @@ typedef struct {
     DWORD error;
 } Answer;
 
-static Errands pool;
-static Answer answers[ERRANDS_MOST];
+static TimedCalls pool;
+static Answer answers[TIMED_CALLS_MOST];
 static Remembered remembered[ACCOUNTS_MOST];
 static size_t oldest;
 
-static void look_up(Errand *errand)
+static void look_up(TimedCall *call)
 {
-    Answer *answer = &answers[errand->index];
+    Answer *answer = &answers[call->index];
     wchar_t domain[256];
     DWORD size = sizeof answer->sid, domain_size = COUNT_OF(domain);
     SID_NAME_USE use;
-    const bool found = LookupAccountNameW(NULL, wide(errand->subject).text, &answer->sid, &size,
+    const bool found = LookupAccountNameW(NULL, wide(call->subject).text, &answer->sid, &size,
                                           domain, &domain_size, &use);
     answer->error = found ? ERROR_SUCCESS : GetLastError();
 }
@@ -49,11 +49,11 @@ static Remembered *remember(const char *name)
 
 static void refresh(Remembered *entry, Text *why)
 {
-    Errand *errand = errand_take(&pool, entry->name, why);
-    if (!errand || (!errand->is_late && !errand_run(errand, look_up, LIMIT_MS, why)))
+    TimedCall *call = timed_call_take(&pool, entry->name, why);
+    if (!call || (!call->is_late && !timed_call_run(call, look_up, LIMIT_MS, why)))
         return;
-    errand->is_late = false;
-    const Answer *answer = &answers[errand->index];
+    call->is_late = false;
+    const Answer *answer = &answers[call->index];
     entry->error = answer->error;
     entry->account.is_current = true;
     if (answer->error == ERROR_SUCCESS)

@@ -4,13 +4,14 @@
 #include "service/core/exchange_watch.h"
 #include "service/core/faults.h"
 #include "service/core/forecast_feed.h"
+#include "service/core/history_feed.h"
+#include "service/core/known_facts.h"
 #include "service/core/notices.h"
 #include "service/core/override.h"
 #include "service/core/recorder.h"
 #include "service/core/sampler.h"
 #include "service/core/settings.h"
 #include "service/core/store.h"
-#include "service/core/volumes_file.h"
 #include "service/io/loop.h"
 
 #include <string.h>
@@ -47,6 +48,7 @@ static void on_sample(Sample *sample)
     snapshot->time = sample->time;
     snapshot->now = loop_now();
     forecast_feed_step(snapshot, sample->kind, is_due);
+    known_facts_step(snapshot->time);
     faults_review();
 
     /* First, so that the events can say which front ends are working. */
@@ -56,8 +58,7 @@ static void on_sample(Sample *sample)
     for (size_t i = 0; i < snapshot->plan->count; i++)
         if (is_due[i])
             notice_of_forecast(snapshot, i);
-    recorder_add(snapshot->plan, sample, after);
-    volumes_file_save();
+    history_feed_step(sample);
     if (sample->kind == STEP_START ||
         memcmp(&before.pressure, &after->pressure, sizeof before.pressure) != 0)
         store_pressure(after->pressure);
@@ -76,6 +77,7 @@ static void on_plan(const Plan *plan)
     policy_carry(&snapshot->state, old, plan);
     plan_carry(old, plan, snapshot->facts, sizeof *snapshot->facts);
     forecast_feed_carry(old, plan);
+    history_feed_carry(old, plan);
     plan_carry(old, plan, core.notices.in_doubt, sizeof *core.notices.in_doubt);
     sampler_reconfigure();
 }
@@ -98,7 +100,9 @@ static void stop_when_idle(Timer *timer)
         are_idle = are_idle && (*it)->is_idle();
     if (!are_idle)
         core.stop_by = loop_now() + STOP_SAVE_MS;
-    if ((are_idle && store_is_idle() && recorder_is_idle() && volumes_file_is_idle()) ||
+    else
+        history_feed_stop();
+    if ((are_idle && store_is_idle() && history_feed_is_idle() && known_facts_are_saved()) ||
         loop_now() >= core.stop_by)
         loop_quit();
     else
@@ -166,17 +170,25 @@ static void link_test_alerts(const CoreLink *link)
         (*it)->on_alert_test();
 }
 
+static void link_announce_drill(const CoreLink *link)
+{
+    (void)link;
+    EACH_SUBSCRIBER (it, on_drill)
+        (*it)->on_drill();
+}
+
 ExitCode core_open(const CoreOptions *options, const CoreLink **link)
 {
-    core.link = (CoreLink){&core.snapshot, &core.snapshot.activity, &core.ledger,
-                           &core.reports,  link_set_fault,          link_set_override,
-                           link_reload,    link_is_writer,          link_test_alerts,
-                           &core.volumes};
+    core.link = (CoreLink){.snapshot = &core.snapshot, .activity = &core.snapshot.activity, .ledger = &core.ledger,
+        .reports = &core.reports, .volumes = &core.volumes, .set_fault = link_set_fault, .set_override = link_set_override,
+        .reload = link_reload, .is_writer = link_is_writer, .test_alerts = link_test_alerts, .announce_drill = link_announce_drill};
+    core.ledger.mutex = system_mutex();
+    core.snapshot.started = loop_now();
     *link = &core.link;
     faults_start(&core.snapshot);
     ledger_start(&core.ledger, wall_clock_ms());
-    if (!store_start(options->state_folder) || !recorder_start(options->state_folder) ||
-        !volumes_file_start(options->state_folder, &core.volumes))
+    if (!store_start(options->state_folder) || !history_feed_start(options->state_folder, &core.snapshot) ||
+        !known_facts_start(options->state_folder, &core.volumes, core.snapshot.activity.contacts))
         return EXIT_NO_RESOURCES;
     core.snapshot.traces = recorder_folder();
     return settings_start(options, (SettingsHandlers){on_plan, on_errors, on_reloaded});

@@ -2,6 +2,7 @@
 
 #include "eventlog/win32/writer.h"
 #include "monitor/wording/fault_words.h"
+#include "service/core/journal.h"
 #include "service/io/loop.h"
 
 #include <string.h>
@@ -26,6 +27,8 @@ static void tell(Fault fault)
     if (strcmp(told, text) == 0 || !fault_may_tell(&faults.dampers[fault], loop_now()))
         return;
     event_write(*text ? &(Event){EVENT_FAULT, {text}} : &(Event){EVENT_FAULT_ENDED, {told}});
+    if (fault != FAULT_JOURNAL)
+        journal_note(*text ? ENTRY_FAULT : ENTRY_FAULT_END, *text ? text : told);
     memcpy(told, text, NOTE_SIZE);
 }
 
@@ -43,6 +46,8 @@ void faults_review(void)
         Text text = TEXT_ON(faults.snapshot->faults[FAULT_MAX_HELD + lapse]);
         fault_word_lapse(&faults.lapses, faults.snapshot, lapse, &text);
     }
+    Text deferring = TEXT_ON(faults.snapshot->faults[FAULT_DEFERRING]);
+    fault_word_deferring(faults.snapshot, &deferring);
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         tell(fault);
 }

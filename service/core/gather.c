@@ -39,6 +39,16 @@ static void check_volume(const CoreLink *link, const Feeds *feeds, size_t index,
         known_volumes_check(link->volumes, own->task.target, &own->result.volume, note);
 }
 
+/* A spool is counted only as far as its High threshold, and its first count may be under way. */
+static bool is_unfinished_count(Feed *const feeds[PROBES_PER_RESOURCE], Reading reading)
+{
+    for (size_t i = 0; i < PROBES_PER_RESOURCE && feeds[i]; i++)
+        if (feeds[i]->task.kind == PROBE_SPOOL && reading.state == READING_TAKEN &&
+            reading.amount == feeds[i]->result.reading.amount)
+            return !feeds[i]->counted || reading.amount >= feeds[i]->task.option;
+    return false;
+}
+
 static Reading take_counts(const CoreLink *link, const Resource *resource, Reading probed,
                            Facts *facts)
 {
@@ -71,6 +81,7 @@ void gather_sample(const CoreLink *link, const Feeds *feeds, Sample *sample, Fac
             check_volume(link, feeds, i, &note);
         } else if (resource->measure == MEASURE_COUNT) {
             reading = take_counts(link, resource, reading, &facts[i]);
+            facts[i].is_at_least = is_unfinished_count(feeds->of[i], reading);
         } else if (resource->measure == MEASURE_MEMORY_LOAD ||
                    (resource->measure == MEASURE_PROCESS && memory_size == 0)) {
             reading = memory_load;

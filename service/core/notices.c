@@ -4,6 +4,7 @@
 #include "eventlog/win32/writer.h"
 #include "monitor/trace/trace.h"
 #include "monitor/wording/warnings.h"
+#include "service/core/journal.h"
 #include "service/core/recorder.h"
 
 static void write_event(void *unused, const Event *event)
@@ -58,18 +59,14 @@ static void note_clock(Notices *notices, const Snapshot *snapshot, StepKind kind
 
 static void tell_recorder(Notices *notices, const Snapshot *snapshot, StepKind kind)
 {
-    uint64_t refused = 0, delayed = 0;
-    for (FrontEnd i = 0; i < FRONT_END_COUNT; i++) {
-        refused += snapshot->activity.front_ends[i].messages[VERDICT_REJECT];
-        delayed += snapshot->activity.front_ends[i].messages[VERDICT_DELAY];
-    }
-    recorder_count(refused, delayed);
     if (kind != STEP_START && kind != STEP_RELOAD)
         return;
     char buffer[TRACE_NOTE_SIZE];
     Text note = TEXT_ON(buffer);
     changes_describe(&notices->changes, snapshot->plan->config, &note);
     recorder_note(STEP_RELOAD, note.data);
+    if (kind == STEP_RELOAD)
+        journal_note(ENTRY_CONFIG, note.data);
 }
 
 void notices_for_step(Notices *notices, const Snapshot *snapshot, const State *before,
@@ -86,4 +83,10 @@ void notices_for_step(Notices *notices, const Snapshot *snapshot, const State *b
 void notice_of_forecast(const Snapshot *snapshot, size_t index)
 {
     event_for_forecast(snapshot, index, write_event, NULL);
+    char buffer[JOURNAL_LINE_SIZE];
+    Text note = TEXT_ON(buffer);
+    const Facts *facts = &snapshot->facts[index];
+    text_format(&note, "%s%s%s reaches Medium in about %s.", snapshot->plan->resources[index].name,
+                *facts->volume ? " on " : "", facts->volume, duration_phrase(facts->outlook.medium_in_ms).text);
+    journal_note(ENTRY_FORECAST, note.data);
 }

@@ -2,6 +2,7 @@
 
 #include "eventlog/win32/writer.h"
 #include "monitor/wording/explain.h"
+#include "service/core/journal.h"
 #include "service/core/recorder.h"
 #include "service/core/sampler.h"
 #include "service/io/loop.h"
@@ -20,6 +21,7 @@ static void close_override(const char *how)
     Text note = TEXT_ON(buffer);
     text_format(&note, "Override ended: %s", how);
     recorder_note(STEP_OVERRIDE, note.data);
+    journal_note(ENTRY_OVERRIDE_END, note.data);
 }
 
 static void end(const char *how)
@@ -51,6 +53,7 @@ void override_apply(Override *in_force, const Override *wanted)
         text_format(&note, "Override by %s for %s.%s", wanted->by,
                     duration_phrase(seconds * SECOND).text, terms.data);
         recorder_note(STEP_OVERRIDE, note.data);
+        journal_note(ENTRY_OVERRIDE, note.data);
         timer_at(&current.expiry, wanted->until);
         sampler_repeat(STEP_OVERRIDE);
     } else if (current.expiry.is_set) {

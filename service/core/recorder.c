@@ -1,7 +1,6 @@
 #include "service/core/recorder.h"
 
 #include "config/win32/listing.h"
-#include "monitor/trace/trace.h"
 #include "service/core/faults.h"
 #include "service/io/worker.h"
 
@@ -23,6 +22,7 @@ typedef struct {
     Text rows;
     char header[TRACE_ROW_SIZE]; /* the one in force before the first of them */
     uint64_t keep_bytes;
+    uint64_t refused, delayed; /* the sums of its rows */
     char storage[ROWS_SIZE];
 } Batch;
 
@@ -34,8 +34,6 @@ static struct {
     Batch *waiting;
     char header[TRACE_ROW_SIZE]; /* of the last row added */
     bool has_gap;
-    uint64_t refused, delayed; /* the front ends' totals */
-    TraceRemarks counts;       /* their rise since the last row that was kept */
     char reload_note[TRACE_NOTE_SIZE];
     char override_note[TRACE_NOTE_SIZE];
 
@@ -171,8 +169,10 @@ static void write_job(Worker *worker)
         recorder.error = append(header);
     if (!recorder.error)
         recorder.error = append((Span){recorder.job->rows.data, recorder.job->rows.size});
-    if (!recorder.error)
+    if (!recorder.error) {
         text_truncate(&recorder.job->rows, 0);
+        recorder.job->refused = recorder.job->delayed = 0;
+    }
 }
 
 static void submit(void)
@@ -228,7 +228,7 @@ bool recorder_is_idle(void)
 }
 
 /* When the plan changes the columns, their new names are one more line of the file. */
-static void add_row(const Plan *plan, const Sample *sample, const State *state, const char *note)
+static void add_row(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded, const char *note)
 {
     Batch *batch = recorder.waiting;
     char buffer[TRACE_ROW_SIZE];
@@ -244,17 +244,20 @@ static void add_row(const Plan *plan, const Sample *sample, const State *state, 
     }
     if (recorder.has_gap)
         text_add(&batch->rows, TRACE_GAP "\r\n");
-    recorder.counts.note = span_of(note);
-    trace_write_row(&batch->rows, plan, sample, state, recorder.counts);
+    trace_write_row(&batch->rows, plan, sample, state, recorded, span_of(note));
+    batch->refused += recorded->refused_messages;
+    batch->delayed += recorded->delayed_messages;
     batch->keep_bytes = trace_week_bytes(plan);
 }
 
-void recorder_count(uint64_t refused, uint64_t delayed)
+void recorder_add_lost_counts(Recorded *recorded)
 {
-    recorder.counts.refused_messages += excess_u64(refused, recorder.refused);
-    recorder.counts.delayed_messages += excess_u64(delayed, recorder.delayed);
-    recorder.refused = refused;
-    recorder.delayed = delayed;
+    if (recorder.worker.busy || !recorder.error)
+        return;
+    for (size_t i = 0; i < COUNT_OF(recorder.batches); i++) {
+        recorded->refused_messages += recorder.batches[i].refused;
+        recorded->delayed_messages += recorder.batches[i].delayed;
+    }
 }
 
 void recorder_note(StepKind kind, const char *note)
@@ -265,28 +268,28 @@ void recorder_note(StepKind kind, const char *note)
     text_add(&kept, note);
 }
 
-/* The counts of a row that finds no room go to the next that does. */
-static void offer_row(const Plan *plan, const Sample *sample, const State *state, const char *note)
+static void offer_row(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded, const char *note)
 {
     const bool wanted = plan->config->number[KEY_RecordTraces];
     const bool fits = wanted && recorder.waiting->rows.size + 3 * TRACE_ROW_SIZE < ROWS_SIZE;
     if (fits)
-        add_row(plan, sample, state, note);
-    if (fits || !wanted)
-        recorder.counts = (TraceRemarks){0};
+        add_row(plan, sample, state, recorded, note);
     recorder.has_gap = !fits;
 }
 
-void recorder_add(const Plan *plan, const Sample *sample, const State *state)
+void recorder_add(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded)
 {
     if (!recorder.state_folder)
         return;
     if (sample->kind != STEP_OVERRIDE)
-        offer_row(plan, sample, state, sample->kind == STEP_RELOAD ? recorder.reload_note : "");
+        offer_row(plan, sample, state, recorded, sample->kind == STEP_RELOAD ? recorder.reload_note : "");
     if (sample->kind == STEP_OVERRIDE || *recorder.override_note) {
         Sample override = *sample;
         override.kind = STEP_OVERRIDE;
-        offer_row(plan, &override, state, recorder.override_note);
+        Recorded again = *recorded;
+        if (sample->kind != STEP_OVERRIDE)
+            again.refused_messages = again.delayed_messages = 0;
+        offer_row(plan, &override, state, &again, recorder.override_note);
         *recorder.override_note = '\0';
     }
     if (plan->config->number[KEY_RecordTraces]) {

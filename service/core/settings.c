@@ -4,6 +4,7 @@
 #include "config/win32/system.h"
 #include "eventlog/win32/writer.h"
 #include "service/core/faults.h"
+#include "service/core/journal.h"
 #include "service/core/store.h"
 #include "service/core/timed_files.h"
 #include "service/io/worker.h"
@@ -147,6 +148,8 @@ static void write_errors(ServiceEvent id, const Plan *plan)
     Text lines = TEXT_ON(buffer);
     config_list_messages(&plan->config->errors, &lines);
     event_write(&(Event){(uint16_t)id, {lines.data}});
+    if (id == EVENT_CONFIG_ERROR)
+        journal_note(ENTRY_CONFIG_REJECTED, lines.data);
 }
 
 static void reject(Plan *plan, bool asked)

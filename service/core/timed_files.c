@@ -1,7 +1,7 @@
 #include "service/core/timed_files.h"
 
 #include "config/win32/system.h"
-#include "service/io/errand.h"
+#include "service/io/timed_call.h"
 
 #include <stdlib.h>
 
@@ -15,33 +15,33 @@ typedef struct {
     char why[WHY_SIZE];
 } Answer;
 
-static Errands pool;
-static Answer answers[ERRANDS_MOST];
+static TimedCalls pool;
+static Answer answers[TIMED_CALLS_MOST];
 
-static void read_file(Errand *errand)
+static void read_file(TimedCall *call)
 {
-    Answer *answer = &answers[errand->index];
+    Answer *answer = &answers[call->index];
     Text why = TEXT_ON(answer->why);
     char *data;
-    answer->result = system_config_io.read(errand->subject, &data, &answer->size, &why);
+    answer->result = system_config_io.read(call->subject, &data, &answer->size, &why);
     answer->data = answer->result == FILE_READ ? data : NULL;
 }
 
-static void stamp_file(Errand *errand)
+static void stamp_file(TimedCall *call)
 {
-    answers[errand->index].stamp = file_stamp(errand->subject);
+    answers[call->index].stamp = file_stamp(call->subject);
 }
 
 /* NULL if there is no answer in time. A late one is never used: the file may have changed since. */
-static Answer *ask(const char *path, void (*run)(Errand *errand), Text *why)
+static Answer *ask(const char *path, void (*run)(TimedCall *call), Text *why)
 {
-    Errand *errand = errand_take(&pool, path, why);
-    if (!errand)
+    TimedCall *call = timed_call_take(&pool, path, why);
+    if (!call)
         return NULL;
-    Answer *answer = &answers[errand->index];
+    Answer *answer = &answers[call->index];
     free(answer->data);
     answer->data = NULL;
-    return errand_run(errand, run, LIMIT_MS, why) ? answer : NULL;
+    return timed_call_run(call, run, LIMIT_MS, why) ? answer : NULL;
 }
 
 FileResult timed_file_read(const char *path, char **data, size_t *size, Text *why)

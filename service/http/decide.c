@@ -23,18 +23,22 @@ static Decision decision_for(const Snapshot *snapshot, const HttpQuery *query)
 
 HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t now)
 {
-    if (drill_claims(core, front_end_names[FRONT_END_HTTP], span_of(query->from), now))
+    const bool can_delay = query->hold || query->waits;
+    if (drill_claims(&core->activity->drill, span_of(query->from), now)) {
+        drill_meet(core->activity, FRONT_END_HTTP, !can_delay);
         return (HttpRuling){.decision = {VERDICT_REJECT, 0, NO_RESOURCE}};
+    }
     FrontEndStatus *status = &core->activity->front_ends[FRONT_END_HTTP];
     const Decision decision = decision_for(core->snapshot, query);
     const bool enforcing = is_enforcing(core->snapshot);
-    core->activity->http_used_until = now + ASKED_LATELY_MS;
+    contact_note(&core->activity->contacts[FRONT_END_HTTP], !can_delay);
     if (enforcing && decision.verdict == VERDICT_DELAY && query->hold &&
         status->held < HTTP_HELD_MOST) {
         status->sessions = ++status->held;
         return (HttpRuling){decision, true};
     }
-    status->messages[decision.verdict]++;
+    const bool waits = query->waits || (query->hold && !enforcing);
+    status->messages[decision.verdict == VERDICT_DELAY && !waits ? VERDICT_ACCEPT : decision.verdict]++;
     return (HttpRuling){.decision = enforcing ? decision : acceptance};
 }
 

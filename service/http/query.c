@@ -56,6 +56,8 @@ void http_query_parse(Span text, HttpQuery *query)
     query->has_address = address_parse(parameter(text, "ip", buffer), &query->address);
     query->authenticated = is_yes(parameter(text, "auth", buffer));
     query->hold = is_yes(parameter(text, "hold", buffer));
+    query->waits = is_yes(parameter(text, "waits", buffer));
+    query->steers = is_yes(parameter(text, "steers", buffer));
     if (!span_to_number(parameter(text, "size", buffer), &query->size))
         query->size = 0;
 }

@@ -19,6 +19,8 @@ typedef struct {
     bool has_address;
     bool authenticated;
     bool hold;
+    bool waits;  /* the caller waits out a delay by itself */
+    bool steers; /* of a health route: the caller sends mail elsewhere on a 503 */
     Address address;
     uint64_t size;
     char from[HTTP_VALUE_SIZE];

@@ -1,8 +1,6 @@
 #include "service/http/routes.h"
 
-#include "monitor/wording/health.h"
-#include "monitor/wording/metrics.h"
-#include "monitor/wording/status_json.h"
+#include "monitor/wording/report_formats.h"
 #include "service/http/host.h"
 #include "service/http/listening.h"
 
@@ -30,13 +28,18 @@ static void fail(const Call *call, HttpStatus status, const char *line)
     text_format(call->body, "%s\n", line);
 }
 
-static void judge_health(const Call *call, Source source, const char *refusal)
+/* A balancer applies the decision by sending mail elsewhere, whoever else does. */
+static void judge_health(const Call *call, Level failing, const char *refusal)
 {
-    const Snapshot *snapshot = call->core->snapshot;
-    if (health_blockage(snapshot))
+    http_query_parse(call->query, &call->answer->query);
+    if (call->answer->query.steers)
+        contact_note(&call->core->activity->contacts[ENFORCER_BALANCER], failing == LEVEL_HIGH);
+    const Outcome outcome = outcome_of(call->core->snapshot, call->now);
+    const bool is_meant = link_config(call->core)->number[KEY_EnforceDecisions];
+    if (outcome.flow == FLOW_BLOCKED)
         fail(call, HTTP_UNAVAILABLE, "no mail can pass the gate");
-    else if (link_config(call->core)->number[KEY_EnforceDecisions] &&
-             policy_decide_for(&snapshot->state, source).verdict == VERDICT_REJECT)
+    else if (outcome.meets[failing == LEVEL_HIGH ? SENDER_TRUSTED : SENDER_INTERNET] == VERDICT_REJECT ||
+             (is_meant && flow_level(outcome.wanted) >= failing))
         fail(call, HTTP_UNAVAILABLE, refusal);
     else
         text_add(call->body, "ok\n");
@@ -44,13 +47,17 @@ static void judge_health(const Call *call, Source source, const char *refusal)
 
 static void health(const Call *call)
 {
-    /* Of the senders that come by SMTP, trusted ones are the last to be refused. */
-    judge_health(call, SOURCE_EXCHANGE, "all mail is refused");
+    judge_health(call, LEVEL_HIGH, "all mail is refused");
 }
 
 static void internet_health(const Call *call)
 {
-    judge_health(call, SOURCE_INTERNET, "Internet mail is refused");
+    judge_health(call, LEVEL_MEDIUM, "Internet mail is refused");
+}
+
+static void write_status(const Report *report, Text *body)
+{
+    report_write_json(report, REPORT_STATUS, body);
 }
 
 typedef enum {
@@ -74,9 +81,9 @@ static const Route routes[] = {
     {"/health/internet", BALANCERS, .answer = internet_health},
     {"/metrics", READERS,
      .document = {"text/plain; version=0.0.4; charset=utf-8", METRICS_SIZE,
-                  .write = metrics_write}},
+                  .write = report_write_metrics}},
     {"/status", READERS,
-     .document = {"application/json", STATUS_JSON_SIZE, .write = status_json_write}},
+     .document = {"application/json", REPORT_JSON_SIZE, .write = write_status}},
 };
 
 static const Route *route_for(Span path)

@@ -26,12 +26,12 @@ typedef struct {
     const char *own_names; /* this computer's, parted by commas */
 } HttpRequest;
 
-/* A reply that is long or slow to make. It is written away from the loop, from a copy of the
-   status, so that it delays no decision. */
+/* A reply that is long or slow to make. It is written away from the loop, from a report
+   of its own, so that it delays no decision. */
 typedef struct {
     const char *content_type;
     size_t size_most;
-    void (*write)(FieldList status, Text *body);
+    void (*write)(const Report *report, Text *body);
     /* In place of `write`, for one that needs the record, and so waits for the disk. */
     void (*write_page)(const Page *page, Text *body);
 } HttpDocument;

@@ -23,7 +23,6 @@ static struct {
     _Atomic DWORD threads[SIDE_LOOPS_MOST]; /* each thread enters its own id */
     size_t count;
 } side;
-static SRWLOCK state_lock = SRWLOCK_INIT;
 static uint64_t ticks_per_second;
 
 /* Thread-local storage will not do: the compiler's allocates, and Windows' clears the last error.
@@ -53,14 +52,9 @@ bool loop_create(void)
     return open_port(&main_loop);
 }
 
-void loop_lock(void)
+Loop *loop_main(void)
 {
-    AcquireSRWLockExclusive(&state_lock);
-}
-
-void loop_unlock(void)
-{
-    ReleaseSRWLockExclusive(&state_lock);
+    return &main_loop;
 }
 
 uint64_t loop_now(void)
@@ -96,8 +90,7 @@ bool loop_attach(HANDLE handle)
 
 OVERLAPPED *operation_prepare(Operation *operation)
 {
-    *operation = (Operation){
-        .done = operation->done, .without_lock = operation->without_lock, .pending = true};
+    *operation = (Operation){.done = operation->done, .pending = true};
     return &operation->overlapped;
 }
 
@@ -124,15 +117,10 @@ void loop_post(Operation *operation)
         Sleep(50);
 }
 
-static void complete(const Loop *loop, Operation *operation, DWORD bytes, bool succeeded)
+static void complete(Operation *operation, DWORD bytes, bool succeeded)
 {
-    const bool locks = loop == &main_loop && !operation->without_lock;
     operation->pending = false;
-    if (locks)
-        loop_lock();
     operation->done(operation, bytes, succeeded);
-    if (locks)
-        loop_unlock();
 }
 
 /* Runs those that are ready now. Any that they start wait for the next round, behind the port, so
@@ -144,7 +132,7 @@ static void run_ready(Loop *loop)
     loop->ready_end = &loop->ready;
     for (Operation *operation; (operation = next);) {
         next = operation->next;
-        complete(loop, operation, operation->bytes, operation->succeeded);
+        complete(operation, operation->bytes, operation->succeeded);
     }
 }
 
@@ -153,11 +141,7 @@ static void run_timers(Loop *loop)
     const uint64_t now = loop_now();
     for (Timer *timer; (timer = loop->timers.soonest) && timer->due <= now;) {
         timers_cancel(&loop->timers, timer);
-        if (loop == &main_loop)
-            loop_lock();
         timer->fire(timer);
-        if (loop == &main_loop)
-            loop_unlock();
     }
 }
 
@@ -181,7 +165,7 @@ static void run_port(Loop *loop)
         return;
     for (ULONG i = 0; i < count; i++) {
         OVERLAPPED *overlapped = entries[i].lpOverlapped;
-        complete(loop, CONTAINER_OF(overlapped, Operation, overlapped),
+        complete(CONTAINER_OF(overlapped, Operation, overlapped),
                  entries[i].dwNumberOfBytesTransferred, overlapped->Internal == 0);
     }
 }

@@ -16,8 +16,6 @@ struct Operation {
     DWORD bytes;
     bool succeeded;
     bool pending; /* started, and `done` not yet called; its owner may read this */
-    /* Its owner may set this, to have the main loop call `done` without the state lock. */
-    bool without_lock;
 };
 
 typedef struct Loop Loop;
@@ -29,15 +27,10 @@ bool loop_create(void);
 void loop_run(void);
 void loop_quit(void);
 
+Loop *loop_main(void);
 /* From the main loop: starts a side loop, which runs until the process ends. NULL, with the cause
    in GetLastError, if it cannot. */
 Loop *loop_start_side(void);
-
-/* The state lock guards all that loops share. The main loop holds it whenever it calls a timer or
-   an operation, so a side loop never sees a change half made. A side loop takes it for itself, and
-   makes no call to a socket while it has it. It cannot be taken twice. */
-void loop_lock(void);
-void loop_unlock(void);
 
 /* Milliseconds on a clock that setting the time does not move. */
 uint64_t loop_now(void);

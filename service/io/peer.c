@@ -132,23 +132,18 @@ void peer_open(Peer *peer, SOCKET socket, Wire *wire, void (*changed)(Peer *peer
     *peer = (Peer){.socket = socket,
                    .wire = wire,
                    .changed = changed,
-                   .read = {.done = on_read, .without_lock = true},
-                   .write = {.done = on_written, .without_lock = true}};
+                   .read = {.done = on_read},
+                   .write = {.done = on_written}};
     *wire = (Wire){.in = {.data = peer->small_in, .capacity = BUFFER_SIZE},
                    .out = {.data = peer->small_out, .capacity = BUFFER_SIZE}};
-}
-
-void peer_dial(Peer *peer, const Endpoint *endpoint)
-{
-    peer->connecting = true;
-    peer->socket = socket_connect(endpoint, &peer->read);
-    peer->connect_error = GetLastError();
 }
 
 void peer_connect(Peer *peer, const Endpoint *endpoint, Wire *wire, void (*changed)(Peer *peer))
 {
     peer_open(peer, INVALID_SOCKET, wire, changed);
-    peer_dial(peer, endpoint);
+    peer->connecting = true;
+    peer->socket = socket_connect(endpoint, &peer->read);
+    peer->connect_error = GetLastError();
 }
 
 static void start_write(Peer *peer)

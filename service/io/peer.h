@@ -1,5 +1,5 @@
 /* Moves bytes between a socket and a Wire, with one read and one write under way at most. A peer
-   stays on one loop, and `changed` is called without the state lock. */
+   stays on one loop. */
 #pragma once
 
 #include "config/base/buffer.h"
@@ -24,10 +24,9 @@ struct Peer {
     char small_out[BUFFER_SIZE];
 };
 
-/* `socket` is connected and on the loop, or is INVALID_SOCKET until peer_dial. */
+/* `socket` is connected and on the loop. */
 void peer_open(Peer *peer, SOCKET socket, Wire *wire, void (*changed)(Peer *peer));
-void peer_dial(Peer *peer, const Endpoint *endpoint);
-/* Opens and dials. */
+/* Opens it on a new connection. What is written waits until that is made. */
 void peer_connect(Peer *peer, const Endpoint *endpoint, Wire *wire, void (*changed)(Peer *peer));
 
 /* Starts what reading and writing can be started. With `in_bulk`, input that comes faster than the

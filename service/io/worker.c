@@ -7,7 +7,10 @@ static DWORD WINAPI serve(void *context)
     Worker *worker = context;
     while (WaitForSingleObject(worker->wake, INFINITE) == WAIT_OBJECT_0 && worker->busy) {
         worker->run(worker);
-        loop_post(&worker->finished);
+        if (worker->done)
+            loop_post(&worker->finished);
+        else
+            SetEvent(worker->ended);
     }
     CloseHandle(worker->wake);
     worker->release(worker);
@@ -28,6 +31,8 @@ static void on_finished(Operation *operation, DWORD bytes, bool succeeded)
 bool worker_start(Worker *worker)
 {
     worker->finished.done = on_finished;
+    if (!worker->done && !worker->ended && !(worker->ended = CreateEventW(NULL, FALSE, FALSE, NULL)))
+        return false;
     worker->wake = CreateEventW(NULL, FALSE, FALSE, NULL);
     if (!worker->wake)
         return false;
@@ -35,6 +40,13 @@ bool worker_start(Worker *worker)
         return true;
     CloseHandle(worker->wake);
     return false;
+}
+
+bool worker_wait(Worker *worker, DWORD limit_ms)
+{
+    if (worker->busy && WaitForSingleObject(worker->ended, limit_ms) == WAIT_OBJECT_0)
+        worker->busy = false;
+    return !worker->busy;
 }
 
 void worker_submit(Worker *worker)

@@ -1,25 +1,27 @@
 #include "service/link/drill.h"
 
-bool drill_claims(const CoreLink *core, const char *by, Span path, uint64_t now)
+bool drill_claims(const Drill *drill, Span path, uint64_t now)
 {
-    Drill *drill = &core->activity->drill;
     if (now >= drill->until)
         return false;
     path = span_trim(path);
     span_take(&path, "<");
-    if (!span_is(span_cut(&path, "> \t"), drill->sender))
-        return false;
-    drill->met_by = by;
-    return true;
+    return span_is(span_cut(&path, "> \t"), drill->sender);
 }
 
-bool drill_claims_domain(const CoreLink *core, const char *by, Span domain, uint64_t now)
+bool drill_claims_domain(const Drill *drill, Span domain, uint64_t now)
 {
-    const Span sender = span_of(core->activity->drill.sender);
-    Span own_domain = sender;
+    Span own_domain = span_of(drill->sender);
     const Span local_part = span_cut(&own_domain, "@");
-    return span_same(span_trim(domain), own_domain) &&
-           span_same(span_cut(&own_domain, "."), local_part) && drill_claims(core, by, sender, now);
+    return now < drill->until && span_same(span_trim(domain), own_domain) &&
+           span_same(span_cut(&own_domain, "."), local_part);
+}
+
+void drill_meet(Activity *activity, Enforcer by, bool is_limited)
+{
+    activity->drill_meeting.by = by;
+    activity->drill_meeting.is_limited = is_limited;
+    activity->drill_meeting.has_met = true;
 }
 
 bool drill_make_sender(Text *sender, Span token, Span domain)

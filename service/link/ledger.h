@@ -1,6 +1,7 @@
 /* The batch point ledger: messages that are being taken in and are not yet stored. */
 #pragma once
 
+#include "config/base/mutex.h"
 #include "config/config.h"
 #include "monitor/rules/terms.h"
 
@@ -16,12 +17,13 @@ typedef struct {
 
 /* All zeros is an empty ledger. Times are milliseconds on a clock that never goes back. */
 typedef struct {
+    Mutex mutex; /* held within each call, since every loop opens and closes items */
     LedgerItem *items; /* in the order of their ids */
     size_t count;
     size_t capacity;
     size_t closed;
     uint64_t base_id; /* every id is above it */
-    uint64_t last_id;
+    _Atomic uint64_t last_id;
     uint64_t batch;
     uint64_t batch_items;
     uint64_t batch_opened;

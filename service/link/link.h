@@ -1,6 +1,6 @@
-/* All that passes between the core and a front end, on the main loop; a mail loop may use the data,
-   but not the functions, while it holds the state lock. The core publishes a const snapshot to its
-   subscribers; a front end tells of its activity through the link that it is handed. */
+/* All that passes between the core and a front end, on the main loop. The core publishes a const
+   snapshot to its subscribers; a front end tells of its activity through the link that it is
+   handed. */
 #pragma once
 
 #include "monitor/rules/snapshot.h"
@@ -24,6 +24,8 @@ struct CoreLink {
     bool (*is_writer)(const CoreLink *link, void *token);
     /* Has a test alert sent. The answers come in activity->alert_tests. */
     void (*test_alerts)(const CoreLink *link);
+    /* Call after changing activity->drill. Subscribers hear of it before it returns. */
+    void (*announce_drill)(const CoreLink *link);
     KnownVolumes *volumes;
 };
 
@@ -33,6 +35,8 @@ typedef struct {
     void (*on_step)(StepKind kind, const State *before);
     /* Every reload that was asked for is over; `was_read` is false if memory ran out. */
     void (*on_reloaded)(bool was_read);
+    /* A drill has begun or ended. */
+    void (*on_drill)(void);
     /* A writer asks for a test alert. */
     void (*on_alert_test)(void);
     /* The service is stopping: take no new work, and end what is under way by that time, unless

@@ -1,48 +1,42 @@
 #include "service/mailer/reply.h"
 
-enum { CODE_SIZE = 3 };
+#include "config/base/smtp_reply.h"
 
-static void keep(MailerReply *reply, char c)
+static void keep(MailerReply *reply, Span bytes)
 {
-    if (reply->text_size + 1 < sizeof reply->text)
+    for (size_t i = 0; i < bytes.size && reply->text_size + 1 < sizeof reply->text; i++) {
+        const char c = bytes.data[i];
         reply->text[reply->text_size++] = (char)(is_control(c) || (unsigned char)c > '~' ? '?' : c);
+    }
 }
 
-static bool take_digit(MailerReply *reply, char c)
+static MailerReplyState take_line(MailerReply *reply, Span bytes)
 {
-    if (!is_digit(c))
-        return false;
+    ReplyLine line;
+    if (!smtp_reply_line(bytes, &line) || (reply->code != 0 && line.code != reply->code) ||
+        (bytes.size > 3 && !span_has(span_of(" -"), bytes.data[3])))
+        return MAILER_REPLY_BAD;
     if (reply->code == 0)
-        keep(reply, c);
-    reply->line_code = reply->line_code * 10 + (unsigned)(c - '0');
-    if (++reply->column < CODE_SIZE)
-        return true;
-    if (reply->code == 0)
-        reply->code = reply->line_code;
-    return reply->line_code == reply->code && reply->code >= 200 && reply->code <= 599;
+        keep(reply, (Span){bytes.data, 3});
+    reply->code = line.code;
+    keep(reply, span_of(bytes.size > 3 ? " " : ""));
+    keep(reply, line.text);
+    return line.is_last ? MAILER_REPLY_WHOLE : MAILER_REPLY_PARTIAL;
 }
 
 static MailerReplyState take_byte(MailerReply *reply, char c)
 {
-    if (++reply->bytes_read > MAILER_REPLY_MOST)
+    /* A server that does not speak SMTP may never end its line. */
+    if (++reply->bytes_read > MAILER_REPLY_MOST || (reply->line_size < 3 && !is_digit(c)))
         return MAILER_REPLY_BAD;
-    if (reply->column < CODE_SIZE)
-        return take_digit(reply, c) ? MAILER_REPLY_PARTIAL : MAILER_REPLY_BAD;
-    if (c == '\r')
-        return MAILER_REPLY_PARTIAL;
     if (c == '\n') {
-        const bool is_last = !reply->line_continues;
-        reply->column = reply->line_code = 0;
-        reply->line_continues = false;
-        return is_last ? MAILER_REPLY_WHOLE : MAILER_REPLY_PARTIAL;
+        const Span line = {reply->line, reply->line_size};
+        reply->line_size = 0;
+        return take_line(reply, line);
     }
-    if (reply->column++ > CODE_SIZE) {
-        keep(reply, c);
-        return MAILER_REPLY_PARTIAL;
-    }
-    reply->line_continues = c == '-';
-    keep(reply, ' ');
-    return c == '-' || c == ' ' ? MAILER_REPLY_PARTIAL : MAILER_REPLY_BAD;
+    if (c != '\r' && reply->line_size < sizeof reply->line)
+        reply->line[reply->line_size++] = c;
+    return MAILER_REPLY_PARTIAL;
 }
 
 MailerReplyState mailer_reply_read(MailerReply *reply, Span *input)

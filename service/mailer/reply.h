@@ -16,9 +16,8 @@ typedef struct {
     /* The reader's own. */
     size_t text_size;
     size_t bytes_read;
-    size_t column;
-    unsigned line_code;
-    bool line_continues;
+    char line[512];
+    size_t line_size;
 } MailerReply;
 
 typedef enum { MAILER_REPLY_PARTIAL, MAILER_REPLY_WHOLE, MAILER_REPLY_BAD } MailerReplyState;

@@ -1,7 +1,7 @@
 #include "service/pipe/verbs.h"
 
-#include "monitor/wording/explain.h"
-#include "monitor/wording/status.h"
+#include "config/base/fields.h"
+#include "monitor/wording/report_formats.h"
 #include "monitor/wording/warnings.h"
 #include "service/link/drill.h"
 
@@ -37,23 +37,31 @@ static bool number_word(const Call *call, const char *name, uint64_t least, uint
     return (!value.data || span_to_number(value, number)) && *number >= least && *number <= most;
 }
 
+void reply_with_report(const Snapshot *snapshot, uint64_t now, ReportPart part, Text *reply)
+{
+    static Report made;
+    report_make(&made, snapshot, now, part);
+    report_write_pipe(&made, part, reply);
+}
+
 static After status(const Call *call)
 {
-    status_write(call->core->snapshot, call->now, call->reply);
+    reply_with_report(call->core->snapshot, call->now, REPORT_STATUS, call->reply);
     return AFTER_NOTHING;
 }
 
 static After explain(const Call *call)
 {
-    explain_write(call->core->snapshot, call->now, call->reply);
+    reply_with_report(call->core->snapshot, call->now, REPORT_EXPLANATION, call->reply);
     return AFTER_NOTHING;
 }
 
 static bool is_drill(const Call *call, Span domain)
 {
     const Span from = request_value(call->request, "from");
-    return (from.data && drill_claims(call->core, "pipe", from, call->now)) ||
-           (domain.data && drill_claims_domain(call->core, "pipe", domain, call->now));
+    const Drill *drill = &call->core->activity->drill;
+    return (from.data && drill_claims(drill, from, call->now)) ||
+           (domain.data && drill_claims_domain(drill, domain, call->now));
 }
 
 static After decide_verb(const Call *call)
@@ -76,11 +84,13 @@ static After decide_verb(const Call *call)
             fields_add(call->reply, NULL, "resource",
                        snapshot->plan->resources[decision.cause].name);
     }
-    if (drilled)
+    if (drilled) {
+        drill_meet(call->core->activity, ENFORCER_PIPE, false);
         return AFTER_NOTHING;
+    }
     if (!snapshot->plan->config->number[KEY_EnforceDecisions])
         fields_add_bool(call->reply, NULL, "enforce", false);
-    call->core->activity->pipe_used_until = call->now + ASKED_LATELY_MS;
+    contact_note(&call->core->activity->contacts[ENFORCER_PIPE], false);
     return AFTER_NOTHING;
 }
 
@@ -182,6 +192,9 @@ static After override_verb(const Call *call)
     if (!number_word(call, "seconds", 0, DAY / SECOND, &seconds))
         return fail(call, "syntax",
                     "seconds must be a whole number from 0, which cancels, to 86400");
+    if (seconds > 0 && outcome_of(call->core->snapshot, call->now).guard == GUARD_EXCHANGE)
+        return fail(call, "exchange", "Exchange enforces its own back pressure here, and BackPressure cannot "
+                                      "override Exchange. To see what ends the pressure, run: bpctl explain");
     const bool ended = seconds == 0 && call->core->snapshot->override.until > 0;
     char buffer[256];
     Text disk = TEXT_ON(buffer);
@@ -219,6 +232,7 @@ static After override_verb(const Call *call)
 static After drill_verb(const Call *call)
 {
     Drill *drill = &call->core->activity->drill;
+    DrillMeeting *meeting = &call->core->activity->drill_meeting;
     Drill named = {0};
     Text sender = TEXT_ON(named.sender);
     uint64_t seconds = 0;
@@ -236,12 +250,17 @@ static After drill_verb(const Call *call)
         if (call->now < drill->until)
             return fail(call, "busy", "another drill is under way; try again in a minute");
         *drill = named;
+        meeting->has_met = false;
     }
     if (request_value(call->request, "seconds").data)
         drill->until = call->now + seconds * SECOND;
+    call->core->announce_drill(call->core);
+    /* A server that asks and then ignores the answer is not connected, so the drill has to say. */
+    if (meeting->has_met && span_is(request_value(call->request, "passed"), "true"))
+        contact_note(&call->core->activity->contacts[meeting->by], meeting->is_limited);
     fields_add(call->reply, NULL, "sender", drill->sender);
-    if (drill->met_by)
-        fields_add(call->reply, NULL, "met_by", drill->met_by);
+    if (meeting->has_met)
+        fields_add(call->reply, NULL, "met_by", enforcer_names[meeting->by]);
     return AFTER_NOTHING;
 }
 
@@ -268,17 +287,18 @@ static After alert_verb(const Call *call)
 
 void reply_to_reload(const Snapshot *snapshot, bool was_read, Text *reply)
 {
+    static char buffer[WARNINGS_SIZE];
+    Text lines = TEXT_ON(buffer);
     if (!was_read) {
         reply_error(reply, "busy", "there is not enough memory to read the config");
     } else if (snapshot->config_errors) {
+        config_list_messages(snapshot->config_errors, &lines);
         fields_add(reply, NULL, "error", "config");
-        status_write_messages(reply, "message", snapshot->config_errors);
+        fields_add_lines(reply, "message", lines.data);
     } else {
-        static char buffer[WARNINGS_SIZE];
-        Text warnings = TEXT_ON(buffer);
-        warnings_foresee(snapshot->plan, &warnings);
+        warnings_foresee(snapshot->plan, &lines);
         fields_add_bool(reply, NULL, "ok", true);
-        fields_add_lines(reply, "warning", warnings.data);
+        fields_add_lines(reply, "warning", lines.data);
     }
 }
 

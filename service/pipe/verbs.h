@@ -1,6 +1,7 @@
 /* What each request does. */
 #pragma once
 
+#include "monitor/wording/report.h"
 #include "service/link/link.h"
 #include "service/pipe/protocol.h"
 
@@ -26,3 +27,5 @@ After verb_run(const CoreLink *core, Caller *caller, const Request *request, uin
                Text *reply);
 
 void reply_to_reload(const Snapshot *snapshot, bool was_read, Text *reply);
+/* The reply to `status` or `explain`. For one thread only. */
+void reply_with_report(const Snapshot *snapshot, uint64_t now, ReportPart part, Text *reply);

@@ -18,10 +18,16 @@ typedef struct {
 
 /* All that sessions share beyond the core. */
 static struct {
+    Mutex mutex;
     Admission *senders[SENDER_LISTS];
     Learned gate_held;
     Learned milter_delay_ms;
 } shared;
+
+void admission_share(Mutex mutex)
+{
+    shared.mutex = mutex;
+}
 
 static uint64_t limit_of(Learned learned, uint64_t now)
 {
@@ -113,10 +119,10 @@ static bool crowds_the_server(const Admission *admission, Source source, uint64_
 }
 
 /* Whether the gate can hold one more. If not, notes why. */
-static bool claim_room(Admission *admission, const CoreLink *core, Source source, uint64_t now)
+static bool claim_room(Admission *admission, const MailLink *link, Source source, uint64_t now)
 {
-    const Config *config = link_config(core);
-    FrontEndStatus *status = &core->activity->front_ends[FRONT_END_GATE];
+    const Config *config = link->plan->config;
+    FrontEndStatus *status = &link->activity->front_ends[FRONT_END_GATE];
     const uint64_t own = share_of(&admission->sender, status).held;
     const bool is_stranger = source == SOURCE_INTERNET;
     /* Strangers must not be able to take a trusted sender's room. */
@@ -128,12 +134,12 @@ static bool claim_room(Admission *admission, const CoreLink *core, Source source
     return !is_full && !admission->must_leave;
 }
 
-static Verdict review_hold(Admission *admission, const CoreLink *core, Envelope envelope,
+static Verdict review_hold(Admission *admission, const MailLink *link, Envelope envelope,
                            uint64_t now)
 {
-    FrontEndStatus *status = &core->activity->front_ends[admission->front_end];
-    const bool enforcing = link_config(core)->number[KEY_EnforceDecisions];
-    if (now < admission->held_until && enforcing && !core->snapshot->state.override) {
+    FrontEndStatus *status = &link->activity->front_ends[admission->front_end];
+    const bool enforcing = link->plan->config->number[KEY_EnforceDecisions];
+    if (now < admission->held_until && enforcing && !link->state->override) {
         admission->must_leave = crowds_the_server(admission, envelope.source, status->held, now);
         if (!admission->must_leave)
             return VERDICT_DELAY;
@@ -141,77 +147,98 @@ static Verdict review_hold(Admission *admission, const CoreLink *core, Envelope 
     }
     const bool refused =
         admission->must_leave ||
-        policy_decide(&core->snapshot->state, core->snapshot->plan, envelope).verdict ==
+        policy_decide(link->state, link->plan, envelope).verdict ==
             VERDICT_REJECT;
     end_hold(admission, status, refused ? VERDICT_REJECT : VERDICT_DELAY);
     return enforcing && refused ? VERDICT_REJECT : VERDICT_ACCEPT;
 }
 
-Verdict admission_ask(Admission *admission, const CoreLink *core, Envelope envelope, uint64_t now)
+static bool try_to_hold(Admission *admission, const MailLink *link, Source source, uint64_t delay_ms, uint64_t now)
+{
+    mutex_lock(&shared.mutex);
+    const bool has_room = admission->front_end != FRONT_END_GATE || claim_room(admission, link, source, now);
+    if (has_room)
+        begin_hold(admission, &link->activity->front_ends[admission->front_end], delay_ms, now);
+    mutex_unlock(&shared.mutex);
+    return has_room;
+}
+
+Verdict admission_ask(Admission *admission, const MailLink *link, Envelope envelope, uint64_t now)
 {
     admission->must_leave = false;
-    if (admission->held)
-        return review_hold(admission, core, envelope, now);
-
-    FrontEndStatus *status = &core->activity->front_ends[admission->front_end];
-    const bool enforcing = link_config(core)->number[KEY_EnforceDecisions];
-    Decision decision = policy_decide(&core->snapshot->state, core->snapshot->plan, envelope);
+    if (admission->held) {
+        mutex_lock(&shared.mutex);
+        const Verdict verdict = review_hold(admission, link, envelope, now);
+        mutex_unlock(&shared.mutex);
+        return verdict;
+    }
+    contact_note(&link->activity->contacts[admission->front_end], false);
+    const bool enforcing = link->plan->config->number[KEY_EnforceDecisions];
+    Decision decision = policy_decide(link->state, link->plan, envelope);
     if (enforcing && decision.verdict == VERDICT_DELAY) {
-        if (admission->front_end != FRONT_END_GATE ||
-            claim_room(admission, core, envelope.source, now)) {
-            begin_hold(admission, status, decision.delay_ms, now);
+        if (try_to_hold(admission, link, envelope.source, decision.delay_ms, now))
             return VERDICT_DELAY;
-        }
         decision.verdict = VERDICT_REJECT;
     }
-    status->messages[decision.verdict]++;
+    link->activity->front_ends[admission->front_end].messages[decision.verdict]++;
     return enforcing ? decision.verdict : VERDICT_ACCEPT;
 }
 
-void admission_abandon(Admission *admission, const CoreLink *core)
+void admission_abandon(Admission *admission, const MailLink *link)
 {
-    if (admission->held)
-        end_hold(admission, &core->activity->front_ends[admission->front_end], VERDICT_DELAY);
+    if (!admission->held)
+        return;
+    mutex_lock(&shared.mutex);
+    end_hold(admission, &link->activity->front_ends[admission->front_end], VERDICT_DELAY);
+    mutex_unlock(&shared.mutex);
 }
 
-void admission_charge(Admission *admission, const CoreLink *core, uint64_t now)
+void admission_charge(Admission *admission, const MailLink *link, uint64_t now)
 {
-    const Config *config = link_config(core);
-    const FrontEndStatus *status = &core->activity->front_ends[admission->front_end];
+    const Config *config = link->plan->config;
+    const FrontEndStatus *status = &link->activity->front_ends[admission->front_end];
     /* Far too few either to raise the level or to keep it up. */
     const uint64_t most = max_u64(1, config->number[KEY_BatchPointNormalThreshold] / 4);
+    mutex_lock(&shared.mutex);
     if (share_of(&admission->sender, status).ledger_items < most &&
-        ledger_begin(core->ledger, config, admission, 1, now)) {
+        ledger_begin(link->ledger, config, admission, 1, now)) {
         admission->ledger_items++;
         relist(admission, status);
     }
+    mutex_unlock(&shared.mutex);
 }
 
-void admission_discharge(Admission *admission, const CoreLink *core)
+void admission_discharge(Admission *admission, const MailLink *link)
 {
     if (admission->ledger_items == 0)
         return;
-    ledger_end_all(core->ledger, admission);
+    ledger_end_all(link->ledger, admission);
+    mutex_lock(&shared.mutex);
     admission->ledger_items = 0;
-    relist(admission, &core->activity->front_ends[admission->front_end]);
+    relist(admission, &link->activity->front_ends[admission->front_end]);
+    mutex_unlock(&shared.mutex);
 }
 
-void admission_note_full_server(const CoreLink *core, uint64_t now)
+void admission_note_full_server(const MailLink *link, uint64_t now)
 {
-    const FrontEndStatus *status = &core->activity->front_ends[FRONT_END_GATE];
+    const FrontEndStatus *status = &link->activity->front_ends[FRONT_END_GATE];
+    mutex_lock(&shared.mutex);
     const uint64_t taken = max_u64(status->held, excess_u64(status->sessions, 1));
     const uint64_t half = max_u64(1, taken / 2);
     /* While senders are still leaving, a second refusal says nothing new. */
     if (status->held > half && status->held <= limit_of(shared.gate_held, now))
         shared.gate_held = (Learned){half, now + FULL_SERVER_MEMORY};
+    mutex_unlock(&shared.mutex);
 }
 
 void admission_note_impatience(const Admission *admission, uint64_t now)
 {
     assert(admission->held);
     const uint64_t waited = excess_u64(now, admission->held_since);
+    mutex_lock(&shared.mutex);
     if (waited >= PATIENCE_LEAST)
         shared.milter_delay_ms = (Learned){waited * 3 / 4, now + IMPATIENCE_MEMORY};
+    mutex_unlock(&shared.mutex);
 }
 
 void admission_forget_servers(void)

@@ -4,7 +4,7 @@
 
 #include "config/base/address.h"
 #include "service/link/envelope.h"
-#include "service/link/link.h"
+#include "service/smtp/dialogue.h"
 
 typedef struct Admission {
     FrontEnd front_end;
@@ -23,23 +23,27 @@ typedef struct Admission {
     struct Admission **link; /* what points to this one; NULL if it is not listed */
 } Admission;
 
+/* Call before sessions run on more than one thread. The limits on held senders are over all
+   sessions, so the lock is taken to hold a sender, to release one, and for each MB of a message. */
+void admission_share(Mutex mutex);
+
 Admission admission_at_gate(const Address *client);
 
 /* VERDICT_DELAY means: hold the command, and ask again at held_until. The decision is then taken
    afresh, and is not another delay. Asking sooner ends the hold only if an override has begun,
    enforcement has ended, or the mail server needs the session. */
-Verdict admission_ask(Admission *admission, const CoreLink *core, Envelope envelope, uint64_t now);
+Verdict admission_ask(Admission *admission, const MailLink *link, Envelope envelope, uint64_t now);
 /* The session is over, or the command is withdrawn. */
-void admission_abandon(Admission *admission, const CoreLink *core);
+void admission_abandon(Admission *admission, const MailLink *link);
 
 /* Opens a ledger item for a MB of an unfinished message, unless the sender has its share. */
-void admission_charge(Admission *admission, const CoreLink *core, uint64_t now);
+void admission_charge(Admission *admission, const MailLink *link, uint64_t now);
 /* Closes the items that admission_charge opened. */
-void admission_discharge(Admission *admission, const CoreLink *core);
+void admission_discharge(Admission *admission, const MailLink *link);
 
 /* The gate's mail server had no room for a session. If held senders fill over half of it, the gate
    holds no more than that half for a while. */
-void admission_note_full_server(const CoreLink *core, uint64_t now);
+void admission_note_full_server(const MailLink *link, uint64_t now);
 /* The milter's mail server gave up on this hold, and most then ask nothing more in that session.
    For a while, later holds end before it would give up. */
 void admission_note_impatience(const Admission *admission, uint64_t now);

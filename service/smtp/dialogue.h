@@ -15,9 +15,18 @@ typedef struct {
     bool in_bulk;   /* larger buffers would pay */
 } Dialogue;
 
+/* What a session may use of the service. The first three never change under it. */
+typedef struct {
+    const Plan *plan;
+    const State *state;
+    const Drill *drill;
+    Activity *activity; /* its atomic members alone */
+    Ledger *ledger;
+} MailLink;
+
 /* Times are milliseconds on a clock that never goes back. */
 typedef struct {
-    const CoreLink *core;
+    const MailLink *link;
     uint64_t now;
     uint64_t stop_by; /* 0 unless the service is stopping */
 } Moment;

@@ -28,9 +28,9 @@ bool gate_abort(Gate *gate, const char *reply)
     return false;
 }
 
-void gate_end_transaction(Gate *gate, const CoreLink *core)
+void gate_end_transaction(Gate *gate, const MailLink *link)
 {
-    admission_discharge(&gate->admission, core);
+    admission_discharge(&gate->admission, link);
     gate->message_size = 0;
     gate->in_transaction = gate->has_recipient = gate->ends_message = false;
 }
@@ -96,7 +96,7 @@ static uint64_t next_run(const Gate *gate, const Moment *moment)
         at = min_u64(at, gate_tunnel_next_run(gate));
     /* A held sender looks whether the server needs its session: each second, but no more than 50
        senders in a second. */
-    const uint64_t held = moment->core->activity->front_ends[FRONT_END_GATE].held;
+    const uint64_t held = moment->link->activity->front_ends[FRONT_END_GATE].held;
     if (gate->phase == GATE_HELD)
         at = min_u64(at, moment->now + max_u64(SECOND, held * SECOND / 50));
     return at;
@@ -145,8 +145,8 @@ void gate_open(Gate *gate, Dialogue *dialogue, const Endpoint *client, const End
     dialogue->deadline = gate->phase_ends;
 }
 
-void gate_close(Gate *gate, const CoreLink *core)
+void gate_close(Gate *gate, const MailLink *link)
 {
-    admission_abandon(&gate->admission, core);
-    gate_end_transaction(gate, core);
+    admission_abandon(&gate->admission, link);
+    gate_end_transaction(gate, link);
 }

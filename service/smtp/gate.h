@@ -63,6 +63,7 @@ typedef struct {
     bool authenticated;
     bool in_transaction;
     bool has_recipient;
+    bool is_counted; /* the backend has turned this message down */
     bool ends_message; /* the reply awaited is the one to the whole message */
     DataTail tail;
     const char *refusal;   /* our reply to the last MAIL, or NULL if the backend gave it */
@@ -88,6 +89,6 @@ void gate_resume(Gate *gate, const Moment *moment);
    must also be run when the decisions or the settings change. */
 void gate_run(Gate *gate, const Moment *moment);
 /* Call once, however the session ended. */
-void gate_close(Gate *gate, const CoreLink *core);
+void gate_close(Gate *gate, const MailLink *link);
 
 #define GATE_BUSY_REPLY "421 4.3.2 Too many sessions, try again later\r\n"

@@ -1,4 +1,5 @@
 /* The backend's turn: the introduction, and replies. */
+#include "service/smtp/backend_replies.h"
 #include "service/smtp/gate_extensions.h"
 #include "service/smtp/gate_steps.h"
 
@@ -13,7 +14,7 @@ static void say(Gate *gate, const char *line, GatePhase phase, const Moment *mom
 
 void gate_introduce(Gate *gate, const Moment *moment)
 {
-    const uint64_t how = link_config(moment->core)->number[KEY_SmtpGateForwardClient];
+    const uint64_t how = moment->link->plan->config->number[KEY_SmtpGateForwardClient];
     char buffer[160];
     Text line = TEXT_ON(buffer);
     gate->sent_proxy_line = how == FORWARD_PROXY;
@@ -66,7 +67,7 @@ static bool fail_on_reply(Gate *gate, unsigned code, const Moment *moment)
 {
     const bool is_greeting = gate->phase == GATE_GREETING || gate->phase == GATE_XCLIENT_GREETING;
     if (is_greeting && code / 100 == 4)
-        admission_note_full_server(moment->core, moment->now);
+        admission_note_full_server(moment->link, moment->now);
     if (is_greeting) {
         Text fault = TEXT_ON(gate->fault_text);
         text_format(&fault, "greets with the refusal %u", code);
@@ -78,13 +79,13 @@ static bool fail_on_reply(Gate *gate, unsigned code, const Moment *moment)
 }
 
 /* Follows the backend's state, and gives the next phase. */
-static GatePhase after_reply(Gate *gate, unsigned code, const CoreLink *core)
+static GatePhase after_reply(Gate *gate, unsigned code, const MailLink *link)
 {
     const bool good = code / 100 == 2;
     const bool resets =
         gate->verb == VERB_RSET || gate->verb == VERB_HELO || gate->verb == VERB_EHLO;
     if (gate->ends_message || (good && resets) || (!good && gate->verb == VERB_BDAT))
-        gate_end_transaction(gate, core);
+        gate_end_transaction(gate, link);
     gate->in_transaction |= good && gate->verb == VERB_MAIL;
     gate->has_recipient |= good && gate->verb == VERB_RCPT && gate->in_transaction;
     gate->can_chunk &= !(good && gate->verb == VERB_HELO);
@@ -97,13 +98,29 @@ static GatePhase after_reply(Gate *gate, unsigned code, const CoreLink *core)
                                                         : GATE_COMMAND;
 }
 
-static void end_reply(Gate *gate, unsigned code, const Moment *moment)
+/* A message counts once: when it is taken, or at the first reply that leaves it no way on. */
+static void count_reply(Gate *gate, const ReplyLine *reply, const Moment *moment)
 {
+    BackendReplies *replies = &moment->link->activity->backend;
+    gate->is_counted &= gate->verb != VERB_MAIL;
+    const bool is_stopped = reply->code >= 400 && (gate->verb == VERB_MAIL || gate->verb == VERB_DATA ||
+                             gate->verb == VERB_BDAT || (gate->verb == VERB_RCPT && !gate->has_recipient));
+    if (gate->verb == VERB_STARTTLS && reply->code == 220)
+        backend_replies_note_tunnel(replies);
+    if ((gate->ends_message && reply->code < 400) || (is_stopped && !gate->is_counted))
+        backend_replies_add(replies, reply, moment->now);
+    gate->is_counted |= is_stopped;
+}
+
+static void end_reply(Gate *gate, const ReplyLine *reply, const Moment *moment)
+{
+    const unsigned code = reply->code;
+    count_reply(gate, reply, moment);
     gate->greeted = true;
-    gate_enter(gate, after_reply(gate, code, moment->core), moment);
+    gate_enter(gate, after_reply(gate, code, moment->link), moment);
     gate->tunnel.moved_at = moment->now;
     if (gate->last_words && code != 421) {
-        gate_end_transaction(gate, moment->core);
+        gate_end_transaction(gate, moment->link);
         gate_enter(gate, GATE_DRAINING, moment);
     }
     gate->dialogue->cut_short = code == 421;
@@ -189,7 +206,7 @@ bool gate_step_backend(Gate *gate, const Moment *moment)
     if (found == LINE_MISSING && all.size < BUFFER_SIZE) {
         /* A full server that closes with our PROXY line unread can destroy its own 421. */
         if (backend->ended && gate->phase == GATE_GREETING && gate->sent_proxy_line)
-            admission_note_full_server(moment->core, moment->now);
+            admission_note_full_server(moment->link, moment->now);
         return backend->ended &&
                fail(gate, gate->phase == GATE_PROXY_CHECK ? "does not take the PROXY line"
                                                           : "does not take connections");
@@ -216,6 +233,6 @@ bool gate_step_backend(Gate *gate, const Moment *moment)
     else if (gate->phase == GATE_XCLIENT_HELLO)
         send_xclient(gate, moment);
     else
-        end_reply(gate, reply.code, moment);
+        end_reply(gate, &reply, moment);
     return true;
 }

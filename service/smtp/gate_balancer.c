@@ -11,7 +11,7 @@
 bool gate_await_header(Gate *gate, Dialogue *dialogue, const Endpoint *client,
                        const Endpoint *local, const Moment *moment)
 {
-    if (!networks_contain(link_config(moment->core)->text[KEY_SmtpGateAcceptProxyFrom],
+    if (!networks_contain(moment->link->plan->config->text[KEY_SmtpGateAcceptProxyFrom],
                           &client->address))
         return false;
     *gate = (Gate){.dialogue = dialogue,
@@ -41,7 +41,7 @@ void gate_take_header(Gate *gate, const Moment *moment)
     } else if (result == PROXY_HEADER_READ && gate->left == 0) {
         gate->phase = GATE_IDENTIFIED;
     } else if (result == PROXY_HEADER_BAD || moment->now >= dialogue->deadline) {
-        moment->core->activity->front_ends[FRONT_END_GATE].lapses[LAPSE_NO_HEADER]++;
+        moment->link->activity->front_ends[FRONT_END_GATE].lapses[LAPSE_NO_HEADER]++;
         gate_abort(gate, NO_HEADER_REPLY);
     } else {
         dialogue->over = dialogue->client.ended;

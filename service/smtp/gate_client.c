@@ -55,13 +55,13 @@ static bool pass_line(Gate *gate, Span line, const Moment *moment)
 
 static Verdict admit(Gate *gate, Span argument, const Moment *moment)
 {
-    const CoreLink *core = moment->core;
+    const MailLink *link = moment->link;
     const Span mail = gate->verb == VERB_MAIL ? argument : span_of("");
     const Envelope envelope = {
-        .source = envelope_source(link_config(core), &gate->client.address, gate->authenticated),
+        .source = envelope_source(link->plan->config, &gate->client.address, gate->authenticated),
         .domain = envelope_domain(mail),
         .size = smtp_announced_size(smtp_parameters(mail))};
-    return admission_ask(&gate->admission, core, envelope, moment->now);
+    return admission_ask(&gate->admission, link, envelope, moment->now);
 }
 
 /* A server that does not expect a chunk would read its octets as commands, so those stop here. */
@@ -139,7 +139,8 @@ static bool take_command(Gate *gate, const Moment *moment)
         return refuse_mail(gate, UNKNOWN_PARAMETER, moment);
     }
     if (gate->verb == VERB_MAIL && !gate->admission.held &&
-        drill_claims(moment->core, front_end_names[FRONT_END_GATE], argument, moment->now)) {
+        drill_claims(moment->link->drill, argument, moment->now)) {
+        drill_meet(moment->link->activity, FRONT_END_GATE, false);
         input(gate)->start += size;
         return refuse_mail(gate, REFUSED, moment);
     }
@@ -194,7 +195,7 @@ static bool take_auth_line(Gate *gate, const Moment *moment)
 /* Passes on message bytes; each full MB opens an item in the ledger. */
 static void pass_message(Gate *gate, size_t size, const Moment *moment)
 {
-    const CoreLink *core = moment->core;
+    const MailLink *link = moment->link;
     if (size == 0)
         return;
     input(gate)->start += buffer_add(to_backend(gate), (Span){buffer_span(input(gate)).data, size});
@@ -202,10 +203,10 @@ static void pass_message(Gate *gate, size_t size, const Moment *moment)
     gate->message_size += size;
     /* Past its SIZE, the server keeps none of the message. */
     if (gate->size_most > 0 && gate->message_size > gate->size_most)
-        admission_discharge(&gate->admission, core);
+        admission_discharge(&gate->admission, link);
     else
         for (uint64_t full = full_before; full < gate->message_size / MB; full++)
-            admission_charge(&gate->admission, core, moment->now);
+            admission_charge(&gate->admission, link, moment->now);
     gate_enter(gate, gate->phase, moment);
 }
 

@@ -15,7 +15,7 @@ void gate_enter(Gate *gate, GatePhase phase, const Moment *moment);
 /* Ends the session with that reply, where the client could understand one. */
 bool gate_abort(Gate *gate, const char *reply);
 /* The message was stored or given up. */
-void gate_end_transaction(Gate *gate, const CoreLink *core);
+void gate_end_transaction(Gate *gate, const MailLink *link);
 
 /* All that a run does in GATE_HEADER. */
 void gate_take_header(Gate *gate, const Moment *moment);

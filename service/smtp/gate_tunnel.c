@@ -21,10 +21,10 @@ static bool pass_through(Wire *from, Wire *to)
 
 static bool must_end(Gate *gate, const Moment *moment)
 {
-    const Config *config = link_config(moment->core);
+    const Config *config = moment->link->plan->config;
     const Source source = envelope_source(config, &gate->client.address, gate->authenticated);
     if (!config->number[KEY_EnforceDecisions] ||
-        policy_decide_for(&moment->core->snapshot->state, source).verdict != VERDICT_REJECT)
+        policy_decide_for(moment->link->state, source).verdict != VERDICT_REJECT)
         gate->tunnel.ends_at = 0;
     else if (!gate->tunnel.ends_at)
         gate->tunnel.ends_at = moment->now + config->number[KEY_SmtpGateTunnelGrace];

@@ -90,18 +90,19 @@ static void read_macros(Milter *milter, Span data)
 /* False while it is held; the packet then stays in the input. */
 static bool answer_mail(Milter *milter, Span data, const Moment *moment)
 {
-    const CoreLink *core = moment->core;
+    const MailLink *link = moment->link;
     Admission *admission = &milter->admission;
     const Span path = take_string(&data);
     if (!admission->held &&
-        drill_claims(core, front_end_names[FRONT_END_MILTER], path, moment->now)) {
+        drill_claims(link->drill, path, moment->now)) {
+        drill_meet(link->activity, FRONT_END_MILTER, false);
         milter->owed = REFUSAL;
         return true;
     }
     if (!admission->held)
         milter->progress_at = moment->now + PROGRESS_EVERY;
     const Source source = envelope_source(
-        link_config(core), milter->has_address ? &milter->address : NULL, milter->authenticated);
+        link->plan->config, milter->has_address ? &milter->address : NULL, milter->authenticated);
     Envelope envelope = {.source = source, .domain = envelope_domain(path)};
     while (data.size > 0) {
         const uint64_t size = smtp_announced_size(take_string(&data));
@@ -109,13 +110,13 @@ static bool answer_mail(Milter *milter, Span data, const Moment *moment)
     }
     /* Stopping ends every hold, as if its time had come. */
     const Verdict verdict =
-        admission_ask(admission, core, envelope, moment->stop_by ? UINT64_MAX / 2 : moment->now);
+        admission_ask(admission, link, envelope, moment->stop_by ? UINT64_MAX / 2 : moment->now);
     if (verdict != VERDICT_DELAY) {
         milter->owed = verdict == VERDICT_REJECT ? REFUSAL : CONTINUE;
         return true;
     }
     if (moment->now >= milter->progress_at) {
-        if (link_config(core)->number[KEY_MilterProgress])
+        if (link->plan->config->number[KEY_MilterProgress])
             buffer_add(&milter->dialogue->client.out, PROGRESS);
         milter->progress_at = moment->now + PROGRESS_EVERY;
     }
@@ -159,10 +160,10 @@ static bool is_withdrawn(Span after)
     return after.size >= HEADER_SIZE && span_has(span_of("AQK"), after.data[HEADER_SIZE - 1]);
 }
 
-static void lose_hold(Milter *milter, const CoreLink *core)
+static void lose_hold(Milter *milter, const MailLink *link)
 {
-    core->activity->front_ends[FRONT_END_MILTER].lapses[LAPSE_HUNG_UP] += milter->admission.held;
-    admission_abandon(&milter->admission, core);
+    link->activity->front_ends[FRONT_END_MILTER].lapses[LAPSE_HUNG_UP] += milter->admission.held;
+    admission_abandon(&milter->admission, link);
 }
 
 static bool take_packet(Milter *milter, const Moment *moment)
@@ -186,7 +187,7 @@ static bool take_packet(Milter *milter, const Moment *moment)
         if (!withdrawn)
             return false;
         admission_note_impatience(&milter->admission, moment->now);
-        lose_hold(milter, moment->core);
+        lose_hold(milter, moment->link);
     }
     milter->to_skip = size;
     dialogue->deadline = moment->now + SILENCE_MOST;
@@ -215,7 +216,7 @@ void milter_run(Milter *milter, const Moment *moment)
            take_packet(milter, moment))
         ;
     if (moment->stop_by) /* it is we who leave */
-        admission_abandon(&milter->admission, moment->core);
+        admission_abandon(&milter->admission, moment->link);
     if (wire->ended && milter->admission.held)
         admission_note_impatience(&milter->admission, moment->now);
     if (moment->now >= dialogue->deadline || moment->stop_by ||
@@ -229,7 +230,7 @@ void milter_open(Milter *milter, Dialogue *dialogue, const Moment *moment)
     dialogue->deadline = moment->now + SILENCE_MOST;
 }
 
-void milter_close(Milter *milter, const CoreLink *core)
+void milter_close(Milter *milter, const MailLink *link)
 {
-    lose_hold(milter, core);
+    lose_hold(milter, link);
 }

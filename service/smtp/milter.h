@@ -20,4 +20,4 @@ void milter_open(Milter *milter, Dialogue *dialogue, const Moment *moment);
 /* Does all that can be done with the bytes and the room that there are. */
 void milter_run(Milter *milter, const Moment *moment);
 /* Call once, however the session ended. */
-void milter_close(Milter *milter, const CoreLink *core);
+void milter_close(Milter *milter, const MailLink *link);

@@ -1,7 +1,7 @@
 /* SMTP's lines, read so that no server could read them another way. */
 #pragma once
 
-#include "config/base/text.h"
+#include "config/base/smtp_reply.h"
 
 typedef enum {
     VERB_OTHER,     /* passed on */
@@ -36,13 +36,6 @@ uint64_t smtp_announced_size(Span parameters);
 /* Reads BDAT's argument. */
 bool smtp_chunk(Span argument, uint64_t *size, bool *is_last);
 
-typedef struct {
-    unsigned code;
-    bool is_last;
-    Span text;
-} ReplyLine;
-
-bool smtp_reply_line(Span line, ReplyLine *reply);
 
 /* The last two bytes of a message so far. */
 typedef struct {

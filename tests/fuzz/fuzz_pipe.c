@@ -1,6 +1,5 @@
 /* The input is what a client writes to the pipe. A reader makes each request, then a writer, and
    then an interval passes. */
-#include "monitor/wording/status.h"
 #include "service/pipe/verbs.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -42,7 +41,7 @@ static After ask(Caller *caller, const Request *request, Text *reply)
     const After after = verb_run(&core.link, caller, request, now, reply);
     REQUIRE((reply->size == 0) == (after == AFTER_WATCH || after == AFTER_RELOAD));
     if (after == AFTER_WATCH)
-        status_write(&core.snapshot, now, reply);
+        reply_with_report(&core.snapshot, now, REPORT_STATUS, reply);
     if (after == AFTER_RELOAD)
         reply_to_reload(&core.snapshot, true, reply);
     REQUIRE(!reply->cut);

@@ -9,7 +9,6 @@ typedef struct {
     const Plan *plan;
     TraceMatch match;
     State state;
-    RowClock clock;
     History history;
     Chart chart;
 } Replay;
@@ -24,7 +23,7 @@ static TraceResult read_back(TraceReader *reader, const Text *line, TraceRow *ro
 }
 
 static void check_recorded(const Plan *plan, const Sample *sample, const State *state,
-                           TraceRemarks remarks)
+                           const TraceRow *given)
 {
     const bool enforced = plan->config->number[KEY_EnforceDecisions];
     char buffer[TRACE_ROW_SIZE];
@@ -36,15 +35,15 @@ static void check_recorded(const Plan *plan, const Sample *sample, const State *
     trace_write_header(&line, plan);
     REQUIRE(read_back(&reader, &line, &row) == TRACE_NO_ROW);
     line = TEXT_ON(buffer);
-    trace_write_row(&line, plan, sample, state, remarks);
+    trace_write_row(&line, plan, sample, state, &given->recorded, given->note);
     REQUIRE(read_back(&reader, &line, &row) == TRACE_ROW);
     trace_sample_for(&row, plan, &match, &again);
     REQUIRE(row.sample.time == sample->time && row.sample.kind == sample->kind &&
             row.sample.override == sample->override);
-    REQUIRE(row.recorded.refused_messages == remarks.refused_messages &&
-            row.recorded.delayed_messages == remarks.delayed_messages);
-    REQUIRE(row.note.size <= remarks.note.size);
-    REQUIRE(row.recorded.unenforced == !enforced);
+    REQUIRE(row.recorded.refused_messages == given->recorded.refused_messages &&
+            row.recorded.delayed_messages == given->recorded.delayed_messages);
+    REQUIRE(row.note.size <= given->note.size);
+    REQUIRE(enforced ? row.recorded.guard == given->recorded.guard : row.recorded.guard != GUARD_ENFORCED);
     REQUIRE(row.recorded.level == state->pressure.overall &&
             row.recorded.refuses_at == state->refuses_at &&
             row.recorded.delay_ms == state->delay_ms);
@@ -67,22 +66,20 @@ static void take_row(Replay *replay, const TraceRow *row)
     REQUIRE(state->delay_ms <= replay->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval]);
     REQUIRE(!row->sample.override ||
             policy_decide_for(state, SOURCE_INTERNET).verdict == VERDICT_ACCEPT);
-    check_recorded(
-        replay->plan, &sample, state,
-        (TraceRemarks){row->recorded.refused_messages, row->recorded.delayed_messages, row->note});
+    check_recorded(replay->plan, &sample, state, row);
     if (!row->has_record)
         return;
-    const uint64_t elapsed = row_clock_advance(&replay->clock, &row->sample, 2 * SECOND);
-    const Episode ended = history_add(&replay->history, row, elapsed);
-    REQUIRE(ended.refused_ms + ended.delayed_ms + ended.unenforced_ms <= ended.lasted_ms);
-    chart_add(&replay->chart, row, elapsed);
+    const Passage passage = history_add(&replay->history, row);
+    const Episode *ended = &replay->history.ended;
+    REQUIRE(ended->toll.refused_ms + ended->toll.delayed_ms <= ended->lasted_ms);
+    chart_add(&replay->chart, row, passage.time, passage.recorded_ms);
     REQUIRE(replay->chart.width > 0 && replay->chart.width <= CHART_WIDTH);
     REQUIRE(replay->chart.cells[replay->chart.width - 1].level >= row->recorded.level);
 }
 
 void fuzz(Span input)
 {
-    Replay replay = {.plan = take_settings(&input)};
+    Replay replay = {.plan = take_settings(&input), .history.now = 21000 * DAY};
     TraceReader reader = {0};
     char buffer[16 * 1024];
     for (TraceResult result = TRACE_NO_ROW; input.size > 0 && result != TRACE_ERROR;) {
@@ -99,5 +96,5 @@ void fuzz(Span input)
     }
     Text drawing = TEXT_ON(buffer);
     chart_draw(&replay.chart, &drawing);
-    REQUIRE(!drawing.cut && (drawing.size > 0) == replay.clock.has_row);
+    REQUIRE(!drawing.cut && (drawing.size > 0) == replay.history.has_row);
 }

@@ -150,7 +150,7 @@ static void play_lines(Span lines)
             rigs[0].core.snapshot.plan = rigs[1].core.snapshot.plan = settings_from(rest);
             for (Rig *rig = rigs; rig < rigs + COUNT_OF(rigs); rig++)
                 rig_wake(rig);
-        } else if (span_is(word, front_end_names[play.front_end])) {
+        } else if (span_is(word, enforcer_names[play.front_end])) {
             open_once(rest);
         } else if (span_is(word, "greeted")) {
             play_lines(span_of("B> 220 mx\nC> EHLO a\nB> 250-mx\\r\\n250 CHUNKING"));

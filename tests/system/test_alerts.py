@@ -88,7 +88,7 @@ class AlertsTest(InstalledCase):
         service.reconfigure()
         self.hook.expect("The config is in force again")
         service.report(150)
-        self.assertIn("It refuses mail if that lasts", self.hook.expect("VersionBuckets is Medium")["text"])
+        self.assertIn("It would refuse mail if that lasts", self.hook.expect("VersionBuckets is Medium")["text"])
         self.hook.expect("The decision is to refuse some mail")
 
     def test_a_forecast_gives_the_time_left(self):

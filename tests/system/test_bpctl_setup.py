@@ -92,7 +92,9 @@ class SetupTest(WineCase):
         self.d.leave_free(MB)
         said = self.run_setup("--queue", r"D:\Queue").stdout
         self.assertTrue(said.startswith("These settings would refuse mail right now: DatabaseDisk"), said)
-        self.assertRegex(self.config.read_text(), 'key="EnforceDecisions" value="false"')
+        self.assertRegex(self.config.read_text(), 'key="EnforcementUndecided" value="true"')
+        settings = json.loads(self.bpctl("config", windows_path(self.config), "--json").stdout)["settings"]
+        self.assertEqual(settings["EnforceDecisions"], "false")
 
     def test_a_refusal_in_force_is_not_lifted(self):
         self.d.leave_free(MB)
@@ -150,7 +152,7 @@ class SetupTest(WineCase):
         self.assert_refused(["--queue", r"D:\Queue"], "line 3", "RecordTraces")
 
     def test_status_names_the_command_until_it_is_run(self):
-        service = self.console({"QueueDatabasePath": None})
+        service = self.console({"QueueDatabasePath": None}).connected()
         self.assert_becomes(lambda: "run: bpctl setup" in service.bpctl("status").stdout, True)
         result = service.json("setup", "--config", windows_path(service.config), "--queue", r"D:\Queue")
         self.assertEqual(result["outcome"], "reloaded")

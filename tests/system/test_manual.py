@@ -45,7 +45,7 @@ class ManualTest(unittest.TestCase):
                 ("service/bpctl/options.def", r'"(--[\w-]+)"', "bpctl", r"{}\b"),
                 ("service/pipe/verbs.c", r'\{"(\w+)", (?:ANYONE|WRITERS)', "pipe", r"\n\| `{}\b"),
                 ("service/http/routes.c", r'\{"(/[\w/]*)", ', "http", r"`{}[`?]"),
-                ("monitor/wording/metrics.c", r'^    \{"(\w+)", ', "monitoring", r"`(backpressure_)?{}`"),
+                ("monitor/wording/report.def", r'\.metric = "(\w+)"', "monitoring", r"`(backpressure_)?{}`"),
                 ("monitor/rules/rule_sets.c", r'\.name = "(\w+)"', "decisions", r"\b{}\b")):
             names = re.findall(row, read(table), re.M)
             text = read(f"docs/{page}.md")

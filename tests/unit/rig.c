@@ -50,14 +50,15 @@ static bool move_bytes(Rig *rig, Side side)
 static void close_machine(Rig *rig)
 {
     if (rig->is_open && rig->front_end == FRONT_END_GATE)
-        gate_close(&rig->gate, &rig->core.link);
+        gate_close(&rig->gate, &rig->link);
     if (rig->is_open && rig->front_end == FRONT_END_MILTER)
-        milter_close(&rig->milter, &rig->core.link);
+        milter_close(&rig->milter, &rig->link);
     rig->is_open = false;
 }
 
 static void settle(Rig *rig)
 {
+    rig->link.plan = rig->core.snapshot.plan;
     for (int idle = 0; idle < 2;) {
         const bool client_moved = move_bytes(rig, SIDE_CLIENT);
         idle = move_bytes(rig, SIDE_BACKEND) || client_moved ? 0 : idle + 1;
@@ -84,7 +85,9 @@ void rig_init(Rig *rig, const Plan *plan, Pace pace, uint64_t seed)
     *rig = (Rig){.pace = pace, .random = {seed}};
     stand_in_start(&rig->core, plan);
     admission_forget_servers();
-    rig->moment = (Moment){.core = &rig->core.link, .now = DAY};
+    Snapshot *snapshot = &rig->core.snapshot;
+    rig->link = (MailLink){plan, &snapshot->state, &snapshot->activity.drill, &snapshot->activity, &rig->core.ledger};
+    rig->moment = (Moment){.link = &rig->link, .now = DAY};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         RigEnd *end = &rig->ends[side];
         end->unsent = small_buffer();

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     StandInCore core;
+    MailLink link;
     Moment moment;
     Pace pace;
     Random random;

@@ -128,6 +128,11 @@ static void store_override(const CoreLink *link, const Override *override)
     core_of(link)->snapshot.override = *override;
 }
 
+static void ignore(const CoreLink *link)
+{
+    (void)link;
+}
+
 static void count_reload(const CoreLink *link)
 {
     core_of(link)->reloads++;
@@ -149,7 +154,8 @@ void stand_in_start(StandInCore *core, const Plan *plan)
                             .set_fault = store_fault,
                             .volumes = &core->volumes,
                             .set_override = store_override,
-                            .reload = count_reload,
+                            .announce_drill = ignore,
+.reload = count_reload,
                             .test_alerts = count_alert_test};
 }
 

@@ -13,6 +13,7 @@ static unsigned alerts_in_a_day(uint64_t period, bool arrives, uint64_t *changes
     Plan *plan = plan_from_pairs("");
     unsigned alerts = 0;
     stand_in_start(&core, plan);
+    core.snapshot.activity.contacts[ENFORCER_PIPE].has_just_asked = true;
     memset(&news, 0, sizeof news);
     *changes_told = 0;
     for (uint64_t now = 0; now < DAY + HOUR; now += 2 * SECOND) {

@@ -5,7 +5,6 @@
 #include "eventlog/exchange_event.h"
 #include "monitor/space/story.h"
 #include "monitor/trace/changes.h"
-#include "monitor/wording/status.h"
 #include "service/pipe/verbs.h"
 #include "tests/unit/check.h"
 
@@ -241,7 +240,7 @@ TEST(a_step_its_events_and_status_allocate_nothing)
         Text reply = SCRATCH(REPLY_SIZE);
         step_with(&it, resource, rule_sets->rules[resource].measure == MEASURE_COUNT ? 5000 : 100);
         events_for_step(&before, &it, count_event, &events);
-        status_write(&it, 0, &reply);
+        reply_with_report(&it, 0, REPORT_STATUS, &reply);
         assert_has(reply.data, "\nlevel=High\n");
     }
     assert_int_equal(calls, 0);

@@ -106,6 +106,7 @@ static void check_counts(Span expected)
     const FrontEndStatus *status = &rig.core.snapshot.activity.front_ends[rig.front_end];
     const Reading ledger = ledger_read(&rig.core.ledger, rig.core.snapshot.plan->config, DAY);
     Text got = SCRATCH(200);
+    static const char *const count_names[VERDICT_COUNT] = {"accepted", "delayed", "refused"};
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         if (status->messages[verdict] > 0)
             text_format(&got, " %s=%" PRIu64, count_names[verdict], status->messages[verdict]);

@@ -7,7 +7,7 @@ TEST(the_report_has_exchanges_form)
     Snapshot it = {.plan =
                        settings("QueueDatabasePath=D:\\Queue\\|QueueDatabaseLoggingPath=E:\\Logs"),
                    .facts = {{.volume = "D:"}, {.volume = "E:"}},
-                   .activity.pipe_used_until = 1};
+                   .activity.contacts[ENFORCER_PIPE].has_just_asked = true};
     Sample sample = calm_sample();
     sample.readings[DATABASE_DISK] = reading_at(DATABASE_DISK, 97);
     sample.readings[LOG_DISK] = reading_at(LOG_DISK, 40);
@@ -46,7 +46,7 @@ TEST(the_report_claims_only_what_is_so)
     assert_lacks(report.data, "disabled");
     assert_lacks(report.data, "Private bytes =");
     assert_has(report.data, "Private bytes is unreadable: denied.");
-    assert_has(report.data, NOTHING_ENFORCES);
+    assert_has(report.data, "Nothing is enforcing");
 }
 
 static void list_event(void *context, const Event *event)

@@ -13,7 +13,7 @@ static const char *explanation(void)
 {
     static char buffer[REPLY_SIZE];
     Text reply = TEXT_ON(buffer);
-    explain_write(&snapshot, 0, &reply);
+    reply_with_report(&snapshot, 0, REPORT_EXPLANATION, &reply);
     return buffer;
 }
 
@@ -63,6 +63,7 @@ TEST(it_points_to_space_once_for_a_volume_that_is_short_or_soon_will_be)
 TEST(a_tarpit_says_when_it_refuses_and_when_it_ends)
 {
     reset("");
+    contact_note(&snapshot.activity.contacts[ENFORCER_PIPE], false);
     step_with(&snapshot, VERSION_BUCKETS, 150);
     assert_has(explanation(), "MAIL FROM is held for 10 s.");
     assert_has(explanation(), "It refuses mail if that lasts 20 s more");

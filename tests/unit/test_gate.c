@@ -142,14 +142,14 @@ static Admission *arrive(const char *format, unsigned number)
 
 static Verdict ask(Admission *admission, Source source)
 {
-    return admission_ask(admission, &rig.core.link, (Envelope){.source = source}, rig.moment.now);
+    return admission_ask(admission, &rig.link, (Envelope){.source = source}, rig.moment.now);
 }
 
 static void end_crowd(void)
 {
     for (size_t i = 0; i < crowd_size; i++) {
-        admission_abandon(&crowd[i], &rig.core.link);
-        admission_discharge(&crowd[i], &rig.core.link);
+        admission_abandon(&crowd[i], &rig.link);
+        admission_discharge(&crowd[i], &rig.link);
     }
     assert_int_equal(open_items(), 0);
     rig_free(&rig);
@@ -167,7 +167,7 @@ TEST(one_sender_is_held_only_a_few_times)
     }
     assert_int_equal(ask(arrive("192.0.2.", 2), SOURCE_INTERNET), VERDICT_DELAY);
     assert_int_equal(ask(arrive("2001:db8:0:1::", 1), SOURCE_INTERNET), VERDICT_DELAY);
-    admission_abandon(&crowd[0], &rig.core.link);
+    admission_abandon(&crowd[0], &rig.link);
     assert_int_equal(ask(arrive("192.0.2.", 1), SOURCE_INTERNET), VERDICT_DELAY);
     assert_int_equal(rig.core.snapshot.activity.front_ends[FRONT_END_GATE].lapses[LAPSE_MAX_HELD],
                      0);
@@ -208,10 +208,10 @@ TEST(one_sender_has_a_small_share_of_the_ledger)
     for (unsigned session = 0; session < 21; session++) {
         Admission *admission = arrive("2001:db8::", session);
         for (unsigned megabyte = 0; megabyte < 100; megabyte++)
-            admission_charge(admission, &rig.core.link, rig.moment.now);
+            admission_charge(admission, &rig.link, rig.moment.now);
     }
     assert_int_equal(open_items(), 250);
-    admission_charge(arrive("192.0.2.", 1), &rig.core.link, rig.moment.now);
+    admission_charge(arrive("192.0.2.", 1), &rig.link, rig.moment.now);
     assert_int_equal(open_items(), 251);
     end_crowd();
 }

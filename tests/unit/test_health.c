@@ -2,10 +2,28 @@
 #include "monitor/wording/health.h"
 #include "tests/unit/check.h"
 
-static Health health_of(const Snapshot *snapshot)
+/* Of a service that a mail server has just asked. */
+static Health health_of(Snapshot *snapshot)
 {
-    Text lines = SCRATCH(HEALTH_FINDINGS_SIZE);
-    return health_assess(snapshot, 0, &lines);
+    static Report report;
+    contact_note(&snapshot->activity.contacts[ENFORCER_PIPE], false);
+    report_make(&report, snapshot, 0, REPORT_STATUS);
+    return report.health;
+}
+
+TEST(it_warns_until_a_server_asks_and_a_day_after_the_last_did)
+{
+    static Report report;
+    Snapshot it = {.plan = settings(""), .time = 10 * DAY, .now = 2 * DAY};
+    step_with(&it, LOG_DISK, 0);
+    const uint64_t asked[] = {0, 9 * DAY - SECOND, 9 * DAY + SECOND};
+    for (size_t i = 0; i < COUNT_OF(asked); i++) {
+        it.activity.contacts[FRONT_END_MILTER].asked_at = asked[i];
+        it.activity.front_ends[FRONT_END_MILTER].listening = true;
+        report_make(&report, &it, it.now, REPORT_STATUS);
+        assert_int_equal(report.health, i < 2 ? HEALTH_WARNING : HEALTH_OK);
+        assert_has(report.connections, i < 2 ? "bpctl drill" : "Connected");
+    }
 }
 
 TEST(a_fault_is_critical_only_if_it_stops_all_mail)
@@ -73,6 +91,7 @@ TEST(an_estimate_warns_only_when_it_is_near)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(it_warns_until_a_server_asks_and_a_day_after_the_last_did),
         cmocka_unit_test(a_fault_is_critical_only_if_it_stops_all_mail),
         cmocka_unit_test(an_unreadable_folder_warns_and_an_unreadable_counter_is_unknown),
         cmocka_unit_test(a_lapse_is_a_fault_until_none_has_happened_for_a_while),

@@ -1,5 +1,8 @@
 #include "monitor/trace/history.h"
+#include "monitor/trace/journal.h"
+#include "monitor/trace/row_clock.h"
 #include "monitor/wording/chart.h"
+#include "monitor/wording/page_week.h"
 #include "tests/unit/check.h"
 
 static TraceRow row_at(uint64_t time, Level level, uint64_t percent)
@@ -7,49 +10,134 @@ static TraceRow row_at(uint64_t time, Level level, uint64_t percent)
     static TraceCatalog catalog;
     catalog_start(&catalog);
     TraceRow row = {
-        .catalog = &catalog, .has_record = true, .recorded = {.level = level, .refuses_at = level}};
+        .catalog = &catalog, .has_record = true, .recorded = {.level = level, .refuses_at = level, .flow = flow_of_decision(level, 0)}};
     row.sample.time = time;
     row.sample.readings[LOG_DISK] = reading_at(LOG_DISK, percent);
     row.recorded.causes[LOG_DISK] = level != LEVEL_NORMAL;
     return row;
 }
 
+static Passage add(History *history, uint64_t time, Level level, uint64_t interval)
+{
+    TraceRow row = row_at(time, level, 0);
+    row.recorded.interval_ms = interval;
+    return history_add(history, &row);
+}
+
 TEST(an_episode_runs_from_the_rise_to_normal_or_a_restart)
 {
     static const Level levels[] = {LEVEL_NORMAL, LEVEL_MEDIUM, LEVEL_HIGH, LEVEL_MEDIUM};
     for (int restarts = 0; restarts < 2; restarts++) {
-        History history = {0};
+        History history = {.now = DAY};
         for (size_t i = 0; i < COUNT_OF(levels); i++) {
-            const TraceRow row = row_at(i * MINUTE, levels[i], 0);
-            assert_int_equal(history_add(&history, &row, MINUTE).peak, LEVEL_NORMAL);
+            add(&history, i * MINUTE, levels[i], MINUTE);
+            assert_int_equal(history.ended.peak, LEVEL_NORMAL);
         }
         TraceRow last = row_at(4 * MINUTE, restarts ? LEVEL_MEDIUM : LEVEL_NORMAL, 0);
         last.sample.kind = restarts ? STEP_START : STEP_INTERVAL;
-        const Episode episode = history_add(&history, &last, MINUTE);
-        assert_int_equal(episode.peak, LEVEL_HIGH);
-        assert_int_equal(episode.began, MINUTE);
-        assert_int_equal(episode.lasted_ms, 3 * MINUTE);
-        assert_int_equal(episode.refused_ms, 3 * MINUTE);
-        assert_true(episode.causes[LOG_DISK] && !episode.causes[DATABASE_DISK]);
+        history_add(&history, &last);
+        assert_int_equal(history.ended.peak, LEVEL_HIGH);
+        assert_int_equal(history.ended.began, MINUTE);
+        assert_int_equal(history.ended.toll.refused_ms, (restarts ? 2 : 3) * MINUTE);
+        assert_int_equal(history.ended.is_at_least, restarts);
+        assert_string_equal(history.ended.causes, "LogDisk");
         assert_int_equal(history.open.peak, last.recorded.level);
     }
 }
 
 TEST(time_without_enforcement_is_neither_refused_nor_delayed)
 {
-    static const Recorded outcomes[] = {
-        {.level = LEVEL_HIGH, .refuses_at = LEVEL_HIGH, .unenforced = true},
-        {.level = LEVEL_HIGH, .delay_ms = 1, .unenforced = true},
-        {.level = LEVEL_HIGH, .refuses_at = LEVEL_HIGH},
-        {.level = LEVEL_HIGH, .delay_ms = 1},
-        {.level = LEVEL_HIGH},
+    static const Recorded states[] = {
+        {.level = LEVEL_HIGH, .refuses_at = LEVEL_HIGH, .guard = GUARD_WATCHING},
+        {.level = LEVEL_HIGH, .delay_ms = 1, .guard = GUARD_NOT_CONNECTED},
+        {.level = LEVEL_HIGH, .refuses_at = LEVEL_HIGH, .flow = FLOW_ALL_REFUSED},
+        {.level = LEVEL_HIGH, .delay_ms = 1, .flow = FLOW_DELAYED},
         {.level = LEVEL_HIGH}};
-    History history = {0};
-    for (size_t i = 0; i < COUNT_OF(outcomes); i++)
-        history_add(&history, &(TraceRow){.recorded = outcomes[i]}, SECOND << i);
-    assert_int_equal(history.open.unenforced_ms, 6 * SECOND);
-    assert_int_equal(history.open.refused_ms, 8 * SECOND);
-    assert_int_equal(history.open.delayed_ms, 16 * SECOND);
+    History history = {.now = DAY};
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        TraceRow row = row_at(SECOND << i, LEVEL_HIGH, 0);
+        row.recorded = states[i];
+        history_add(&history, &row);
+    }
+    assert_int_equal(history.open.toll.would_refuse_ms, SECOND);
+    assert_int_equal(history.open.toll.unenforced_ms, 3 * SECOND);
+    assert_int_equal(history.open.toll.refused_ms, 4 * SECOND);
+    assert_int_equal(history.open.toll.delayed_ms, 8 * SECOND);
+}
+
+TEST(a_gap_of_any_length_is_unrecorded_in_old_rows_and_new)
+{
+    static const uint64_t gaps[] = {43 * SECOND, 3 * HOUR};
+    for (size_t i = 0; i < 2 * COUNT_OF(gaps); i++) {
+        History history = {.now = DAY};
+        const uint64_t interval = i % 2 ? 2 * SECOND : 0;
+        for (uint64_t time = 0; time <= 6 * SECOND; time += 2 * SECOND)
+            add(&history, time, LEVEL_HIGH, interval);
+        add(&history, 6 * SECOND + gaps[i / 2], LEVEL_NORMAL, interval);
+        assert_int_equal(history.ended.toll.refused_ms, 6 * SECOND);
+        assert_int_equal(history.ended.toll.unrecorded_ms, gaps[i / 2]);
+        assert_int_equal(history.ended.ended, 6 * SECOND + gaps[i / 2]);
+        assert_true(history.ended.is_at_least);
+    }
+}
+
+TEST(a_wrongly_dated_hour_keeps_every_count)
+{
+    static PageWeek week;
+    const uint64_t start = 20000 * DAY, errors[] = {0, 7 * DAY, 900 * DAY, 0 - 7000 * DAY};
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        memset(&week, 0, sizeof week);
+        week.history.now = start + 3 * HOUR;
+        for (uint64_t minute = 0; minute < 180; minute++) {
+            TraceRow row = row_at(start + minute * MINUTE + (minute / 60 == 1 ? errors[i] : 0), LEVEL_HIGH, 0);
+            row.recorded.refused_messages = 1;
+            page_week_add(&week, &row);
+        }
+        uint64_t refused = 0;
+        for (size_t position = 0; position < PAGE_CELLS; position++) {
+            const PageCell *cell = page_week_cell(&week, RANGE_DAY, week.newest, position);
+            refused += cell ? cell->toll.refused_messages : 0;
+        }
+        assert_int_equal(refused, 180);
+    }
+}
+
+TEST(a_new_disk_takes_the_place_of_the_one_gone_longest)
+{
+    static TraceCatalog catalog;
+    catalog_start(&catalog);
+    for (unsigned i = 0; i < 3 * RESOURCES_MOST; i++) {
+        Text name = SCRATCH(RESOURCE_NAME_SIZE);
+        text_format(&name, "Disk%u", i);
+        catalog_add(&catalog, span_of("Kept"), MEASURE_DISK);
+        const size_t index = catalog_add(&catalog, span_of(name.data), MEASURE_DISK);
+        assert_string_equal(catalog.series[index].name, name.data);
+        assert_int_equal(catalog_find(&catalog, span_of("Kept")), USUAL_COUNT);
+        assert_int_equal(catalog_find(&catalog, span_of("LogDisk")), LOG_DISK);
+    }
+}
+
+TEST(the_journal_reads_back_in_order_whatever_its_notes_hold)
+{
+    static char ring[4][JOURNAL_LINE_SIZE], quotes[2000];
+    static Journal journal;
+    memset(quotes, '"', sizeof quotes - 1);
+    journal_write_line(&(JournalEntry){9, DAY, ENTRY_STOP, .recorded.refused_messages = 20, .causes = span_of(""), .note = span_of(quotes)}, ring[0]);
+    journal_write_line(&(JournalEntry){8, DAY, ENTRY_FAULT, .causes = span_of("LogDisk"), .note = span_of("a,\n\"b\"")}, ring[1]);
+    journal_blank_line(ring[2]);
+    journal_blank_line(ring[3]);
+    ring[3][0] = '?';
+    journal_read((Span){(const char *)ring, sizeof ring}, &journal);
+    assert_int_equal(journal.count, 2);
+    assert_int_equal(journal.bad_line, 4);
+    assert_int_equal(journal.entries[1].recorded.refused_messages, 20);
+    TraceCatalog catalog = {0};
+    Text note = SCRATCH(JOURNAL_LINE_SIZE);
+    TraceRow row;
+    journal_row_of(&journal.entries[0], &catalog, &note, &row);
+    assert_int_equal(row.entry, ENTRY_FAULT);
+    assert_true(row.recorded.causes[LOG_DISK]);
+    assert_string_equal(note.data, "a, \"b\"");
 }
 
 TEST(a_clock_that_was_set_counts_as_one_interval)
@@ -67,7 +155,7 @@ TEST(a_chart_keeps_one_bad_row_of_thousands)
     for (uint64_t i = 0; i < 4 * KB; i++) {
         const TraceRow row =
             row_at(i * SECOND, i == 2 * KB ? LEVEL_HIGH : LEVEL_NORMAL, i == 2 * KB ? 99 : 20);
-        chart_add(&chart, &row, SECOND);
+        chart_add(&chart, &row, row.sample.time, SECOND);
     }
     Text text = SCRATCH(2048);
     chart_draw(&chart, &text);
@@ -116,7 +204,7 @@ TEST(a_chart_is_blank_only_where_the_record_has_a_gap)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         TraceRow row = row_at(rows[i][0], LEVEL_NORMAL, rows[i][2]);
         row.sample.readings[BATCH_POINT] = reading_at(BATCH_POINT, 7);
-        chart_add(&chart, &row, rows[i][1]);
+        chart_add(&chart, &row, row.sample.time, rows[i][1]);
     }
     Text text = SCRATCH(2048);
     chart_draw(&chart, &text);
@@ -133,6 +221,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_episode_runs_from_the_rise_to_normal_or_a_restart),
         cmocka_unit_test(time_without_enforcement_is_neither_refused_nor_delayed),
+        cmocka_unit_test(a_gap_of_any_length_is_unrecorded_in_old_rows_and_new),
+        cmocka_unit_test(a_wrongly_dated_hour_keeps_every_count),
+        cmocka_unit_test(a_new_disk_takes_the_place_of_the_one_gone_longest),
+        cmocka_unit_test(the_journal_reads_back_in_order_whatever_its_notes_hold),
         cmocka_unit_test(a_clock_that_was_set_counts_as_one_interval),
         cmocka_unit_test(a_chart_keeps_one_bad_row_of_thousands),
         cmocka_unit_test(lengths_of_time_as_people_type_them),

@@ -118,7 +118,7 @@ TEST(holds_are_bounded_and_decided_afresh)
     assert_int_equal(http_decide_again(&core.link, &answer.query).verdict, VERDICT_ACCEPT);
     core.snapshot.state.refuses_at = LEVEL_HIGH;
     assert_int_equal(http_decide_again(&core.link, &answer.query).verdict, VERDICT_REJECT);
-    assert_counts(0, 2, 1);
+    assert_counts(1, 1, 1);
 }
 
 TEST(without_enforcement_only_the_drill_is_refused)
@@ -126,23 +126,21 @@ TEST(without_enforcement_only_the_drill_is_refused)
     reset(LISTEN "|EnforceDecisions=false", LEVEL_HIGH, 0);
     core.snapshot.activity.drill = (Drill){.sender = "d@drill.invalid", .until = 1};
     assert_string_equal(line("/decide?from=d%40drill.invalid"), REFUSAL);
-    assert_string_equal(core.snapshot.activity.drill.met_by, "http");
+    assert_int_equal(core.snapshot.activity.drill_meeting.by, FRONT_END_HTTP);
     assert_counts(0, 0, 0);
     assert_string_equal(line("/decide?from=e%40drill.invalid"), "accept\n");
     assert_counts(0, 0, 1);
     assert_int_equal(get("/health/internet"), HTTP_OK);
 }
 
-TEST(it_enforces_only_while_it_is_asked)
+TEST(it_enforces_only_once_it_is_asked)
 {
     reset(LISTEN, LEVEL_NORMAL, 0);
     get("/health");
     assert_int_equal(ask(METHOD_HEAD, "::1", "[::1]:15004", "/decide"), HTTP_BAD_METHOD);
-    assert_false(snapshot_is_enforced(&core.snapshot));
+    assert_int_equal(outcome_of(&core.snapshot, 0).guard, GUARD_NOT_CONNECTED);
     get("/decide");
-    assert_true(snapshot_is_enforced(&core.snapshot));
-    core.snapshot.now = ASKED_LATELY_MS;
-    assert_false(snapshot_is_enforced(&core.snapshot));
+    assert_int_equal(outcome_of(&core.snapshot, 0).guard, GUARD_ENFORCED);
 }
 
 TEST(health_fails_while_no_mail_can_pass_the_gate)
@@ -187,7 +185,7 @@ int main(void)
         cmocka_unit_test(a_sender_that_is_too_long_is_not_cut_to_one_of_ours),
         cmocka_unit_test(holds_are_bounded_and_decided_afresh),
         cmocka_unit_test(without_enforcement_only_the_drill_is_refused),
-        cmocka_unit_test(it_enforces_only_while_it_is_asked),
+        cmocka_unit_test(it_enforces_only_once_it_is_asked),
         cmocka_unit_test(health_fails_while_no_mail_can_pass_the_gate),
         cmocka_unit_test(a_denial_gives_the_command_that_mends_it),
     };

@@ -146,7 +146,7 @@ PROPERTY(row_replays)
 {
     Text csv = SCRATCH(2 * TRACE_ROW_SIZE), message = SCRATCH(256);
     trace_write_header(&csv, plan);
-    trace_write_row(&csv, plan, sample, after, (TraceRemarks){0});
+    trace_write_row(&csv, plan, sample, after, &(Recorded){0}, span_of(""));
     Span rest = span_of(csv.data);
     TraceReader reader = {0};
     TraceRow row = {0};

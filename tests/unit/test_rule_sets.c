@@ -48,7 +48,7 @@ static const char *explanation(void)
 {
     static char buffer[REPLY_SIZE];
     Text reply = TEXT_ON(buffer);
-    explain_write(&snapshot, 0, &reply);
+    reply_with_report(&snapshot, 0, REPORT_EXPLANATION, &reply);
     return buffer;
 }
 

@@ -129,7 +129,7 @@ TEST(anyone_may_decide_watch_and_see_status)
                "resources\nresource=LogDisk\n");
     assert_has(ask(&reader, "decide source=internet domain=a.example"),
                "action=delay\ndelay_ms=1000\n");
-    assert_true(snapshot_pipe_enforces(&core.snapshot));
+    assert_true(core.snapshot.activity.contacts[ENFORCER_PIPE].has_just_asked);
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         assert_has(ask(&reader, "status"), lines[i]);
     ask(&reader, "watch");
@@ -160,7 +160,7 @@ TEST(a_drill_refuses_its_sender_alone_until_it_ends)
                         "sender=" DRILL_NAME "@" DRILL_DOMAIN "\n");
     assert_int_equal(core.snapshot.activity.drill.until, 5 * SECOND);
     assert_string_equal(ask(&reader, "decide source=internet domain=" DRILL_DOMAIN), DRILL_REFUSAL);
-    assert_int_equal(core.snapshot.activity.pipe_used_until, 0);
+    assert_false(core.snapshot.activity.contacts[ENFORCER_PIPE].has_just_asked);
     assert_has(ask(&reader, "decide source=internet domain=example.com"), "action=accept");
     assert_has(ask(&writer, "drill token=ffffffffffffffff seconds=5"), "error=busy");
     assert_has(ask(&writer, DRILL " seconds=0"), "met_by=pipe\n");

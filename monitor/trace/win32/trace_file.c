@@ -14,11 +14,12 @@ typedef struct {
     Author author;
     TraceVisit *visit;
     bool has_cells; /* a whole line that is neither blank nor a comment */
-    bool has_failed;
+    bool has_rows;
+    bool has_failed; /* only the first error is told */
 } TraceFile;
 
-PRINTF_LIKE(2, 3)
-static void pass_on(const TraceVisit *visit, const char *format, ...)
+PRINTF_LIKE(3, 4)
+static void pass_on(const TraceVisit *visit, bool is_error, const char *format, ...)
 {
     char buffer[2 * PATH_SIZE];
     Text message = TEXT_ON(buffer);
@@ -27,7 +28,7 @@ static void pass_on(const TraceVisit *visit, const char *format, ...)
     text_vformat(&message, format, arguments);
     va_end(arguments);
     if (visit->on_message)
-        visit->on_message(message.data);
+        visit->on_message(visit->context, message.data, is_error);
 }
 
 static bool take_line(void *context, Span line, bool ended)
@@ -42,12 +43,16 @@ static bool take_line(void *context, Span line, bool ended)
     const TraceResult result = trace_read_line(&file->visit->reader, line, ended, &row, &message);
     if (result == TRACE_ROW)
         file->visit->on_row(file->visit->context, &row);
-    else if (result != TRACE_NO_ROW)
-        pass_on(file->visit, "%s%s line %" PRIu64 ": %s",
+    else if (result != TRACE_NO_ROW && !(result == TRACE_ERROR && file->has_failed))
+        pass_on(file->visit, result == TRACE_ERROR, "%s%s line %" PRIu64 ": %s",
                 result == TRACE_WARNING ? "warning: " : "", file->path, file->visit->reader.line,
                 message.data);
-    file->has_failed = result == TRACE_ERROR;
-    return !file->has_failed;
+    if (result != TRACE_ERROR) {
+        file->has_rows |= result == TRACE_ROW;
+        return true;
+    }
+    file->has_failed = file->visit->reader.is_after_gap = true;
+    return file->visit->reads_on && (file->has_rows || file->author == RECORDERS_FILE);
 }
 
 static bool read_file(const char *path, Author author, TraceVisit *visit)
@@ -62,7 +67,7 @@ static bool read_file(const char *path, Author author, TraceVisit *visit)
         (author == USERS_FILE || file.has_cells))
         trace_finish(&visit->reader, &why);
     if (why.size > 0)
-        pass_on(visit, "%s: %s", path, why.data);
+        pass_on(visit, true, "%s: %s", path, why.data);
     return why.size == 0 && !file.has_failed;
 }
 
@@ -74,9 +79,9 @@ static bool read_folder(const char *folder, TraceVisit *visit)
     if (error) {
         Text cause = TEXT_ON(buffer);
         text_add_error(&cause, error);
-        pass_on(visit, "%s: %s", folder, cause.data);
+        pass_on(visit, true, "%s: %s", folder, cause.data);
     } else if (listing.count == 0) {
-        pass_on(visit, "%s has no files named " TRACE_FILE_PATTERN, folder);
+        pass_on(visit, true, "%s has no files named " TRACE_FILE_PATTERN, folder);
     }
     bool whole = listing.count > 0;
     for (size_t i = 0; i < listing.count; i++) {

@@ -1,12 +1,15 @@
 /* Reading a trace from disk, in memory that does not grow with its rows. It blocks. */
 #pragma once
 
-#include "monitor/trace/history.h"
+#include "monitor/trace/trace.h"
+
+typedef void RowHandler(void *context, const TraceRow *row);
 
 typedef struct {
-    void (*on_row)(void *context, const TraceRow *row);
+    RowHandler *on_row;
     /* Takes each warning or error, with its file and line. It may be NULL. */
-    void (*on_message)(const char *message);
+    void (*on_message)(void *context, const char *message, bool is_error);
+    bool reads_on; /* past a row that is wrong, which is still an error */
     void *context;
     TraceReader reader; /* all zeros at first; it holds the rows' catalog */
 } TraceVisit;

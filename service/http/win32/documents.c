@@ -2,14 +2,12 @@
 
 #include "config/win32/place.h"
 #include "config/win32/system.h"
-#include "monitor/wording/explain.h"
-#include "monitor/wording/status.h"
 #include "service/http/win32/record.h"
 #include "service/io/worker.h"
 
 #include <stdlib.h>
 
-enum { OPEN_MOST = 16, FIELDS_SIZE = 256 * 1024 };
+enum { OPEN_MOST = 16 };
 
 /* A thread that writes documents, one at a time. */
 typedef struct {
@@ -19,11 +17,10 @@ typedef struct {
     bool has_worker;
     Worker worker;
     HttpReply *writing;
-    Text status;
-    Text explain; /* for the page; it shares the allocation of `status` */
+    Report *report;
 } DocumentQueue;
 
-/* The page has a desk of its own, so that a long record or a slow disk delays no other route. */
+/* The page has a queue of its own, so that a long record or a slow disk delays no other route. */
 static DocumentQueue *queue_for(const HttpReply *reply)
 {
     static DocumentQueue quick;
@@ -42,14 +39,13 @@ static void write_page(DocumentQueue *queue, Text *body)
     char buffer[256];
     Text computer = TEXT_ON(buffer);
     place_add_name(&computer);
-    Page page = {.status = field_list_decode(&queue->status),
-                 .explain = field_list_decode(&queue->explain),
+    Page page = {.report = queue->report,
                  .source = computer.data,
                  .now = wall_clock_ms(),
                  .offset_minutes = place_offset_minutes,
                  .refreshes = true,
                  .range = RANGE_DAY};
-    page.week = http_record_catch_up(field_list_get(page.status, NULL, "traces"));
+    page.week = http_record_catch_up(queue->report->traces, page.now);
     if (page.week)
         queue->writing->answer.document->write_page(&page, body);
     else
@@ -68,7 +64,7 @@ static void write_document(Worker *worker)
     if (document->write_page)
         write_page(queue, &reply->document);
     else
-        document->write(field_list_decode(&queue->status), &reply->document);
+        document->write(queue->report, &reply->document);
 }
 
 static void write_next(DocumentQueue *queue)
@@ -78,19 +74,13 @@ static void write_next(DocumentQueue *queue)
         const bool is_page = reply->answer.document->write_page;
         list_remove(&reply->link);
         queue->has_worker = queue->has_worker || worker_start(&queue->worker);
-        char *fields = queue->has_worker ? malloc(is_page ? 2 * FIELDS_SIZE : FIELDS_SIZE) : NULL;
-        if (!fields) {
+        queue->report = queue->has_worker ? malloc(sizeof *queue->report) : NULL;
+        if (!queue->report) {
             http_reply_fail(reply, HTTP_UNAVAILABLE, "there is not enough memory");
             continue;
         }
         queue->writing = reply;
-        queue->status = text_on(fields, FIELDS_SIZE);
-        status_write(queue->core->snapshot, loop_now(), &queue->status);
-        text_mark_cut(&queue->status, "\ncut=true\n");
-        if (is_page) {
-            queue->explain = text_on(fields + FIELDS_SIZE, FIELDS_SIZE);
-            explain_write(queue->core->snapshot, loop_now(), &queue->explain);
-        }
+        report_make(queue->report, queue->core->snapshot, loop_now(), is_page ? REPORT_WHOLE : REPORT_STATUS);
         worker_submit(&queue->worker);
     }
 }
@@ -99,7 +89,7 @@ static void on_written(Worker *worker)
 {
     DocumentQueue *queue = CONTAINER_OF(worker, DocumentQueue, worker);
     HttpReply *reply = queue->writing;
-    free(queue->status.data);
+    free(queue->report);
     if (reply->document.data && !reply->document.cut) {
         http_reply_send(reply);
     } else {

@@ -2,7 +2,6 @@
 
 #include "config/base/list.h"
 #include "config/win32/system.h"
-#include "monitor/wording/status.h"
 #include "service/io/loop.h"
 #include "service/pipe/verbs.h"
 #include "service/pipe/win32/access.h"
@@ -52,6 +51,7 @@ static struct {
     size_t long_replies;
     Timer retry;
     char draft[REPLY_SIZE_MOST]; /* where each reply is made */
+    Text published; /* while the watchers are being sent a change: the status, made once for all */
 } server;
 
 static void serve_watcher(Client *client);
@@ -203,7 +203,11 @@ static void serve_watcher(Client *client)
     if (client->behind && !client->write.pending) {
         Text reply = TEXT_ON(server.draft);
         client->behind = false;
-        status_write(server.core->snapshot, loop_now(), &reply);
+        if (server.published.size > 0)
+            text_add_span(&reply, (Span){server.published.data, server.published.size});
+        else
+            reply_with_report(server.core->snapshot, loop_now(), REPORT_STATUS, &reply);
+        reply.cut |= server.published.size > 0 && server.published.cut;
         send_reply(client, &reply);
     }
     /* Only to learn when it goes. */
@@ -342,12 +346,18 @@ static void serve(void)
 /* Sends the state to the watchers. */
 static void publish(void)
 {
+    static char buffer[REPLY_SIZE_MOST];
+    server.published = TEXT_ON(buffer);
     LIST_EACH (link, &server.clients) {
         Client *client = CONTAINER_OF(link, Client, link);
         client->behind = true;
-        if (client->phase == WATCHING)
-            serve_watcher(client);
+        if (client->phase != WATCHING)
+            continue;
+        if (server.published.size == 0)
+            reply_with_report(server.core->snapshot, loop_now(), REPORT_STATUS, &server.published);
+        serve_watcher(client);
     }
+    server.published.size = 0;
 }
 
 static void finish_reloads(bool was_read)

@@ -68,9 +68,7 @@ static void converse(BackendProbe *probe, const Moment *moment)
 /* The sender that the gate introduces is this end of the connection. */
 static void open_gate(BackendProbe *probe, const Moment *moment)
 {
-    loop_unlock();
     const Endpoint ours = socket_local_endpoint(probe->peer.socket);
-    loop_lock();
     gate_open(&probe->gate, &probe->dialogue, &ours, &probe->backend, moment);
     probe->step = BACKEND_PROBE_GREETING;
 }
@@ -79,18 +77,18 @@ static void open_gate(BackendProbe *probe, const Moment *moment)
 static bool move_bytes(BackendProbe *probe, bool out_of_time)
 {
     bool is_closed = false;
-    loop_unlock();
     if (probe->step != BACKEND_PROBE_CLOSING)
         peer_pump(&probe->peer, false);
     else
         is_closed = (peer_part(&probe->peer) || out_of_time) && peer_close(&probe->peer);
-    loop_lock();
     return is_closed;
 }
 
 static void advance(BackendProbe *probe)
 {
-    const Moment moment = {.core = probe->core, .now = loop_now()};
+    const CoreLink *core = probe->core;
+    const MailLink link = {core->snapshot->plan, &core->snapshot->state, &core->activity->drill, core->activity, core->ledger};
+    const Moment moment = {.link = &link, .now = loop_now()};
     if (probe->step == BACKEND_PROBE_CONNECTING && probe->peer.broken) {
         char buffer[64];
         Text fault = TEXT_ON(buffer);
@@ -111,7 +109,7 @@ static void advance(BackendProbe *probe)
     if (move_bytes(probe, out_of_time)) {
         timer_cancel(&probe->timer);
         if (probe->gate.dialogue)
-            gate_close(&probe->gate, probe->core);
+            gate_close(&probe->gate, &link);
         probe->step = BACKEND_PROBE_IDLE;
         probe->ended();
     }
@@ -119,9 +117,7 @@ static void advance(BackendProbe *probe)
 
 static void on_peer(Peer *peer)
 {
-    loop_lock();
     advance(CONTAINER_OF(peer, BackendProbe, peer));
-    loop_unlock();
 }
 
 static void on_timer(Timer *timer)
@@ -143,9 +139,7 @@ void backend_probe_start(BackendProbe *probe, const CoreLink *core, const Endpoi
                               .out = {.data = probe->replies, .capacity = BUFFER_SIZE}}};
     probe->timer.fire = on_timer;
     timer_at(&probe->timer, end_by);
-    loop_unlock();
     peer_connect(&probe->peer, backend, &probe->dialogue.backend, on_peer);
-    loop_lock();
 }
 
 void backend_probe_abandon(BackendProbe *probe)

@@ -1,7 +1,7 @@
 /* One trial of the gate's backend. It plays a sender to the gate's own state machine, so the
    backend gets the introduction that it would for real mail, then EHLO and QUIT. It allocates
    nothing, and so works when memory is short. Its functions and handlers are called on the main
-   loop with the state lock, which it releases around its calls to the socket. */
+   loop. */
 #pragma once
 
 #include "service/io/peer.h"

@@ -22,17 +22,28 @@ static struct {
     Endpoint backend;
     uint64_t forwarding;
     uint64_t probed_at;   /* when the last probe began */
-    uint64_t proved_at;   /* when the newest session that worked began */
     uint64_t stale_until; /* a session that began before this says nothing of the backend now */
     uint64_t next_at;
     uint64_t patience;  /* grows for a backend that is slow but does answer */
-    bool has_recovered; /* a session has worked, and the trouble has yet to be ended */
     Timer due;
     Timer overdue;
     BackendProbe probe;
 } watch = {.due.fire = on_due,
            .overdue.fire = on_overdue,
            .probe = {.judged = on_judged, .ended = schedule}};
+
+/* What the mail loops have seen. */
+static struct {
+    _Atomic uint64_t proved_at; /* when the newest session that worked began */
+    atomic_bool is_doubted;
+    atomic_bool proof_is_news; /* the main loop wants to hear of the next session that works */
+} sessions;
+
+static uint64_t proved_at(void)
+{
+    const uint64_t at = sessions.proved_at;
+    return at < watch.stale_until ? 0 : at;
+}
 
 static void schedule(void)
 {
@@ -44,6 +55,8 @@ static void on_due(Timer *timer)
 {
     (void)timer;
     /* Sessions that work put the probe off without waking this loop. */
+    if (!atomic_exchange(&sessions.is_doubted, false) && proved_at() > 0)
+        watch.next_at = max_u64(watch.next_at, proved_at() + HEALTHY_INTERVAL_MS);
     if (loop_now() < watch.next_at) {
         schedule();
         return;
@@ -58,14 +71,14 @@ static void on_due(Timer *timer)
 static void report(const char *fault)
 {
     /* A busy server can turn the probe away while mail passes. */
-    if (watch.proved_at > watch.probed_at)
+    if (proved_at() > watch.probed_at)
         return;
     char buffer[NOTE_SIZE];
     Text text = TEXT_ON(buffer);
     text_format(&text, "The mail server at %s (SmtpGateBackend) %s, so no mail can pass the gate.",
                 link_config(watch.core)->text[KEY_SmtpGateBackend], fault);
     watch.core->set_fault(watch.core, FAULT_BACKEND, text.data);
-    watch.has_recovered = false;
+    sessions.proof_is_news = true;
     watch.stale_until = watch.probed_at;
     watch.next_at = min_u64(watch.next_at, loop_now() + FAULTY_INTERVAL_MS);
 }
@@ -94,7 +107,6 @@ static void on_judged(const char *fault)
 void backend_watch_stop(void)
 {
     watch.core = NULL;
-    watch.has_recovered = false;
     timer_cancel(&watch.due);
     timer_cancel(&watch.overdue);
     backend_probe_abandon(&watch.probe);
@@ -122,34 +134,37 @@ void backend_watch_update(const CoreLink *core)
     schedule();
 }
 
-bool backend_watch_proved(uint64_t opened_at)
-{
-    if (!watch.core || opened_at < watch.stale_until || opened_at <= watch.proved_at)
-        return false;
-    watch.proved_at = opened_at;
-    watch.next_at = max_u64(watch.next_at, opened_at + HEALTHY_INTERVAL_MS);
-    watch.has_recovered = *watch.core->snapshot->faults[FAULT_BACKEND];
-    return watch.has_recovered;
-}
-
-bool backend_watch_doubt(void)
-{
-    const uint64_t planned = watch.next_at;
-    watch.next_at = min_u64(planned, watch.probed_at + SPACING_MS);
-    return watch.next_at < planned;
-}
-
-static void on_wake(Operation *operation, DWORD bytes, bool succeeded)
+static void on_news(Operation *operation, DWORD bytes, bool succeeded)
 {
     (void)operation, (void)bytes, (void)succeeded;
-    if (watch.has_recovered)
+    if (!watch.core)
+        return;
+    if (proved_at() > watch.stale_until)
         watch.core->set_fault(watch.core, FAULT_BACKEND, "");
-    watch.has_recovered = false;
+    sessions.proof_is_news = *watch.core->snapshot->faults[FAULT_BACKEND];
+    if (sessions.is_doubted)
+        watch.next_at = min_u64(watch.next_at, watch.probed_at + SPACING_MS);
     schedule();
 }
 
-void backend_watch_wake(void)
+/* If the post fails, the next probe comes all the same. */
+static void tell_main_loop(void)
 {
-    static Operation wake = {.done = on_wake};
-    loop_post(&wake);
+    static Operation news = {.done = on_news};
+    loop_try_post(loop_main(), &news);
+}
+
+void backend_watch_proved(uint64_t opened_at)
+{
+    uint64_t newest = sessions.proved_at;
+    while (opened_at > newest && !atomic_compare_exchange_weak(&sessions.proved_at, &newest, opened_at))
+        continue;
+    if (sessions.proof_is_news && atomic_exchange(&sessions.proof_is_news, false))
+        tell_main_loop();
+}
+
+void backend_watch_doubt(void)
+{
+    if (!atomic_exchange(&sessions.is_doubted, true))
+        tell_main_loop();
 }

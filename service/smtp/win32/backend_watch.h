@@ -1,6 +1,6 @@
 /* Keeps FAULT_BACKEND set for as long as no mail can pass the gate. Real sessions show that the
    backend works; while none does, it is probed, over one connection at a time. It runs on the
-   main loop, and all but backend_watch_wake need the state lock. */
+   main loop. */
 #pragma once
 
 #include "service/link/link.h"
@@ -11,12 +11,9 @@ void backend_watch_update(const CoreLink *core);
 /* Until the next update. The trouble stays as it is. */
 void backend_watch_stop(void);
 
-/* These two are for any loop. If one returns true, call backend_watch_wake. */
+/* These two are for any loop. */
 
 /* The backend has taken a sender in a session that began at that time. */
-bool backend_watch_proved(uint64_t opened_at);
+void backend_watch_proved(uint64_t opened_at);
 /* A session has broken off, perhaps through the backend's fault. */
-bool backend_watch_doubt(void);
-
-/* From any loop, without the state lock: has the main loop act on what sessions have shown. */
-void backend_watch_wake(void);
+void backend_watch_doubt(void);

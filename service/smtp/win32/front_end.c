@@ -10,6 +10,7 @@ static void on_step(StepKind kind, const State *before)
 {
     const State *after = &core->snapshot->state;
     const bool has_new_settings = kind == STEP_START || kind == STEP_RELOAD;
+    sessions_publish();
     if (has_new_settings) {
         listeners_update(core);
         bypass_watch_update(core);
@@ -28,7 +29,7 @@ static void on_stop(uint64_t deadline)
 const Subscriber *smtp_open(const CoreLink *link)
 {
     static const Subscriber subscriber = {
-        .on_step = on_step, .on_stop = on_stop, .is_idle = sessions_are_over};
+        .on_step = on_step, .on_drill = sessions_publish, .on_stop = on_stop, .is_idle = sessions_are_over};
     core = link;
     sessions_open(link);
     return &subscriber;

@@ -142,7 +142,7 @@ static Listener *find_or_open(FrontEnd front_end, const Endpoint *endpoint, Text
     }
     *listener = (Listener){.front_end = front_end, .endpoint = *endpoint, .socket = socket};
     for (size_t i = 0; i < ACCEPTS; i++)
-        listener->accepts[i] = (Accept){.operation = {.done = on_accepted, .without_lock = true},
+        listener->accepts[i] = (Accept){.operation = {.done = on_accepted},
                                         .listener = listener};
     listener->link = LIST_ALONE(listener->link);
     list_move_last(&listeners.all, &listener->link);
@@ -166,13 +166,11 @@ static void open_wanted(FrontEnd front_end)
                 start_accept(&listener->accepts[i]);
         if (!listener && sentence.size == 0)
             text_format(&sentence, "The %s cannot listen on %.*s (%s), and keeps trying: %s.",
-                        front_end_names[front_end], SPAN_ARGS(name),
+                        enforcer_names[front_end], SPAN_ARGS(name),
                         key_table[front_ends[front_end].key].name, why.data);
     }
-    loop_lock();
     listeners.core->activity->front_ends[front_end].listening = listening;
     listeners.core->set_fault(listeners.core, front_ends[front_end].fault, sentence.data);
-    loop_unlock();
     if (sentence.size > 0)
         retry_later();
 }
@@ -180,8 +178,6 @@ static void open_wanted(FrontEnd front_end)
 void listeners_update(const CoreLink *core)
 {
     listeners.core = core;
-    /* Only this thread changes the config, so it may read that without the lock. */
-    loop_unlock();
     LIST_EACH (link, &listeners.all) {
         Listener *listener = CONTAINER_OF(link, Listener, link);
         if (is_wanted(listener))
@@ -194,7 +190,6 @@ void listeners_update(const CoreLink *core)
     for (FrontEnd front_end = 0; front_end < COUNT_OF(front_ends) && !listeners.stopped;
          front_end++)
         open_wanted(front_end);
-    loop_lock();
     if (listeners.stopped)
         backend_watch_stop();
     else

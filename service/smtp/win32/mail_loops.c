@@ -22,7 +22,7 @@ static void on_wake(Operation *operation, DWORD bytes, bool succeeded)
     loop->woken(loop);
 }
 
-bool mail_loops_start(void (*woken)(MailLoop *loop), Text *why)
+bool mail_loops_start(const CoreLink *core, void (*woken)(MailLoop *loop), Text *why)
 {
     SYSTEM_INFO system;
     GetSystemInfo(&system);
@@ -34,6 +34,7 @@ bool mail_loops_start(void (*woken)(MailLoop *loop), Text *why)
         loop->woken = woken;
         loop->arrivals = LIST_ALONE(loop->arrivals);
         loop->sessions = LIST_ALONE(loop->sessions);
+        loop->link = (MailLink){.state = &loop->decisions.state, .drill = &loop->decisions.drill, .activity = core->activity, .ledger = core->ledger};
         loop->loop = loop_start_side();
         if (!loop->loop)
             break;
@@ -54,7 +55,7 @@ MailLoop *mail_loops_quietest(void)
 }
 
 /* A post fails while the kernel has no memory, and the main loop must not wait for that to end. */
-void mail_loops_wake(MailLoop *loop)
+static void wake(MailLoop *loop)
 {
     if (!loop_try_post(loop->loop, &loop->wake) && !mail.retry.is_set)
         timer_after(&mail.retry, RETRY_MS);
@@ -64,14 +65,14 @@ static void on_retry(Timer *timer)
 {
     (void)timer;
     for (size_t i = 0; i < mail.count; i++)
-        mail_loops_wake(&mail.loops[i]);
+        wake(&mail.loops[i]);
 }
 
 void mail_loops_reconsider(void)
 {
     for (size_t i = 0; i < mail.count; i++) {
         mail.loops[i].must_reconsider = true;
-        mail_loops_wake(&mail.loops[i]);
+        wake(&mail.loops[i]);
     }
 }
 
@@ -81,4 +82,54 @@ bool mail_loops_are_idle(void)
         if (mail.loops[i].load > 0)
             return false;
     return true;
+}
+
+void mail_loops_publish(const Snapshot *snapshot, uint64_t stop_by)
+{
+    for (MailLoop *loop = mail.loops; loop < mail.loops + mail.count; loop++) {
+        AcquireSRWLockExclusive(&loop->mailbox);
+        const Plan *untaken = loop->news.plan;
+        loop->news.plan = plan_hold(snapshot->plan);
+        policy_copy(&loop->news.state, &snapshot->state);
+        loop->news.drill = snapshot->activity.drill;
+        loop->news.stop_by = stop_by;
+        loop->has_news = true;
+        ReleaseSRWLockExclusive(&loop->mailbox);
+        plan_free(untaken);
+    }
+}
+
+void mail_loop_hand_over(MailLoop *loop, Link *session)
+{
+    loop->load++;
+    AcquireSRWLockExclusive(&loop->mailbox);
+    list_move_last(&loop->arrivals, session);
+    ReleaseSRWLockExclusive(&loop->mailbox);
+    wake(loop);
+}
+
+Moment mail_loop_moment(MailLoop *loop)
+{
+    Decisions *own = &loop->decisions;
+    if (loop->has_news) {
+        const Plan *old = own->plan;
+        AcquireSRWLockExclusive(&loop->mailbox);
+        own->plan = loop->link.plan = loop->news.plan;
+        policy_copy(&own->state, &loop->news.state);
+        own->drill = loop->news.drill;
+        own->stop_by = loop->news.stop_by;
+        loop->news.plan = NULL;
+        loop->has_news = false;
+        ReleaseSRWLockExclusive(&loop->mailbox);
+        plan_free(old);
+    }
+    return (Moment){&loop->link, loop_now(), own->stop_by};
+}
+
+void mail_loop_take_arrivals(MailLoop *loop, Link *into)
+{
+    AcquireSRWLockExclusive(&loop->mailbox);
+    LIST_EACH (link, &loop->arrivals)
+        list_move_last(into, link);
+    ReleaseSRWLockExclusive(&loop->mailbox);
 }

@@ -1,30 +1,55 @@
-/* The side loops on which sessions run. A session stays on one for life. The functions here are
-   for the main loop, with or without the state lock. */
+/* The side loops on which sessions run. A session stays on one for life. Each loop decides from a
+   copy of its own, so it never waits for the main loop. */
 #pragma once
 
 #include "config/base/list.h"
-#include "config/base/text.h"
 #include "service/io/loop.h"
+#include "service/smtp/dialogue.h"
 
-#include <stdatomic.h>
+/* What a mail loop knows of the service. It holds the plan, so a reload cannot free that. */
+typedef struct {
+    const Plan *plan;
+    State state;
+    Drill drill;
+    uint64_t stop_by; /* 0 unless the service is stopping */
+} Decisions;
 
 typedef struct MailLoop MailLoop;
 struct MailLoop {
     Loop *loop;
     Operation wake;
     void (*woken)(MailLoop *loop);
-    Link arrivals;               /* sessions that it has yet to take up; under the state lock */
-    Link sessions;               /* the rest; its own thread's */
-    atomic_size_t load;          /* how many there are of both */
+    atomic_size_t load;          /* how many sessions it has, or has yet to take up */
     atomic_bool must_reconsider; /* set by mail_loops_reconsider, and cleared by `woken` */
+
+    /* What the main loop has left for it. The lock is held only to put in and to take out. */
+    SRWLOCK mailbox;
+    atomic_bool has_news;
+    Decisions news;
+    Link arrivals;
+
+    /* Its own thread's. */
+    Decisions decisions;
+    MailLink link;
+    Link sessions;
 };
 
+/* These are for the main loop. */
+
 /* Starts those that are not yet running. False, with the cause added to `why`, if none is. */
-bool mail_loops_start(void (*woken)(MailLoop *loop), Text *why);
+bool mail_loops_start(const CoreLink *core, void (*woken)(MailLoop *loop), Text *why);
+/* Leaves each a copy of the snapshot's decisions, by which it judges its next sender. */
+void mail_loops_publish(const Snapshot *snapshot, uint64_t stop_by);
 /* The one with the least load. At least one must be running. */
 MailLoop *mail_loops_quietest(void);
-/* Has `woken` called on its thread, at least once from now. */
-void mail_loops_wake(MailLoop *loop);
+/* Gives it a session, and has `woken` called on its thread. */
+void mail_loop_hand_over(MailLoop *loop, Link *session);
 /* Sets must_reconsider on each, and wakes it. */
 void mail_loops_reconsider(void);
 bool mail_loops_are_idle(void);
+
+/* These are for the loop's own thread. */
+
+/* Takes up the newest decisions. The moment is good until the next call. */
+Moment mail_loop_moment(MailLoop *loop);
+void mail_loop_take_arrivals(MailLoop *loop, Link *into);

@@ -1,6 +1,7 @@
 #include "service/smtp/win32/session.h"
 
 #include "config/base/list.h"
+#include "config/win32/system.h"
 #include "service/io/peer.h"
 #include "service/smtp/gate.h"
 #include "service/smtp/milter.h"
@@ -41,39 +42,24 @@ typedef struct {
     Peer backend;
 } Session;
 
-/* What a run under the state lock leaves to be done once the lock is released. */
-typedef struct {
-    bool dial;
-    Endpoint backend;
-    bool drop_backend;
-    bool wake_watch;
-} Chores;
-
-/* Under the state lock, as is all that a Moment leads to. */
 static struct {
-    const CoreLink *core;
+    const CoreLink *core;    /* the main loop's, as is the next */
     uint64_t stop_by;
-    size_t farewells; /* sessions whose dialogue is over */
+    atomic_size_t farewells; /* sessions whose dialogue is over */
 } sessions;
-
-/* Call it under the state lock, so that the shared ledger never sees time go back. */
-static Moment this_moment(void)
-{
-    return (Moment){sessions.core, loop_now(), sessions.stop_by};
-}
 
 /* A backend that takes a sender, or starts TLS with one, works. A session that breaks off before
    that may be the first sign that it does not. */
-static void judge_backend(Session *session, Chores *chores)
+static void judge_backend(Session *session)
 {
     const Gate *gate = &session->gate;
     if (session->backend_proved || gate->phase == GATE_HEADER)
         return;
     session->backend_proved = gate->in_transaction || gate->phase == GATE_TUNNEL;
     if (session->backend_proved)
-        chores->wake_watch = backend_watch_proved(session->opened_at);
+        backend_watch_proved(session->opened_at);
     else if (session->dialogue.cut_short)
-        chores->wake_watch = backend_watch_doubt();
+        backend_watch_doubt();
 }
 
 /* Just after a reload that turns the gate off, its other settings have not been checked. */
@@ -85,20 +71,21 @@ static bool find_backend(const Config *config, Endpoint *backend)
 
 static void on_backend(Peer *peer);
 
-/* Readies the backend's wire, or ends the dialogue if a reload has just turned the gate off. */
-static bool choose_backend(Session *session, const Moment *moment, Chores *chores)
+/* Connects to the backend, or ends the dialogue if a reload has just turned the gate off. */
+static bool choose_backend(Session *session, const Moment *moment)
 {
-    chores->dial = find_backend(link_config(moment->core), &chores->backend);
-    if (chores->dial) {
-        peer_open(&session->backend, INVALID_SOCKET, &session->dialogue.backend, on_backend);
+    Endpoint backend;
+    const bool has_backend = find_backend(moment->link->plan->config, &backend);
+    if (has_backend) {
+        peer_connect(&session->backend, &backend, &session->dialogue.backend, on_backend);
     } else {
         buffer_add(&session->dialogue.client.out, span_of(GATE_BUSY_REPLY));
         session->dialogue.over = true;
     }
-    return chores->dial;
+    return has_backend;
 }
 
-static void open_machine(Session *session, const Moment *moment, Chores *chores)
+static void open_machine(Session *session, const Moment *moment)
 {
     Dialogue *dialogue = &session->dialogue;
     session->opened_at = moment->now;
@@ -106,19 +93,19 @@ static void open_machine(Session *session, const Moment *moment, Chores *chores)
     if (session->front_end == FRONT_END_MILTER)
         milter_open(&session->milter, dialogue, moment);
     else if (!gate_await_header(&session->gate, dialogue, &session->from, &session->to, moment) &&
-             choose_backend(session, moment, chores))
+             choose_backend(session, moment))
         gate_open(&session->gate, dialogue, &session->from, &session->to, moment);
 }
 
-static void run_machine(Session *session, const Moment *moment, Chores *chores)
+static void run_machine(Session *session, const Moment *moment)
 {
     if (session->front_end == FRONT_END_MILTER) {
         milter_run(&session->milter, moment);
     } else {
         gate_run(&session->gate, moment);
-        if (session->gate.phase == GATE_IDENTIFIED && choose_backend(session, moment, chores))
+        if (session->gate.phase == GATE_IDENTIFIED && choose_backend(session, moment))
             gate_resume(&session->gate, moment);
-        judge_backend(session, chores);
+        judge_backend(session);
     }
 }
 
@@ -129,16 +116,17 @@ static void begin_farewell(Session *session, const Moment *moment)
     session->close_by_latest = hurried ? session->close_by : moment->now + FAREWELL_MOST_MS;
 }
 
-static void end_dialogue(Session *session, const Moment *moment, Chores *chores)
+static void end_dialogue(Session *session, const Moment *moment)
 {
     if (session->front_end == FRONT_END_MILTER) {
-        milter_close(&session->milter, moment->core);
+        milter_close(&session->milter, moment->link);
     } else {
-        gate_close(&session->gate, moment->core);
+        gate_close(&session->gate, moment->link);
         /* What is unsent may end a message whose sender will never hear that it was taken. */
-        chores->drop_backend = !buffer_is_empty(&session->dialogue.backend.out);
+        if (!buffer_is_empty(&session->dialogue.backend.out))
+            peer_close(&session->backend);
     }
-    moment->core->activity->front_ends[session->front_end].sessions--;
+    moment->link->activity->front_ends[session->front_end].sessions--;
     begin_farewell(session, moment);
 }
 
@@ -146,12 +134,10 @@ static void end_dialogue(Session *session, const Moment *moment, Chores *chores)
 static void free_session(Session *session)
 {
     MailLoop *loop = session->loop;
-    loop_lock();
     if (session->close_by)
         sessions.farewells--;
     else
-        sessions.core->activity->front_ends[session->front_end].sessions--;
-    loop_unlock();
+        loop->link.activity->front_ends[session->front_end].sessions--;
     timer_cancel(&session->timer);
     list_remove(&session->link);
     free(session);
@@ -180,37 +166,25 @@ static void say_farewell(Session *session, const Moment *moment)
     }
 }
 
-/* All of a session's work that needs the state lock. Only the moment's times outlast the call. */
-static Moment converse(Session *session, Chores *chores)
+static void converse(Session *session, const Moment *moment)
 {
-    loop_lock();
-    const Moment moment = this_moment();
-    if (!session->close_by) {
-        if (!session->is_open)
-            open_machine(session, &moment, chores);
-        if (!session->dialogue.over && !session->client.broken)
-            run_machine(session, &moment, chores);
-        if (session->dialogue.over || session->client.broken)
-            end_dialogue(session, &moment, chores);
-    }
-    loop_unlock();
-    return (Moment){.now = moment.now, .stop_by = moment.stop_by};
+    Dialogue *dialogue = &session->dialogue;
+    if (session->backend.wire && buffer_span(&dialogue->client.in).size > BUFFER_SIZE)
+        peer_widen_output(&session->backend);
+    if (!session->is_open)
+        open_machine(session, moment);
+    if (!dialogue->over && !session->client.broken)
+        run_machine(session, moment);
+    if (dialogue->over || session->client.broken)
+        end_dialogue(session, moment);
 }
 
 static void advance(Session *session)
 {
     Dialogue *dialogue = &session->dialogue;
-    Chores chores = {0};
-    if (!session->close_by && session->backend.wire &&
-        buffer_span(&dialogue->client.in).size > BUFFER_SIZE)
-        peer_widen_output(&session->backend);
-    const Moment moment = converse(session, &chores);
-    if (chores.dial)
-        peer_dial(&session->backend, &chores.backend);
-    if (chores.drop_backend)
-        peer_close(&session->backend);
-    if (chores.wake_watch)
-        backend_watch_wake();
+    const Moment moment = mail_loop_moment(session->loop);
+    if (!session->close_by)
+        converse(session, &moment);
     if (session->close_by) {
         say_farewell(session, &moment);
         return;
@@ -249,6 +223,7 @@ static void drop(FrontEnd front_end, SOCKET socket)
 void sessions_open(const CoreLink *core)
 {
     sessions.core = core;
+    admission_share(system_mutex());
 }
 
 /* The milter's protocol has no login, so it serves only the machines that the admin has named. */
@@ -266,11 +241,11 @@ static bool is_allowed(FrontEnd front_end, const Address *client)
 /* Counts a new session, as served or as turned away. False if it cannot even be answered. */
 static bool admit(FrontEnd front_end, Session *session)
 {
-    const Moment moment = this_moment();
-    FrontEndStatus *status = &moment.core->activity->front_ends[front_end];
+    const Moment moment = {.now = loop_now(), .stop_by = sessions.stop_by};
+    FrontEndStatus *status = &sessions.core->activity->front_ends[front_end];
     const bool is_gate = front_end == FRONT_END_GATE;
     const bool has_room =
-        status->sessions < (is_gate ? link_config(moment.core)->number[KEY_SmtpGateMaxSessions]
+        status->sessions < (is_gate ? link_config(sessions.core)->number[KEY_SmtpGateMaxSessions]
                                     : MILTER_SESSIONS_MOST);
     status->lapses[LAPSE_MAX_SESSIONS] += !has_room;
     if (!session || (!has_room && sessions.farewells >= FAREWELLS_MOST))
@@ -280,8 +255,6 @@ static bool admit(FrontEnd front_end, Session *session)
         buffer_add(&session->dialogue.client.out, span_of(is_gate ? GATE_BUSY_REPLY : ""));
         begin_farewell(session, &moment);
     }
-    session->loop->load++;
-    list_move_last(&session->loop->arrivals, &session->link);
     return true;
 }
 
@@ -299,11 +272,8 @@ void session_start(FrontEnd front_end, SOCKET socket, const Endpoint *client, co
         session->backend.socket = INVALID_SOCKET;
         peer_open(&session->client, socket, &session->dialogue.client, on_client);
     }
-    loop_lock();
-    const bool is_admitted = is_allowed(front_end, &client->address) && admit(front_end, session);
-    loop_unlock();
-    if (is_admitted) {
-        mail_loops_wake(loop);
+    if (is_allowed(front_end, &client->address) && admit(front_end, session)) {
+        mail_loop_hand_over(loop, &session->link);
     } else {
         free(session);
         drop(front_end, socket);
@@ -332,11 +302,8 @@ static void on_woken(MailLoop *loop)
 {
     Link arrivals = LIST_ALONE(arrivals);
     const bool must_reconsider = atomic_exchange(&loop->must_reconsider, false);
-    loop_lock();
-    const bool is_stopping = sessions.stop_by;
-    LIST_EACH (link, &loop->arrivals)
-        list_move_last(&arrivals, link);
-    loop_unlock();
+    const bool is_stopping = mail_loop_moment(loop).stop_by;
+    mail_loop_take_arrivals(loop, &arrivals);
     if (must_reconsider) {
         LIST_EACH (link, &loop->sessions) {
             Session *session = CONTAINER_OF(link, Session, link);
@@ -350,9 +317,16 @@ static void on_woken(MailLoop *loop)
     }
 }
 
+void sessions_publish(void)
+{
+    mail_loops_publish(sessions.core->snapshot, sessions.stop_by);
+}
+
 bool sessions_prepare(Text *why)
 {
-    return mail_loops_start(on_woken, why);
+    const bool can_run = mail_loops_start(sessions.core, on_woken, why);
+    sessions_publish();
+    return can_run;
 }
 
 void sessions_reconsider(void)
@@ -363,6 +337,7 @@ void sessions_reconsider(void)
 void sessions_stop(uint64_t stop_by)
 {
     sessions.stop_by = stop_by;
+    sessions_publish();
     sessions_reconsider();
 }
 

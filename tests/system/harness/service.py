@@ -110,6 +110,11 @@ class Service:
             return status if status.get(name) == str(value) else None
         return wait_for(status_if_so, f"{name}={value}", timeout)
 
+    def connected(self):
+        """Asks for a decision as a mail server would, so that the service counts as enforced."""
+        self.ask("decide source=exchange")
+        return self
+
     def report(self, value, resource="VersionBuckets"):
         self.ask(f"report resource={resource} value={value} ttl=3600")
         return self.until(f"{resource}.value", value)

@@ -1,0 +1,87 @@
+#include "service/core/known_facts.h"
+
+#include "config/installation.h"
+#include "service/core/state_file.h"
+
+#include <inttypes.h>
+
+#define CONTACTS_FIRST_LINE "BackPressure contacts 1\r\n"
+/* A busy server asks all the time, and only a day's silence matters. */
+#define CONTACTS_SAVED_EVERY (10 * MINUTE)
+
+static struct {
+    KnownVolumes *volumes;
+    Contact *contacts;
+    struct {
+        uint64_t asked_at;
+        bool is_limited;
+    } saved[ENFORCER_COUNT];
+    StateFile volumes_file;
+    StateFile contacts_file;
+} known;
+
+static void read_volumes(Span text)
+{
+    known_volumes_read(known.volumes, text);
+}
+
+static void write_volumes(Text *text)
+{
+    known_volumes_write(known.volumes, text);
+}
+
+static void read_contacts(Span text)
+{
+    for (const bool is_ours = span_take(&text, CONTACTS_FIRST_LINE); is_ours && text.size > 0;) {
+        Span line = span_trim(span_cut(&text, "\n"));
+        const int enforcer = span_index(span_cut(&line, "\t"), enforcer_names, ENFORCER_COUNT);
+        uint64_t time;
+        if (enforcer >= 0 && span_to_time(span_cut(&line, "\t"), &time)) {
+            known.saved[enforcer].asked_at = known.contacts[enforcer].asked_at = time;
+            known.saved[enforcer].is_limited = known.contacts[enforcer].is_limited = span_is(line, "limited");
+        }
+    }
+}
+
+static void write_contacts(Text *text)
+{
+    text_add(text, CONTACTS_FIRST_LINE);
+    for (Enforcer it = 0; it < ENFORCER_COUNT; it++) {
+        known.saved[it].asked_at = known.contacts[it].asked_at;
+        known.saved[it].is_limited = known.contacts[it].is_limited;
+        if (known.saved[it].asked_at > 0)
+            text_format(text, "%s\t%s\t%s\r\n", enforcer_names[it], time_phrase(known.saved[it].asked_at).text,
+                        known.saved[it].is_limited ? "limited" : "full");
+    }
+}
+
+bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Contact contacts[ENFORCER_COUNT])
+{
+    static char volumes_text[KNOWN_VOLUMES_TEXT_SIZE], contacts_text[512];
+    known.volumes = volumes;
+    known.contacts = contacts;
+    known.volumes_file = (StateFile){.name = VOLUMES_FILE_NAME, .read = read_volumes, .write = write_volumes, .text = TEXT_ON(volumes_text)};
+    known.contacts_file = (StateFile){.name = CONTACTS_FILE_NAME, .read = read_contacts, .write = write_contacts, .text = TEXT_ON(contacts_text)};
+    return state_file_start(&known.volumes_file, state_folder) && state_file_start(&known.contacts_file, state_folder);
+}
+
+void known_facts_step(uint64_t time)
+{
+    for (Enforcer it = 0; it < ENFORCER_COUNT; it++) {
+        Contact *contact = &known.contacts[it];
+        /* A time from before the clock was set back would never grow old. */
+        if (atomic_exchange(&contact->has_just_asked, false) || contact->asked_at > time)
+            contact->asked_at = time;
+        known.contacts_file.is_unsaved |= contact->asked_at >= known.saved[it].asked_at + CONTACTS_SAVED_EVERY ||
+                                          contact->is_limited != known.saved[it].is_limited;
+    }
+    known.volumes_file.is_unsaved |= known.volumes->is_unsaved;
+    known.volumes->is_unsaved = false;
+    state_file_save(&known.volumes_file);
+    state_file_save(&known.contacts_file);
+}
+
+bool known_facts_are_saved(void)
+{
+    return !known.volumes_file.worker.busy && !known.contacts_file.worker.busy;
+}
