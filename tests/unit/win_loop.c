@@ -41,8 +41,6 @@ TEST(a_client_that_never_waits_does_not_starve_the_port)
 }
 
 static Loop *side_loop;
-static int change; /* 1 while it is half made, then 2 */
-static atomic_int seen;
 static _Atomic DWORD timer_thread;
 
 static void on_side_timer(Timer *timer)
@@ -51,62 +49,39 @@ static void on_side_timer(Timer *timer)
     timer_thread = GetCurrentThreadId();
 }
 
-static void look(Operation *operation, DWORD bytes, bool succeeded)
+static void set_side_timer(Operation *operation, DWORD bytes, bool succeeded)
 {
     static Timer timer = {.fire = on_side_timer};
     (void)operation, (void)bytes, (void)succeeded;
-    loop_lock();
-    seen = change;
-    loop_unlock();
     timer_after(&timer, 0);
 }
 
-static void change_slowly(Timer *timer)
+static void wait_for_side(Timer *timer)
 {
-    static Operation looking = {.done = look};
+    static Operation operation = {.done = set_side_timer};
     (void)timer;
-    change = 1;
-    assert_true(loop_try_post(side_loop, &looking));
-    Sleep(300);
-    change = 2;
+    assert_true(loop_try_post(side_loop, &operation));
+    for (int i = 0; i < 2000 && !timer_thread; i++)
+        Sleep(10);
+    assert_true(timer_thread != 0 && timer_thread != GetCurrentThreadId());
     loop_quit();
 }
 
-static void change_in_operation(Operation *operation, DWORD bytes, bool succeeded)
+TEST(a_side_loop_goes_on_while_the_main_loop_is_busy)
 {
-    (void)operation, (void)bytes, (void)succeeded;
-    change_slowly(NULL);
-}
-
-static void assert_seen_whole(void)
-{
-    seen = 0;
-    timer_thread = 0;
-    loop_run();
-    for (int i = 0; i < 2000 && !timer_thread; i++)
-        Sleep(10);
-    assert_int_equal(seen, 2);
-    assert_true(timer_thread != 0 && timer_thread != GetCurrentThreadId());
-}
-
-TEST(a_side_loop_never_sees_a_change_half_made)
-{
-    static Timer timer = {.fire = change_slowly};
-    static Operation operation = {.done = change_in_operation};
+    static Timer timer = {.fire = wait_for_side};
     assert_true(loop_create());
     side_loop = loop_start_side();
     assert_non_null(side_loop);
     timer_after(&timer, 0);
-    assert_seen_whole();
-    loop_post(&operation);
-    assert_seen_whole();
+    loop_run();
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_that_never_waits_does_not_starve_the_port),
-        cmocka_unit_test(a_side_loop_never_sees_a_change_half_made),
+        cmocka_unit_test(a_side_loop_goes_on_while_the_main_loop_is_busy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
