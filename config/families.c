@@ -16,6 +16,14 @@ static const KeyInfo disk_fields[DISK_FIELD_COUNT] = {
     {".Normal", TYPE_THRESHOLD, "", 1, 98, "back to Normal past this"},
 };
 
+static const KeyInfo clean_fields[CLEAN_FIELD_COUNT] = {
+    {".Keep", TYPE_AGE, "", DAY, 36500 * DAY, "files older than this go each day"},
+    {".KeepAtLeast", TYPE_AGE, "", DAY, 36500 * DAY, "when their volume is short, files older than this go too"},
+    {".MoveTo", TYPE_PATH, "", 0, 0, "a folder on another volume to move them to; unset, they are deleted"},
+    {".Path", TYPE_PATH, "", 0, 0, "the folder of a rule of your own"},
+    {".Pattern", TYPE_LIST, "", 0, 0, "the names that a rule of your own removes, such as *.log"},
+};
+
 /* These are text here, since only a rule set that has the meter can judge the value. */
 static const KeyInfo meter_fields[METER_FIELD_COUNT] = {
     {".LowToMedium", TYPE_TEXT, "", 0, 0, "Medium from this value, under Exchange 2016's rules"},
@@ -36,8 +44,8 @@ typedef struct {
 
 static const FamilyInfo families[FAMILY_COUNT] = {
     [FAMILY_DISK] = {"Disk.", disk_fields, DISK_FIELD_COUNT, DISKS_MOST, KEY_COUNT},
-    [FAMILY_METER] = {"", meter_fields, METER_FIELD_COUNT, METERS_MOST,
-                      KEY_COUNT + DISKS_MOST *DISK_FIELD_COUNT},
+    [FAMILY_CLEAN] = {"Clean.", clean_fields, CLEAN_FIELD_COUNT, CLEANS_MOST, KEY_COUNT + DISKS_MOST *DISK_FIELD_COUNT},
+    [FAMILY_METER] = {"", meter_fields, METER_FIELD_COUNT, METERS_MOST, KEY_SLOTS - METERS_MOST *METER_FIELD_COUNT},
 };
 
 static Key key_of(Family family, size_t instance, size_t field)
@@ -49,6 +57,11 @@ static Key key_of(Family family, size_t instance, size_t field)
 Key key_of_disk(size_t disk, DiskField field)
 {
     return key_of(FAMILY_DISK, disk, field);
+}
+
+Key key_of_clean(size_t rule, CleanField field)
+{
+    return key_of(FAMILY_CLEAN, rule, field);
 }
 
 Key key_of_meter(size_t meter, MeterField field)
@@ -148,6 +161,8 @@ Key config_add_instance(Config *config, Span name, Origin where, bool *out_of_me
                      shown.data);
     else if (family == FAMILY_DISK && slot == DISKS_MOST)
         config_error(config, where, "%s: there may be 32 such disks at most", shown.data);
+    else if (family == FAMILY_CLEAN && (!disk_name_is_valid(instance) || slot == CLEANS_MOST))
+        config_error(config, where, "%s: there may be 24 rules, each named by 1 to 32 letters from A to Z and digits", shown.data);
     else if (slot == families[family].most || !is_one_line(instance))
         config_warning(config, where,
                        "%s is ignored: such keys may name 24 resources at most, each on one line",

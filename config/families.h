@@ -1,5 +1,5 @@
 /* Keys whose names have a part that the admin chooses, which is called an instance here:
-   Disk.NAME.Path, and Exchange 2016's METER.LowToMedium. Their numbers follow those of keys.def. */
+   Disk.NAME.Path, Clean.NAME.Keep, and Exchange 2016's METER.LowToMedium. Their numbers follow those of keys.def. */
 #pragma once
 
 #include "config/config.h"
@@ -7,6 +7,7 @@
 /* The type, default and help of any key. */
 const KeyInfo *key_info(Key key);
 Key key_of_disk(size_t disk, DiskField field);
+Key key_of_clean(size_t rule, CleanField field);
 Key key_of_meter(size_t meter, MeterField field);
 bool disk_name_is_valid(Span name);
 

@@ -3,6 +3,12 @@
 
 #define SERVICE_NAME L"BackPressure"
 
+#define KEEPER_NAME L"BackPressureKeeper"
+/* Beside the program. Only the keeper and administrators write there. */
+#define KEEPER_FOLDER_NAME "keeper"
+#define PASS_FILE_NAME "last-pass.txt"
+#define KEEPER_RESERVE_NAME "reserve.bin"
+
 /* Beside the program, and the files inside it. */
 #define STATE_FOLDER_NAME "state"
 #define LEVEL_FILE_NAME "level.txt"

@@ -6,7 +6,7 @@
 #define NO_LIMIT ((uint64_t)INT64_MAX)
 
 /* The families of keys in families.h, and the fields that each instance has. */
-typedef enum { FAMILY_DISK, FAMILY_METER, FAMILY_COUNT } Family;
+typedef enum { FAMILY_DISK, FAMILY_CLEAN, FAMILY_METER, FAMILY_COUNT } Family;
 typedef enum {
     DISK_PATH,
     DISK_REFUSES,
@@ -22,7 +22,8 @@ typedef enum {
     METER_MEDIUM_TO_LOW,
     METER_FIELD_COUNT
 } MeterField;
-enum { DISKS_MOST = 32, DISK_NAME_MOST = 32, METERS_MOST = 24 };
+typedef enum { CLEAN_KEEP, CLEAN_KEEP_AT_LEAST, CLEAN_MOVE_TO, CLEAN_PATH, CLEAN_PATTERN, CLEAN_FIELD_COUNT } CleanField;
+enum { CLEANS_MOST = 24, DISKS_MOST = 32, DISK_NAME_MOST = 32, METERS_MOST = 24 };
 
 /* In a config, NO_KEY is never set, and has the number 0 and the text "". */
 typedef enum {
@@ -32,7 +33,7 @@ typedef enum {
 #undef KEY
     KEY_COUNT,
     KEY_FIRST = NO_KEY + 1,
-    KEY_SLOTS = KEY_COUNT + DISKS_MOST * DISK_FIELD_COUNT + METERS_MOST * METER_FIELD_COUNT
+    KEY_SLOTS = KEY_COUNT + DISKS_MOST * DISK_FIELD_COUNT + CLEANS_MOST * CLEAN_FIELD_COUNT + METERS_MOST * METER_FIELD_COUNT
 } Key;
 
 enum { VALUE_TEXT_MOST = 1000 };
@@ -44,6 +45,7 @@ typedef enum {
     TYPE_PERCENT_OR_0,
     TYPE_SIZE,
     TYPE_TIME,
+    TYPE_AGE, /* as 30d or as a TYPE_TIME; "" is none */
     TYPE_THRESHOLD, /* a size, or a percentage from `least` to `most` */
     TYPE_ROUNDING,
     TYPE_LOG_RESERVE,

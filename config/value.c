@@ -221,12 +221,21 @@ static bool parse_threshold(const KeyInfo *key, Span value, uint64_t *number, Te
            (span_ends(value, span_of("B")) && parse_size(value, number) && *number > 0);
 }
 
+static bool parse_age(const KeyInfo *key, Span value, uint64_t *number, Text *canonical, Text *expected)
+{
+    text_add(expected, "an age of a day or more, such as 30d");
+    text_add_span(canonical, value);
+    return value.size == 0 || ((span_to_duration(value, number) || parse_time(value, number)) && *number >= key->least && *number <= key->most);
+}
+
 bool value_parse(const KeyInfo *key, Span value, uint64_t *number, Text *canonical, Text *expected)
 {
     const Syntax *syntax = &syntaxes[key->type];
     *number = 0;
     if (key->type == TYPE_THRESHOLD)
         return parse_threshold(key, value, number, canonical, expected);
+    if (key->type == TYPE_AGE)
+        return parse_age(key, value, number, canonical, expected);
     if (syntax->expected) {
         text_add(expected, syntax->expected);
         return syntax->valid ? parse_items(syntax, value, number, canonical, expected)

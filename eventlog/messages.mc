@@ -290,3 +290,19 @@ Sources whose mail is now to be refused: %2. Until now: %1.%3%0
 Language=ChineseTraditional
 目前應暫時拒收其郵件的來源：%2。先前為：%1。%3%0
 .
+
+MessageId=50017
+Language=English
+The keeper has made a pass. %1%0
+.
+Language=ChineseTraditional
+清理程式已執行一次。%1%0
+.
+
+MessageId=50018
+Language=English
+A disk is short of space. %1%0
+.
+Language=ChineseTraditional
+磁碟空間不足。%1%0
+.

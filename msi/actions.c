@@ -120,6 +120,7 @@ __declspec(dllexport) UINT __stdcall Configure(MSIHANDLE install)
     Text log = TEXT_ON(log_buffer);
     if (!create_config(data.folder, values, &log, &problem) ||
         !create_state_folder(data.folder, &problem) ||
+        !create_keeper_folder(data.folder, &problem) || !install_keeper(data.folder, &problem) ||
         !register_event_sources(data.folder, &problem) ||
         !harden_service(service_is_kept, &problem))
         return fail(install, problem.data);
@@ -146,6 +147,7 @@ __declspec(dllexport) UINT __stdcall UndoConfigure(MSIHANDLE install)
     const bool was_installed = next_field(&data).size > 0;
     if (!was_installed) {
         unregister_event_sources();
+        remove_keeper_files(data.folder);
         remove_state(data.folder);
     }
     return ERROR_SUCCESS;
@@ -175,6 +177,7 @@ __declspec(dllexport) UINT __stdcall Unconfigure(MSIHANDLE install)
         return ERROR_INSTALL_FAILURE;
     keep_additions(data.folder);
     remove_undo_copies(data.folder);
+    remove_keeper_files(data.folder);
     remove_state(data.folder);
     return ERROR_SUCCESS;
 }

@@ -5,6 +5,7 @@ static const char *const note_names[ADDITION_COUNT] = {
     [ADDED_CONFIG] = "setup-added-config.tmp",
     [ADDED_FIREWALL_RULE] = "setup-added-firewall-rule.tmp",
     [ADDED_TO_GROUP] = "setup-added-to-group.tmp",
+    [ADDED_KEEPER] = "setup-added-keeper.tmp",
     [ADDED_USUAL_URL] = "setup-added-usual-url.tmp",
     [ADDED_CONFIGURED_URL] = "setup-added-configured-url.tmp"};
 
@@ -31,6 +32,8 @@ void undo_additions(const char *folder)
         remove_firewall_rule();
     if (take_note(folder, ADDED_TO_GROUP))
         leave_counter_group();
+    if (take_note(folder, ADDED_KEEPER))
+        remove_keeper();
 }
 
 void keep_additions(const char *folder)

@@ -85,7 +85,7 @@ static bool for_each_entry(const char *folder, EntryCheck check, Text *problem)
    And a program that someone else put here would go on the system PATH. */
 static bool is_not_foreign(const char *folder, const char *name, DWORD attributes, Text *problem)
 {
-    static const char *const ours[] = {STATE_FOLDER_NAME, "backpressure.exe", "bpctl.exe",
+    static const char *const ours[] = {STATE_FOLDER_NAME, KEEPER_FOLDER_NAME, "bpkeeper.exe", "backpressure.exe", "bpctl.exe",
                                        "bpevents.dll"};
     const Span span = span_of(name);
     const bool document = !(attributes & FILE_ATTRIBUTE_DIRECTORY) &&
@@ -128,6 +128,30 @@ bool create_state_folder(const char *folder, Text *problem)
     CreateDirectoryW(wide(path.text).text, NULL);
     const DWORD error = set_security(path.text, state_security);
     return !error || step_failed(problem, "create the state folder", error);
+}
+
+bool create_keeper_folder(const char *folder, Text *problem)
+{
+    const Path path = path_in(folder, KEEPER_FOLDER_NAME);
+    CreateDirectoryW(wide(path.text).text, NULL);
+    const DWORD error = set_security(path.text, KEEPER_FOLDER_SECURITY);
+    return !error || step_failed(problem, "create the keeper's folder", error);
+}
+
+static bool remove_keeper_file(const char *folder, const char *name, DWORD attributes, Text *problem)
+{
+    (void)attributes, (void)problem;
+    if (span_starts(span_of(name), "census-") || span_is(span_of(name), PASS_FILE_NAME) || span_is(span_of(name), KEEPER_RESERVE_NAME))
+        DeleteFileW(wide(path_in(folder, name).text).text);
+    return true;
+}
+
+void remove_keeper_files(const char *folder)
+{
+    char buffer[PATH_SIZE];
+    Text problem = TEXT_ON(buffer);
+    for_each_entry(path_in(folder, KEEPER_FOLDER_NAME "\\").text, remove_keeper_file, &problem);
+    RemoveDirectoryW(wide(path_in(folder, KEEPER_FOLDER_NAME).text).text);
 }
 
 void remove_state(const char *folder)

@@ -29,6 +29,13 @@ bool create_state_folder(const char *folder, Text *problem);
 /* Deletes the state folder's files, except the traces and the journal, which outlive an uninstall. */
 void remove_state(const char *folder);
 
+bool create_keeper_folder(const char *folder, Text *problem);
+/* Deletes the keeper's files, except the record of what it removed. */
+void remove_keeper_files(const char *folder);
+/* Makes the keeper's service unless it is there, and lets the main service start it. */
+bool install_keeper(const char *folder, Text *problem);
+void remove_keeper(void);
+
 bool register_event_sources(const char *folder, Text *problem);
 void unregister_event_sources(void);
 
@@ -50,6 +57,7 @@ typedef enum {
     ADDED_CONFIG,
     ADDED_FIREWALL_RULE,
     ADDED_TO_GROUP,
+    ADDED_KEEPER,
     ADDED_USUAL_URL,
     ADDED_CONFIGURED_URL,
     ADDITION_COUNT

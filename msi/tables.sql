@@ -9,11 +9,12 @@ DELETE FROM Property WHERE Property = 'SecureCustomProperties'
 INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'INSTALLFOLDER;PREVIOUSFOLDER;PREVIOUSSTART;START_SERVICE;FIREWALL_RULE;QUEUE_PATH;PROCESS_NAME;BASE_CONFIG;RULES;OLDER_FOUND;NEWER_FOUND')
 
 -- Repair compares these with the files on disk.
-UPDATE File SET Version = '@PROJECT_VERSION@.0', Language = '1033' WHERE File = 'backpressure.exe' OR File = 'bpctl.exe' OR File = 'bpevents.dll'
+UPDATE File SET Version = '@PROJECT_VERSION@.0', Language = '1033' WHERE File = 'backpressure.exe' OR File = 'bpctl.exe' OR File = 'bpkeeper.exe' OR File = 'bpevents.dll'
 
 -- A versioned file may have no hash. Joined by OR, these delete the wrong rows.
 DELETE FROM MsiFileHash WHERE File_ = 'backpressure.exe'
 DELETE FROM MsiFileHash WHERE File_ = 'bpctl.exe'
+DELETE FROM MsiFileHash WHERE File_ = 'bpkeeper.exe'
 DELETE FROM MsiFileHash WHERE File_ = 'bpevents.dll'
 
 -- 1 is a DLL in the Binary table, 64 ignores failure, 256 is for rollback, 512 is for commit, 1024 is deferred and 2048 runs as SYSTEM.

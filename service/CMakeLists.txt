@@ -5,6 +5,8 @@ add_folder(service/core WIN32 USES monitor_trace_win32 service_link service_io m
 # What the service, bpctl and the installer share.
 add_folder(service/setup USES monitor_wording)
 add_folder(service/setup/win32 WIN32 USES service_setup monitor_probes httpapi)
+add_folder(service/clean WIN32 USES service_setup_win32 monitor_space_win32)
+add_folder(service/keeper WIN32 USES service_clean)
 add_folder(service/mailer USES config_base)
 add_folder(service/mailer/win32 WIN32 USES service_mailer config_win32 ws2_32)
 
@@ -26,10 +28,14 @@ if(WIN32)
   target_link_libraries(backpressure PRIVATE service_host)
   describe_binary(backpressure "BackPressure service")
 
+  add_executable(bpkeeper keeper/main.c)
+  target_link_libraries(bpkeeper PRIVATE service_keeper)
+  describe_binary(bpkeeper "BackPressure keeper")
+
   add_library(service_client INTERFACE)
   folder_headers(service_client service/client INTERFACE)
 
-  add_folder(service/bpctl USES monitor_trace_win32 monitor_space_win32 service_client service_smtp_win32 service_setup_win32 service_mailer_win32 bcrypt eventlog monitor_probes config_win32 secur32)
+  add_folder(service/bpctl USES service_clean monitor_trace_win32 monitor_space_win32 service_client service_smtp_win32 service_setup_win32 service_mailer_win32 bcrypt eventlog monitor_probes config_win32 secur32)
   target_compile_definitions(service_bpctl PUBLIC BP_REPLY_LIMIT=262144)
   add_executable(bpctl bpctl/main.c)
   target_link_libraries(bpctl PRIVATE service_bpctl)

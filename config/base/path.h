@@ -11,6 +11,15 @@ static inline Span path_trim(Span path)
     return path;
 }
 
+/* True if `path` is the folder, or lies below it. Both are spelt with backslashes. */
+static inline bool path_is_within(Span path, Span folder)
+{
+    path = path_trim(path);
+    folder = path_trim(folder);
+    return path.size >= folder.size && span_same((Span){path.data, folder.size}, folder) &&
+           (path.size == folder.size || path.data[folder.size] == '\\');
+}
+
 /* True if they differ only in trailing slashes and the case of ASCII letters. */
 static inline bool path_is_same(Span a, Span b)
 {

@@ -4,6 +4,7 @@
 #include "config/families.h"
 #include "config/messages.h"
 #include "config/validate.h"
+#include "monitor/clean/clean_rules.h"
 #include "monitor/rules/plan_checks.h"
 #include "monitor/rules/transitions.h"
 
@@ -155,6 +156,7 @@ Plan *plan_make(const ConfigIo *io, Config *config)
     for (size_t disk = 0; disk < DISKS_MOST && config->instances[FAMILY_DISK][disk]; disk++)
         add_disk(plan, disk);
     config_validate(config);
+    clean_rules_check(config);
     plan_check_fit(plan);
     return plan;
 }

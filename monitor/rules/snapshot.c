@@ -10,6 +10,7 @@ const char *const fault_names[FAULT_COUNT] = {
     [FAULT_BACKEND] = "backend",
     [FAULT_STATE] = "state",
     [FAULT_RECORDER] = "recorder",
+    [FAULT_KEEPER] = "keeper",
     [FAULT_MAX_HELD] = "max_held",
     [FAULT_MAX_SESSIONS] = "max_sessions",
     [FAULT_HUNG_UP] = "hung_up",

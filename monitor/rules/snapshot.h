@@ -1,6 +1,7 @@
 /* All that the service knows at one moment: what events, the pipe and SMTP are made from. */
 #pragma once
 
+#include "monitor/clean/pass.h"
 #include "monitor/rules/activity.h"
 #include "monitor/rules/count_reports.h"
 #include "monitor/rules/exchange_status.h"
@@ -22,6 +23,7 @@ typedef enum {
     FAULT_BYPASS,
     FAULT_DEFERRING,
     FAULT_JOURNAL,
+    FAULT_KEEPER,
     FAULT_HTTP,
     FAULT_ALERTS,
     FAULT_COUNT
@@ -60,6 +62,12 @@ typedef struct {
 } Facts;
 
 typedef struct {
+    Pass pass;
+    /* Since the service started: the passes that had to make room, and the censuses of a short volume. */
+    uint64_t rescues, findings;
+} KeeperStatus;
+
+typedef struct {
     const Plan *plan;
     const Messages *config_errors; /* of the file as it is now; NULL if it is in force */
     uint64_t time;                 /* of the last step, in Unix ms */
@@ -70,6 +78,7 @@ typedef struct {
     char faults[FAULT_COUNT][NOTE_SIZE]; /* a sentence for each that lasts, else "" */
     Activity activity;
     ExchangeStatus exchange;
+    KeeperStatus keeper;
     State state;
     Facts facts[RESOURCES_MOST];
 } Snapshot;

@@ -1,68 +1,8 @@
 #include "monitor/space/culprits.h"
 
-#include <assert.h>
+#include <string.h>
 
-#define P(literal)                                                                                 \
-    {                                                                                              \
-        literal, sizeof(literal) - 1                                                               \
-    }
-
-const Culprit culprit_table[] = {
-    {.id = "database_logs",
-     .name = "Database logs",
-     .files = {P("e##########.log"), P("e##.log"), P("e##tmp.log"), P("edb#####.log"), P("edb.log"),
-               P("*.jrs"), P("*.ldf")},
-     .advice = "Never delete these by hand: the database may not mount again. A successful\n"
-               "backup truncates them, so find out why none has. In a DAG, look also for a\n"
-               "copy that is suspended or behind."},
-    {.id = "databases",
-     .name = "Databases",
-     .files = {P("*.edb"), P("*.mdf"), P("*.ndf")},
-     .advice = "Never delete these. One that is in use counts whole as written, however\n"
-               "little it grew. Extend the volume, or move data to another database."},
-    {.id = "mail_queue",
-     .name = "Exchange's mail queue",
-     .folders = {P("\\TransportRoles\\data")},
-     .files = {P("mail.que"), P("trn.log"), P("trntmp.log"), P("trn########.log"), P("trn.chk")},
-     .advice = "Never delete these: they hold mail that is not yet delivered. Run Get-Queue\n"
-               "to see what is stuck, or move the queue with Move-TransportDatabase.ps1."},
-    {.id = "iis_logs",
-     .name = "IIS logs",
-     .folders = {P("\\inetpub\\logs"), P("\\LogFiles\\HTTPERR"), P("\\W3SVC#"), P("\\W3SVC##")},
-     .advice = "IIS never removes them. Move or delete those older than today's, unless you\n"
-               "must keep them for audit, and schedule a task that does so."},
-    {.id = "exchange_logs",
-     .name = "Exchange's diagnostic logs",
-     .folders = {P("\\Exchange Server\\V##\\Logging"), P("\\Exchange\\Logging")},
-     .advice = "Move or delete the .log, .blg and .etl files that are some days old. Leave\n"
-               "the folders and all other files."},
-    {.id = "exchange_traces",
-     .name = "Exchange's search traces",
-     .folders = {P("\\Ceres\\Diagnostics\\ETLTraces"), P("\\Ceres\\Diagnostics\\Logs")},
-     .advice = "Delete the .etl and .log files that are not in use."},
-    {.id = "transport_logs",
-     .name = "Exchange's tracking and protocol logs",
-     .folders = {P("\\TransportRoles\\Logs")},
-     .advice = "Old ones may be moved away, but mail of those days can then not be tracked.\n"
-               "Lower their MaxAge or MaxDirectorySize with Set-TransportService."},
-    {.id = "dumps",
-     .name = "Crash dumps",
-     .folders = {P("\\WER\\ReportQueue"), P("\\WER\\ReportArchive"), P("\\Windows\\Minidump"),
-                 P("\\CrashDumps")},
-     .files = {P("memory.dmp"), P("*.mdmp"), P("*.hdmp"), P("*.exe.dmp")},
-     .advice = "Keep the newest for support, and delete the rest. If they keep coming, the\n"
-               "Application log says what is crashing."},
-    {.id = "temporary",
-     .name = "Temporary files",
-     .folders = {P("\\Windows\\Temp"), P("\\Windows\\SystemTemp"), P("\\AppData\\Local\\Temp")},
-     .advice = "Delete those that are some days old, unless an installation is under way."},
-    {.id = "recycle_bin",
-     .name = "The Recycle Bin",
-     .folders = {P("\\$Recycle.Bin")},
-     .advice = "Each account has its own, and empties it with Clear-RecycleBin."},
-};
-const size_t culprit_count = COUNT_OF(culprit_table);
-static_assert(COUNT_OF(culprit_table) <= CULPRITS_MOST, "a tree has a finding for each row");
+#define EACH_CULPRIT(it) for (const Culprit *(it) = culprit_table; (it) < culprit_table + culprit_count; (it)++)
 
 /* Compares from the end, where most names differ at once: this runs for each file on a volume. */
 static bool ends_like(Span text, Span pattern)
@@ -84,20 +24,51 @@ static bool is_named_like(Span name, Span pattern)
                                   : name.size == pattern.size && ends_like(name, pattern);
 }
 
-const Culprit *culprit_of_folder(Span path)
+const Culprit *culprit_with_id(const char *id)
 {
-    for (const Culprit *it = culprit_table; it < culprit_table + culprit_count; it++)
-        for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->folders[i].data; i++)
-            if (ends_like(path, it->folders[i]))
-                return it;
+    EACH_CULPRIT (it)
+        if (strcmp(it->id, id) == 0)
+            return it;
     return NULL;
 }
 
-const Culprit *culprit_of_file(Span name)
+const Culprit *culprit_with_rule(Span rule)
 {
-    for (const Culprit *it = culprit_table; it < culprit_table + culprit_count; it++)
+    EACH_CULPRIT (it)
+        if (it->cleaning.rule && span_is(rule, it->cleaning.rule))
+            return it;
+    return NULL;
+}
+
+const Culprit *culprit_of_folder(Span path, const Culprit *above)
+{
+    if (above && above->subfolders)
+        return culprit_with_id(above->subfolders);
+    const bool is_in_mail = above && above->care == CARE_MAIL;
+    EACH_CULPRIT (it)
+        for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->folders[i].data; i++)
+            if ((!is_in_mail || it->care == CARE_MAIL || (it->care == CARE_NOT_MAIL && !above->mailbox_depth)) &&
+                ends_like(path, it->folders[i]))
+                return it;
+    return above;
+}
+
+const Culprit *culprit_of_path(Span path)
+{
+    const Culprit *culprit = NULL;
+    for (size_t end = 1; end <= path.size; end++)
+        if (end == path.size || path.data[end] == '\\')
+            culprit = culprit_of_folder((Span){path.data, end}, culprit);
+    return culprit;
+}
+
+const Culprit *culprit_of_file(Span name, const Culprit *folder)
+{
+    if (folder && folder->care == CARE_MAIL)
+        return folder;
+    EACH_CULPRIT (it)
         for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->files[i].data; i++)
             if (is_named_like(name, it->files[i]))
                 return it;
-    return NULL;
+    return folder;
 }

@@ -1,9 +1,35 @@
-/* What usually fills a mail server's disk, and what is safe to do about each. */
+/* The kinds of file that fill a mail server's disk: how each is known, what to do about it, and
+   whether it can be cleaned. */
 #pragma once
 
 #include "config/base/text.h"
 
 enum { CULPRITS_MOST = 32, CULPRIT_PATTERNS_MOST = 8 };
+
+/* Whose settings say where a kind that can be cleaned is. */
+typedef enum {
+    OWNER_NONE,
+    OWNER_IIS,
+    OWNER_HTTP,
+    OWNER_EXCHANGE,
+    OWNER_EXCHANGE_TEMP,
+    OWNER_HMAILSERVER
+} Owner;
+
+typedef struct {
+    const char *rule; /* as in Clean.RULE.Keep; NULL for a kind that only gets advice */
+    Owner owner;
+    const char *under[2]; /* its folders, from the one that the owner names */
+    const char *names;    /* with * and ?, and commas between */
+    bool has_subfolders;
+} Cleaning;
+
+typedef enum {
+    CARE_PLAIN,
+    CARE_NO_RULE, /* an admin's own rule may not name its folder */
+    CARE_MAIL,    /* the same; and all that is inside it is mail too, whatever its name */
+    CARE_NOT_MAIL /* even inside mail */
+} Care;
 
 /* Patterns ignore case, and # in one is any hexadecimal digit. */
 typedef struct {
@@ -11,15 +37,26 @@ typedef struct {
     const char *name;
     Span folders[CULPRIT_PATTERNS_MOST]; /* how a path ends; all that is below it counts too */
     Span files[CULPRIT_PATTERNS_MOST];   /* a whole name, or after a * how one ends */
-    const char *advice;                  /* lines of at most 76 characters */
+    const char *subfolders;              /* the id of another kind that is in those, or NULL */
+    const char *tonight, *lasting;       /* what works at once, and the cure */
+    Cleaning cleaning;
+    Care care;
+    uint8_t mailbox_depth; /* how many folders down a mailbox is; 0 if it has none */
+    bool tells_age;        /* its oldest file says when it was last truncated */
 } Culprit;
 
 extern const Culprit culprit_table[];
 extern const size_t culprit_count;
 
-/* NULL if there is none. `path` has no trailing backslash, and the folders above it are not
-   looked at. */
-const Culprit *culprit_of_folder(Span path);
-/* NULL if there is none. This outranks the folder's, so that a database that someone has put among
-   temporary files is never called safe to delete. */
-const Culprit *culprit_of_file(Span name);
+/* Each gives NULL if there is none. */
+
+const Culprit *culprit_with_id(const char *id);
+const Culprit *culprit_with_rule(Span rule);
+/* Of a folder whose parent is of the kind `above`, which may be NULL. The deepest match wins.
+   `path` has no trailing backslash, and may be only the end of one. */
+const Culprit *culprit_of_folder(Span path, const Culprit *above);
+/* The same, looking at each folder of a whole path. */
+const Culprit *culprit_of_path(Span path);
+/* A file's name outranks its folder, so that a database that someone has put among temporary files
+   is never called safe to delete. */
+const Culprit *culprit_of_file(Span name, const Culprit *folder);

@@ -1,5 +1,7 @@
 #include "monitor/space/tree.h"
 
+#include "config/base/path.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,14 +35,41 @@ Span space_path(const SpaceTree *tree, size_t folder, char *buffer, size_t capac
     return path;
 }
 
-/* The outermost culprit wins, here and below: the queue's own temporary folder is the queue's. */
-static const Culprit *culprit_of_root(Span path)
+static const Culprit *culprit_of_place(const SpaceTree *tree, size_t folder)
 {
-    const Culprit *culprit = NULL;
-    for (size_t end = 1; !culprit && end <= path.size; end++)
-        if (end == path.size || path.data[end] == '\\')
-            culprit = culprit_of_folder((Span){path.data, end});
-    return culprit;
+    for (const SpacePlace *it = tree->places; it && it < tree->places + tree->place_count; it++) {
+        char buffer[1024];
+        const Span place = path_trim(span_of(it->path));
+        if (span_ends(place, span_of(tree->folders[folder].name)) &&
+            span_same(place, path_end(tree, folder, buffer, sizeof buffer)))
+            return it->culprit;
+    }
+    return NULL;
+}
+
+static void find_kind(SpaceTree *tree, size_t index)
+{
+    SpaceFolder *folder = &tree->folders[index];
+    const SpaceFolder *parent = &tree->folders[folder->parent];
+    char buffer[PATH_END_SIZE];
+    folder->culprit = culprit_of_place(tree, index);
+    if (!folder->culprit)
+        folder->culprit = index == 0 ? culprit_of_path(span_of(folder->name))
+                                     : culprit_of_folder(path_end(tree, index, buffer, sizeof buffer), parent->culprit);
+    folder->mailbox = index;
+    if (index == 0 || !folder->culprit || !folder->culprit->mailbox_depth)
+        return;
+    /* A store that is known by its own name is itself no level of a mailbox. */
+    const bool is_store = parent->culprit != folder->culprit && !(parent->culprit && parent->culprit->subfolders);
+    if (parent->depth >= folder->culprit->mailbox_depth)
+        folder->mailbox = parent->mailbox;
+    folder->depth = is_store ? 0 : (uint8_t)min_u64(parent->depth + 1U, folder->culprit->mailbox_depth);
+}
+
+static char *copy_of(Span name)
+{
+    char *copy = calloc(1, name.size + 1);
+    return copy ? memcpy(copy, name.data, name.size) : NULL;
 }
 
 bool space_add_folder(SpaceTree *tree, size_t parent, Span name)
@@ -54,18 +83,36 @@ bool space_add_folder(SpaceTree *tree, size_t parent, Span name)
         tree->folders = folders;
         tree->capacity = capacity;
     }
-    char *copy = calloc(1, name.size + 1);
+    char *copy = copy_of(name);
     if (!copy)
         return false;
-    memcpy(copy, name.data, name.size);
-    const size_t index = tree->count++;
-    SpaceFolder *folder = &tree->folders[index];
-    *folder = (SpaceFolder){.name = copy, .parent = parent};
-    folder->culprit = index == 0 ? culprit_of_root(name) : tree->folders[parent].culprit;
-    char buffer[PATH_END_SIZE];
-    if (!folder->culprit)
-        folder->culprit = culprit_of_folder(path_end(tree, index, buffer, sizeof buffer));
+    tree->folders[tree->count] = (SpaceFolder){.name = copy, .parent = parent};
+    find_kind(tree, tree->count++);
     return true;
+}
+
+/* With no memory for it, the file still counts in its folder. */
+static void add_large(SpaceTree *tree, size_t folder, Span name, uint64_t size)
+{
+    const size_t count = tree->large_count;
+    if ((count & (count - 1)) == 0) {
+        SpaceFile *large = realloc(tree->large, max_u64(2 * count, 1) * sizeof *large);
+        if (!large)
+            return;
+        tree->large = large;
+    }
+    tree->large[count] = (SpaceFile){.name = copy_of(name), .folder = folder, .bytes = size};
+    tree->large_count += tree->large[count].name != NULL;
+}
+
+void space_end_folder(SpaceTree *tree, size_t folder)
+{
+    SpaceFolder *it = &tree->folders[folder];
+    const NameShare *most = name_shares_most(&tree->shares, it->bytes[SPACE_HELD]);
+    it->names = most ? malloc(sizeof *most) : NULL;
+    if (it->names)
+        *it->names = *most;
+    tree->shares = (NameShares){0};
 }
 
 static void add_bytes(uint64_t bytes[SPACE_MEASURE_COUNT], uint64_t size, bool is_recent)
@@ -81,13 +128,16 @@ void space_add_file(SpaceTree *tree, size_t folder, Span name, uint64_t size, ui
     tree->files++;
     add_bytes(tree->bytes, size, is_recent);
     add_bytes(tree->folders[folder].bytes, size, is_recent);
-    const Culprit *culprit = culprit_of_file(name);
-    if (!culprit)
-        culprit = tree->folders[folder].culprit;
+    name_shares_add(&tree->shares, name, size);
+    if (size >= SPACE_LARGE_FILE)
+        add_large(tree, folder, name, size);
+    const Culprit *culprit = culprit_of_file(name, tree->folders[folder].culprit);
     if (!culprit)
         return;
     SpaceFinding *finding = &tree->findings[culprit - culprit_table];
-    finding->files++;
+    folder = tree->folders[folder].mailbox;
+    if (finding->files++ == 0 || changed < finding->oldest)
+        finding->oldest = changed;
     add_bytes(finding->bytes, size, is_recent);
     finding->in_latest = size + (finding->latest == folder ? finding->in_latest : 0);
     finding->latest = folder;
@@ -99,8 +149,13 @@ void space_add_file(SpaceTree *tree, size_t folder, Span name, uint64_t size, ui
 
 void space_free(SpaceTree *tree)
 {
-    for (size_t i = 0; i < tree->count; i++)
+    for (size_t i = 0; i < tree->count; i++) {
         free(tree->folders[i].name);
+        free(tree->folders[i].names);
+    }
+    for (size_t i = 0; i < tree->large_count; i++)
+        free(tree->large[i].name);
+    free(tree->large);
     free(tree->folders);
     *tree = (SpaceTree){0};
 }

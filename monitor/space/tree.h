@@ -1,7 +1,10 @@
-/* The folders under one root, and how much each holds. Nothing is kept of a single file. */
+/* The folders under one root, and how much each holds. Nothing is kept of a single file, unless it is large. */
 #pragma once
 
 #include "monitor/space/culprits.h"
+#include "monitor/space/name_shares.h"
+
+#define SPACE_LARGE_FILE (16 * MB)
 
 /* Holds the longest path that Windows allows, in UTF-8. */
 enum { SPACE_PATH_SIZE = 3 * (32767 + 260) + 1 };
@@ -9,6 +12,7 @@ enum { SPACE_PATH_SIZE = 3 * (32767 + 260) + 1 };
 typedef enum {
     SPACE_WRITTEN, /* the whole size of each file that was last changed at or after `since` */
     SPACE_HELD,
+    SPACE_GREW, /* set by census_compare */
     SPACE_MEASURE_COUNT
 } SpaceMeasure;
 
@@ -17,15 +21,32 @@ typedef struct {
     size_t parent;                       /* less than its own index, but for the root, which is 0 */
     uint64_t bytes[SPACE_MEASURE_COUNT]; /* of the files directly in it */
     const Culprit *culprit;
+    size_t mailbox;   /* the folder of the mailbox that it is in, or itself */
+    NameShare *names; /* the pattern that makes up most of it, or NULL */
+    uint8_t depth;    /* within a kind that has mailboxes */
     uint32_t error; /* the Win32 code of why it was not read to the end, or 0 */
     bool is_link;   /* a junction, a mount point or the like, which is not entered */
 } SpaceFolder;
+
+typedef struct {
+    char *name;
+    size_t folder;
+    uint64_t bytes;
+    uint64_t gained; /* set by census_compare */
+} SpaceFile;
+
+/* A folder whose kind is known from its owner's settings, whatever its name. */
+typedef struct {
+    const char *path;
+    const Culprit *culprit;
+} SpacePlace;
 
 /* What was found of one culprit. */
 typedef struct {
     uint64_t files;
     uint64_t bytes[SPACE_MEASURE_COUNT];
-    size_t fullest; /* the folder that directly holds the most of it */
+    uint64_t oldest; /* when that file was last written, in Unix ms */
+    size_t fullest; /* the mailbox, or the folder that directly holds the most of it */
     uint64_t in_fullest;
     size_t latest; /* the folder of the last file that was counted */
     uint64_t in_latest;
@@ -34,11 +55,16 @@ typedef struct {
 /* Start with (SpaceTree){.since = ...}. */
 typedef struct {
     uint64_t since; /* Unix ms */
+    const SpacePlace *places;
+    size_t place_count;
     SpaceFolder *folders;
     size_t count;
     size_t capacity;
     uint64_t files;
     uint64_t bytes[SPACE_MEASURE_COUNT];
+    SpaceFile *large;
+    size_t large_count;
+    NameShares shares; /* of the folder whose files are being added */
     SpaceFinding findings[CULPRITS_MOST];
 } SpaceTree;
 
@@ -47,6 +73,8 @@ typedef struct {
 bool space_add_folder(SpaceTree *tree, size_t parent, Span name);
 /* The files of one folder must be added together. `changed` is in Unix ms. */
 void space_add_file(SpaceTree *tree, size_t folder, Span name, uint64_t size, uint64_t changed);
+/* Call after the last file of a folder. */
+void space_end_folder(SpaceTree *tree, size_t folder);
 /* Writes the path at the end of `buffer`. If it does not all fit, gives as much of its end as does.
  */
 Span space_path(const SpaceTree *tree, size_t folder, char *buffer, size_t capacity);

@@ -1,5 +1,7 @@
 #include "monitor/trace/history.h"
 
+#include <string.h>
+
 /* No interval is longer than an hour. */
 #define SPACING_MOST (HOUR + MINUTE)
 
@@ -101,6 +103,11 @@ static void follow_episodes(History *history, const TraceRow *row, Passage *pass
             open->peak = LEVEL_NORMAL;
         }
     }
+    if (row->entry == ENTRY_GROWTH) {
+        Text grew = TEXT_ON(history->grew);
+        text_add_line(&grew, row->note, sizeof history->grew);
+        history->grew_at = passage->time;
+    }
     if (level == LEVEL_NORMAL)
         return;
     passage->begins_episode = open->peak == LEVEL_NORMAL;
@@ -113,6 +120,8 @@ static void follow_episodes(History *history, const TraceRow *row, Passage *pass
     open->peak = (Level)max_u64(open->peak, level);
     open->worst = (Flow)max_u64(open->worst, row->recorded.flow);
     add_causes(open, row);
+    if (row->entry == ENTRY_GROWTH || (passage->begins_episode && passage->time < history->grew_at + HOUR))
+        memcpy(open->grew, history->grew, sizeof open->grew);
 }
 
 static void note_reading_time(History *history, const TraceRow *row, uint64_t time)

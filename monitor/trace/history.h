@@ -23,6 +23,7 @@ typedef struct {
     Level peak;            /* Normal if there is no episode */
     Flow worst;
     Toll toll;
+    char grew[PASS_WORDS_SIZE]; /* what a census found during it or just before, or "" */
     char causes[RESOURCES_MOST * RESOURCE_NAME_SIZE]; /* names, with spaces between */
 } Episode;
 
@@ -37,6 +38,8 @@ typedef struct {
     uint64_t reading_time; /* of the last row with readings, as believed */
     uint64_t spacing;      /* between the last two */
     bool is_steady;        /* and the two before were as far apart */
+    char grew[PASS_WORDS_SIZE];
+    uint64_t grew_at;
     Episode open;
     Episode ended; /* by the last row; its peak is Normal if none was */
 } History;

@@ -51,6 +51,8 @@ typedef enum {
     ENTRY_FORECAST,
     ENTRY_EXCHANGE,
     ENTRY_MOVED,
+    ENTRY_CLEAN,
+    ENTRY_GROWTH,
     ENTRY_STATE, /* the last that is written; readers find those that follow */
     ENTRY_UNRECORDED,
     ENTRY_DAMAGE,

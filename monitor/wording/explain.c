@@ -125,7 +125,7 @@ static void add_cures(Report *report, const Snapshot *snapshot, const Outcome *o
 }
 
 /* Once for each volume that is short or soon will be, the worst first. */
-static void point_to_space(Report *report)
+static void point_to_space(Report *report, const Pass *pass)
 {
     for (const ResourceReport *next = report_next_volume(report, NULL);
          next && (next->level != LEVEL_NORMAL || next->medium_soon); next = report_next_volume(report, next)) {
@@ -134,6 +134,12 @@ static void point_to_space(Report *report)
         if (next->medium_soon)
             report_say(report, &report->next_steps, "Free space on %.*s within about %s, when it reaches Medium.",
                        SPAN_ARGS(volume), duration_phrase(next->medium_in_ms).text);
+        const PassVolume *known = pass_find_volume(pass, next->volume);
+        if (known && *known->grew)
+            report_add_line(report, &report->causes, span_of(known->grew));
+        if (known && known->cleanable > 0)
+            report_say(report, &report->next_steps, "%s of old logs can go. To see which, run this, then again with --yes: bpctl clean \"%.*s\"",
+                       size_phrase(known->cleanable, ROUND_DOWN).text, SPAN_ARGS(volume));
         report_say(report, &report->next_steps, "To see what grew on %.*s, run: bpctl space \"%.*s\"",
                    SPAN_ARGS(volume), SPAN_ARGS(volume));
     }
@@ -148,7 +154,7 @@ void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcom
     explain_remedies(report, snapshot, LEVEL_NORMAL, &report->remedies);
     explain_remedies(report, snapshot, LEVEL_MEDIUM, &report->partial_remedies);
     add_cures(report, snapshot, outcome);
-    point_to_space(report);
+    point_to_space(report, &snapshot->keeper.pass);
     for (size_t i = 0; i < report->resource_count; i++)
         explain_resource(report, snapshot, i);
 }

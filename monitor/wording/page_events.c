@@ -67,6 +67,8 @@ static void write_episode(const Page *page, const Episode *episode, bool is_open
         text_format(html, " Not enforced for %s.", duration_phrase(toll->unenforced_ms).text);
     if (toll->unrecorded_ms > 0)
         text_format(html, " A further %s was not recorded.", duration_phrase(toll->unrecorded_ms).text);
+    text_add(html, *episode->grew ? " " : "");
+    page_add_text(html, episode->grew);
     text_add(html, "</p></div></li>");
 }
 

@@ -145,6 +145,11 @@ void report_make(Report *report, const Snapshot *snapshot, uint64_t now, ReportP
     report->monitoring = plan->config->number[KEY_EnableResourceMonitoring];
     report->enforce = plan->config->number[KEY_EnforceDecisions];
     report->traces = report_keep(report, span_of(snapshot->traces ? snapshot->traces : ""));
+    report->has_pass = snapshot->keeper.pass.clock.time > 0;
+    report->keeper_time = snapshot->keeper.pass.clock.time;
+    report->keeper_freed = snapshot->keeper.pass.freed;
+    report->keeper_files = snapshot->keeper.pass.files;
+    report->keeper_summary = report_keep(report, span_of(snapshot->keeper.pass.summary));
     add_decisions(report, &snapshot->state);
     add_enforcers(report, snapshot, &outcome);
     exchange_words_add(report, snapshot);

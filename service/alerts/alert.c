@@ -11,6 +11,8 @@ static const struct {
     const char *grades[4];
 } wordings[TOPIC_KIND_COUNT] = {
     [TOPIC_OVERRIDE] = {"override", "", {"The override has ended", "An override is in force"}},
+    [TOPIC_RESCUE] = {"clean", "", {""}},
+    [TOPIC_GROWTH] = {"growth", "", {"", "A census shows what is filling the disk"}},
     [TOPIC_RESOURCE] = {"level",
                         "",
                         {" is Normal", " is nearing Medium", " is Medium", " is High"}},
@@ -37,6 +39,10 @@ static void add_grade(const Topic *topic, unsigned grade, Text *text)
 static void add_topic(const Topic *topic, const Snapshot *snapshot, uint64_t now, Text *text)
 {
     const size_t index = plan_find(snapshot->plan, span_of(topic->name));
+    if (topic->kind == TOPIC_RESCUE) {
+        text_format(text, "%s\n", snapshot->keeper.pass.summary);
+        return;
+    }
     if (topic->kind == TOPIC_RESOURCE && index == NO_RESOURCE)
         text_format(text, "%s is no longer watched", topic->name);
     else if (topic->kind == TOPIC_RESOURCE && topic->grade == GRADE_NEAR)
@@ -77,15 +83,18 @@ static void add_news(Alert *alert, const News *news, const Snapshot *snapshot, u
                      Text *text)
 {
     const Topic *lead = lead_of(news);
-    bool is_all_well = true;
+    bool is_all_well = true, has_recovered = false;
     add_topic(lead, snapshot, now, text);
     for (const Topic *topic = news->topics; topic < news->topics + news->count; topic++) {
-        is_all_well &= topic->grade == 0 && topic->changes == topic->sent_changes;
+        if (topic->kind != TOPIC_RESCUE && topic->kind != TOPIC_GROWTH) {
+            is_all_well &= topic->grade == 0 && topic->changes == topic->sent_changes;
+            has_recovered |= topic->sent_changes > 0;
+        }
         alert->changes = max_u64(alert->changes, topic->sent_changes);
         if (topic != lead && topic->changes > 0)
             add_topic(topic, snapshot, now, text);
     }
-    alert->event = is_all_well         ? "recovery"
+    alert->event = is_all_well && has_recovered         ? "recovery"
                    : is_forecast(lead) ? "forecast"
                                        : wordings[lead->kind].event;
 }

@@ -79,6 +79,8 @@ void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint
         see_resource(news, snapshot, i);
     see(news, TOPIC_LEVEL, "", snapshot->state.pressure.overall, 0);
     see_outcome(news, snapshot, now);
+    see(news, TOPIC_RESCUE, "", snapshot->keeper.rescues > 0, snapshot->keeper.rescues);
+    see(news, TOPIC_GROWTH, "", snapshot->keeper.findings > 0, snapshot->keeper.findings);
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         see(news, TOPIC_FAULT, fault_names[fault],
             fault == FAULT_ALERTS ? another_fails : *snapshot->faults[fault] != '\0', 0);

@@ -12,6 +12,8 @@ enum { NEWS_BURST = 3 };
 /* In the order in which they are told. */
 typedef enum {
     TOPIC_OVERRIDE,
+    TOPIC_RESCUE, /* this and the next are news of a moment, and so never end */
+    TOPIC_GROWTH,
     TOPIC_RESOURCE, /* its grade is a ResourceGrade */
     TOPIC_LEVEL,    /* a Level */
     TOPIC_FLOW, /* a Flow, with a mere delay as FLOW_OPEN */

@@ -45,6 +45,7 @@ static void json_episode(const Episode *episode, Progress progress)
     json_number("unenforced_ms", episode->toll.unenforced_ms);
     json_string("ended", time_phrase(episode->ended).text);
     json_number("unrecorded_ms", episode->toll.unrecorded_ms);
+    json_string("grew", episode->grew);
     json_literal("at_least", episode->is_at_least ? "true" : "false");
     json_close('}');
 }
@@ -86,6 +87,8 @@ static void print_episode(Listing *listing, const Episode *episode, Progress pro
         out(" (not over at the last row)\n");
     else
         out(", until %s\n", time_phrase(episode->ended / SECOND * SECOND).text);
+    if (*episode->grew)
+        out("  %s\n", episode->grew);
 }
 
 /* Keeps the journal's latest entries, to print after the episodes. */

@@ -136,3 +136,40 @@ void json_number(const char *name, uint64_t value)
 {
     json_add_number(&json, name, value);
 }
+
+/* Control characters, and those that break a line or turn its direction. */
+static bool steers_console(uint32_t c)
+{
+    return c < ' ' || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
+void out_plain(Span text)
+{
+    while (text.size > 0) {
+        const char *start = text.data;
+        const bool steers = steers_console(span_take_character(&text));
+        out_span(steers ? span_of("?") : (Span){start, (size_t)(text.data - start)});
+    }
+}
+
+void out_progress(const char *format, ...)
+{
+    enum { WIDTH = 60 };
+    DWORD mode;
+    char buffers[2][2 * WIDTH];
+    Text words = text_on(buffers[0], WIDTH), line = TEXT_ON(buffers[1]);
+    if (!GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&words, format, arguments);
+    va_end(arguments);
+    text_format(&line, "\r%-*s\r", WIDTH, words.data);
+    write_standard(STD_ERROR_HANDLE, span_of(line.data));
+}
+
+void out_progress_end(void)
+{
+    out_progress("%s", "");
+}

@@ -8,6 +8,11 @@ typedef enum { PLAIN, BOLD, GREEN, YELLOW, RED } Colour;
 /* For less than 64 KB at a time; out_span takes any length. */
 void out(const char *format, ...) PRINTF_LIKE(1, 2);
 void out_span(Span text);
+/* For a name that anyone may have chosen. What would steer a console is shown as "?". */
+void out_plain(Span text);
+/* Shows a line in place of the last one on standard error, if that is a console. */
+void out_progress(const char *format, ...) PRINTF_LIKE(1, 2);
+void out_progress_end(void);
 /* Prints each line that ends with a line feed, between two texts. */
 void out_lines(const char *lines, const char *before, const char *after);
 /* Pads to `width`, and colours only on a console without NO_COLOR set. */

@@ -5,6 +5,7 @@
 #include "monitor/probes/exchange.h"
 #include "monitor/trace/trace.h"
 #include "service/bpctl/ask.h"
+#include "service/bpctl/clean_report.h"
 #include "service/bpctl/config.h"
 #include "service/bpctl/gate_trial.h"
 #include "service/bpctl/impact.h"
@@ -169,6 +170,9 @@ static void carry_out(Job *job, const ConfigChange *changes, size_t count)
         path_beside_program(&traces, STATE_FOLDER_NAME "\\" TRACES_FOLDER_NAME);
     impact_assess(&job->impact, &job->draft, job->is_live ? status : NULL, traces.data);
 
+    /* Before the change, after which the keeper acts at once. */
+    if (!arguments->options[OPTION_JSON])
+        clean_preview_rules(job->draft.old, job->draft.plan);
     if (!arguments->options[OPTION_DRY_RUN] && draft_differs(&job->draft)) {
         job->written = draft_commit(&job->draft, &job->errors);
         if (!job->written)

@@ -1,6 +1,7 @@
 #include "config/installation.h"
 #include "config/win32/system.h"
 #include "service/bpctl/ask.h"
+#include "service/bpctl/clean_report.h"
 #include "service/bpctl/config.h"
 #include "service/bpctl/lost_config.h"
 #include "service/bpctl/output.h"
@@ -86,6 +87,7 @@ static void print_survey(const Survey *survey, Result outcome)
             out("     %.*s\n", SPAN_ARGS(line));
         }
     }
+    clean_offer_rules(survey->draft.plan);
 }
 
 static void json_survey(const Survey *survey, Result outcome)

@@ -1,13 +1,16 @@
+#include "config/base/path.h"
+#include "monitor/probes/probes.h"
+#include "monitor/space/win32/census_file.h"
 #include "monitor/space/win32/walk.h"
 #include "monitor/wording/outcome_words.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/output.h"
 #include "service/bpctl/space_report.h"
+#include "service/clean/keeper_folder.h"
+#include "service/clean/locate.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { PROGRESS_WIDTH = 60 };
 
 /* Adds the volume that most needs looking at, and a sentence on why. Prints why if it cannot. */
 static Exit choose_volume(const Arguments *arguments, Text *volume, Text *why)
@@ -35,36 +38,78 @@ static Exit choose_volume(const Arguments *arguments, Text *volume, Text *why)
     return EXIT_FINE;
 }
 
-static void replace_console_line(const char *words)
+static bool show_progress(const SpaceTree *tree)
 {
-    char buffer[2 * PROGRESS_WIDTH];
-    Text line = TEXT_ON(buffer);
-    text_format(&line, "\r%-*s\r", PROGRESS_WIDTH, words);
-    write_standard(STD_ERROR_HANDLE, span_of(line.data));
+    out_progress("Reading: %" PRIu64 " files, %s so far", tree->files, size_phrase(tree->bytes[SPACE_HELD], ROUND_DOWN).text);
+    return true;
 }
 
-static void show_progress(const SpaceTree *tree)
+/* A config with errors still says where the servers' folders are. */
+static void tell_places(SpaceTree *tree)
 {
-    char buffer[PROGRESS_WIDTH];
-    Text words = TEXT_ON(buffer);
-    text_format(&words, "Reading: %" PRIu64 " files, %s so far", tree->files,
-                size_phrase(tree->bytes[SPACE_HELD], ROUND_DOWN).text);
-    replace_console_line(words.data);
+    Path path;
+    Text text = TEXT_ON(path.text);
+    path_beside_program(&text, CONFIG_FILE_NAME);
+    Config *config = config_load(&system_config_io, path.text, MAY_BE_MISSING);
+    if (config)
+        locate_places(config, tree);
+    config_free(config);
+}
+
+/* Compares with the census that was given, or else with the keeper's. False if the first is of another folder. */
+static bool compare(SpaceReport *report, Census *census)
+{
+    SpaceTree *tree = &report->tree;
+    const bool is_given = census->is_whole;
+    char buffer[NOTE_SIZE];
+    Text note = TEXT_ON(buffer);
+    Volume volume;
+    probe_volume_identity(tree->folders[0].name, &volume);
+    if (path_is_same(span_of(volume.root), span_of(tree->folders[0].name)))
+        report->not_found = excess_u64(probe_disk(volume.root, &note).amount, tree->bytes[SPACE_HELD]);
+    if ((is_given || census_load_kept(keeper_path("").text, volume.serial, tree->since, census)) && census_compare(census, tree))
+        report->census_time = census->time;
+    return !is_given || report->census_time > 0;
+}
+
+static bool save(const char *file, const SpaceTree *tree, uint64_t time)
+{
+    char buffer[PATH_SIZE];
+    Text why = TEXT_ON(buffer);
+    Census old = {0};
+    const bool is_other = GetFileAttributesW(wide(file).text) != INVALID_FILE_ATTRIBUTES && !census_load(file, &old, &why);
+    census_free(&old);
+    const DWORD error = is_other ? ERROR_FILE_EXISTS : census_save(file, tree, time);
+    why = TEXT_ON(buffer);
+    text_add_error(&why, error);
+    if (error)
+        complain("cannot write %s%s: %s", file, is_other ? ", which is not a census" : "", why.data);
+    return !error;
 }
 
 /* Returns a Win32 error code. */
 static DWORD survey(const char *path, SpaceReport *report)
 {
-    DWORD mode;
-    const bool on_console = GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode);
+    tell_places(&report->tree);
     report->has_backup_privilege = space_use_backup_privilege();
-    DWORD error = space_walk(path, &report->tree, on_console ? show_progress : NULL);
-    if (on_console)
-        replace_console_line("");
-    for (SpaceMeasure measure = 0; !error && measure < SPACE_MEASURE_COUNT; measure++)
-        if (!story_tell(&report->tree, measure, &report->stories[measure]))
-            error = ERROR_NOT_ENOUGH_MEMORY;
+    const DWORD error = space_walk(path, &report->tree, show_progress);
+    out_progress_end();
     return error;
+}
+
+static bool print(const Arguments *arguments, SpaceReport *report, Census *census)
+{
+    if (!compare(report, census)) {
+        complain("%s is a census of %s, which does not hold %s", arguments->options[OPTION_AGAINST], census->root, report->tree.folders[0].name);
+        return false;
+    }
+    for (SpaceMeasure measure = 0; measure < SPACE_MEASURE_COUNT; measure++)
+        if (!story_tell(&report->tree, measure, &report->stories[measure])) {
+            complain("there is not enough memory");
+            return false;
+        }
+    (arguments->options[OPTION_JSON] ? space_report_json : space_report_print)(report);
+    return true;
 }
 
 static void complain_of_path(const char *path, DWORD error)
@@ -92,20 +137,29 @@ static Exit run_space(const Arguments *arguments)
     if (path && strchr(path, '"'))
         return misuse(arguments, "the path has a quote in it; leave out the backslash before its "
                                  "closing quote");
-    if (!path) {
+    static Census census;
+    if (arguments->options[OPTION_AGAINST] && !census_load(arguments->options[OPTION_AGAINST], &census, &why)) {
+        complain("%s", why.data);
+        return EXIT_NO;
+    }
+    if (!path && census.is_whole) {
+        path = census.root;
+    } else if (!path) {
         const Exit code = choose_volume(arguments, &volume, &why);
         if (code != EXIT_FINE)
             return code;
         path = volume.data;
     }
-    report.tree.since = excess_u64(wall_clock_ms() / SECOND * SECOND, report.period_ms);
+    const uint64_t now = wall_clock_ms();
+    report.tree.since = excess_u64(now / SECOND * SECOND, report.period_ms);
     const DWORD error = survey(path, &report);
     if (error)
         complain_of_path(path, error);
-    else
-        (arguments->options[OPTION_JSON] ? space_report_json : space_report_print)(&report);
+    const bool is_done = !error && print(arguments, &report, &census) &&
+                         (!arguments->options[OPTION_SAVE] || save(arguments->options[OPTION_SAVE], &report.tree, now));
+    census_free(&census);
     space_free(&report.tree);
-    return error ? EXIT_NO : EXIT_FINE;
+    return is_done ? EXIT_FINE : EXIT_NO;
 }
 
 const Command command_space = {
@@ -113,15 +167,14 @@ const Command command_space = {
     run_space,
     0,
     1,
-    WITH(SINCE) | WITH(JSON),
-    "[PATH] [--since 24h] [--json]",
+    WITH(SINCE) | WITH(SAVE) | WITH(AGAINST) | WITH(JSON),
+    "[PATH] [--since 24h] [--save FILE] [--against FILE] [--json]",
     "Shows what grew on the volume under pressure, or in PATH. Deletes nothing.",
     "bpctl space\n"
     "D: is under pressure: DatabaseDisk is High, with 5 MB free.\n"
     "D:\\ holds 95 MB in 3 files.\n"
     "\n"
-    "Written in the last 1 d: 65 MB.\n"
-    "This counts the whole size of each file changed in that time, not what it gained.\n"
+    "Grew since the census of 2026-12-26T02:00:00Z, 1 d 3 h ago: 65 MB.\n"
     "     60 MB  D:\\inetpub\\logs\\LogFiles\\W3SVC1\n"
     "      5 MB  D:\\Queue\n"
     "..."};

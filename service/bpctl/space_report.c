@@ -1,12 +1,16 @@
 #include "service/bpctl/space_report.h"
 
+#include "config/base/path.h"
 #include "config/win32/system.h"
+#include "monitor/wording/report.h"
 #include "service/bpctl/output.h"
+#include "service/bpctl/space_advice.h"
 
 #include <inttypes.h>
 
 /* How many of the folders that were not read are named; all are counted. */
 enum { NAMED_IN_TEXT = 10, NAMED_IN_JSON = 1000 };
+enum { FILES_IN_TEXT = 5, FILES_IN_JSON = 100, ADVICE_SIZE = 4 * PATH_SIZE };
 
 typedef bool FolderTest(const SpaceFolder *folder);
 
@@ -44,20 +48,9 @@ static const char *error_words(uint32_t error)
     return buffer;
 }
 
-/* Control characters, and those that break a line or turn its direction. */
-static bool steers_console(uint32_t c)
-{
-    return c < ' ' || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069);
-}
-
 static void print_path(const SpaceTree *tree, size_t folder)
 {
-    for (Span rest = path_of(tree, folder); rest.size > 0;) {
-        const char *start = rest.data;
-        const bool steers = steers_console(span_take_character(&rest));
-        out_span(steers ? span_of("?") : (Span){start, (size_t)(rest.data - start)});
-    }
+    out_plain(path_of(tree, folder));
 }
 
 static void print_count(uint64_t count, const char *noun)
@@ -72,12 +65,62 @@ static void print_story(const SpaceReport *report, SpaceMeasure measure)
         out("%10s  %s", size_phrase(row->bytes, ROUND_DOWN).text,
             row->is_rest ? "the rest of " : "");
         print_path(&report->tree, row->folder);
+        const NameShare *names = report->tree.folders[row->folder].names;
+        if (names && names->bytes >= row->bytes / 2) {
+            out("  (mostly ");
+            out_plain(span_of(names->pattern));
+            out(")");
+        }
         out("\n");
     }
 }
 
-static void print_culprits(const SpaceTree *tree)
+/* The large file that gained most after `after`, which is NULL at first; or NULL. */
+static const SpaceFile *next_grower(const SpaceTree *tree, const SpaceFile *after)
 {
+    const SpaceFile *next = NULL;
+    for (const SpaceFile *it = tree->large; it < tree->large + tree->large_count; it++)
+        if (it->gained > (next ? next->gained : 0) &&
+            (!after || it->gained < after->gained || (it->gained == after->gained && it > after)))
+            next = it;
+    return next;
+}
+
+/* Lasts until the next call. */
+static Span path_of_file(const SpaceTree *tree, const SpaceFile *file)
+{
+    static char buffer[SPACE_PATH_SIZE];
+    Text path = TEXT_ON(buffer);
+    text_format(&path, "%.*s\\%s", SPAN_ARGS(path_trim(path_of(tree, file->folder))), file->name);
+    return span_of(buffer);
+}
+
+static void print_growth(const SpaceReport *report)
+{
+    const SpaceTree *tree = &report->tree;
+    if (report->census_time == 0) {
+        out("There is no earlier census, so this goes by dates.\nWritten in the last %s: %s.\n", duration_phrase(report->period_ms).text,
+            size_phrase(tree->bytes[SPACE_WRITTEN], ROUND_DOWN).text);
+        out("This counts the whole size of each file changed in that time, not what it gained.\n");
+        print_story(report, SPACE_WRITTEN);
+        return;
+    }
+    out("Grew since the census of %s, %s ago: %s.\n", time_phrase(report->census_time / SECOND * SECOND).text,
+        duration_phrase(excess_u64(wall_clock_ms(), report->census_time) / SECOND * SECOND).text,
+        size_phrase(tree->bytes[SPACE_GREW], ROUND_DOWN).text);
+    print_story(report, SPACE_GREW);
+    const SpaceFile *file = next_grower(tree, NULL);
+    out("%s", file ? "Of that, in large files:\n" : "");
+    for (size_t i = 0; file && i < FILES_IN_TEXT; i++, file = next_grower(tree, file)) {
+        out("%10s  ", size_phrase(file->gained, ROUND_DOWN).text);
+        out_plain(path_of_file(tree, file));
+        out(", now %s\n", size_phrase(file->bytes, ROUND_DOWN).text);
+    }
+}
+
+static void print_culprits(const SpaceReport *report)
+{
+    const SpaceTree *tree = &report->tree;
     for (size_t i = 0; i < culprit_count; i++) {
         const SpaceFinding *finding = &tree->findings[i];
         if (finding->bytes[SPACE_HELD] == 0)
@@ -86,13 +129,16 @@ static void print_culprits(const SpaceTree *tree)
         out_coloured(BOLD, 0, culprit_table[i].name);
         out(": %s in ", size_phrase(finding->bytes[SPACE_HELD], ROUND_DOWN).text);
         print_count(finding->files, "file");
-        out(", %s of it written in that time.\n  The most is in ",
-            size_phrase(finding->bytes[SPACE_WRITTEN], ROUND_DOWN).text);
+        out(".\n  The most is in ");
         print_path(tree, finding->fullest);
         out("\n");
-        for (Span rest = span_of(culprit_table[i].advice); rest.size > 0;) {
-            const Span line = span_cut(&rest, "\n");
-            out("  %.*s\n", SPAN_ARGS(line));
+        char buffer[ADVICE_SIZE];
+        Text advice = TEXT_ON(buffer);
+        space_advice_add(report, &culprit_table[i], &advice);
+        EACH_LINE (line, buffer) {
+            out("  ");
+            out_plain(line);
+            out("\n");
         }
     }
 }
@@ -125,14 +171,16 @@ void space_report_print(const SpaceReport *report)
     print_path(tree, 0);
     out(" holds %s in ", size_phrase(tree->bytes[SPACE_HELD], ROUND_DOWN).text);
     print_count(tree->files, "file");
-    out(".\n\nWritten in the last %s: %s.\n", duration_phrase(report->period_ms).text,
-        size_phrase(tree->bytes[SPACE_WRITTEN], ROUND_DOWN).text);
-    out("This counts the whole size of each file changed in that time, not what it gained.\n");
-    print_story(report, SPACE_WRITTEN);
+    out(".\n");
+    if (report->not_found > 0)
+        out("%s more is in use and was not found: shadow copies, the file system's own records, or folders that are closed.\n",
+            size_phrase(report->not_found, ROUND_DOWN).text);
+    out("\n");
+    print_growth(report);
     if (report->stories[SPACE_HELD].count > 0)
         out("\nLargest, of any age:\n");
     print_story(report, SPACE_HELD);
-    print_culprits(tree);
+    print_culprits(report);
     print_left_out(tree, is_link, "Junctions, mount points and other links, not followed");
     if (print_left_out(tree, is_unread, "Could not be read, so the sizes above are too low") &&
         !report->has_backup_privilege)
@@ -148,6 +196,31 @@ static void json_story(const char *name, const SpaceReport *report, SpaceMeasure
         json_span("path", path_of(&report->tree, row->folder));
         json_number("bytes", row->bytes);
         json_literal("rest", row->is_rest ? "true" : "false");
+        if (report->tree.folders[row->folder].names)
+            json_string("pattern", report->tree.folders[row->folder].names->pattern);
+        json_close('}');
+    }
+    json_close(']');
+}
+
+static void json_growth(const SpaceReport *report)
+{
+    const SpaceTree *tree = &report->tree;
+    json_number("not_found_bytes", report->not_found);
+    if (report->census_time == 0) {
+        json_literal("census", "");
+        json_literal("grew", "");
+        return;
+    }
+    json_string("census", time_phrase(report->census_time).text);
+    json_number("grew_bytes", tree->bytes[SPACE_GREW]);
+    json_story("grew", report, SPACE_GREW);
+    json_open("files_grew", '[');
+    const SpaceFile *file = next_grower(tree, NULL);
+    for (size_t i = 0; file && i < FILES_IN_JSON; i++, file = next_grower(tree, file)) {
+        json_open(NULL, '{');
+        json_span("path", path_of_file(tree, file));
+        json_number("bytes", file->gained);
         json_close('}');
     }
     json_close(']');
@@ -160,21 +233,24 @@ static void json_amounts(uint64_t files, const uint64_t bytes[SPACE_MEASURE_COUN
     json_number("written_bytes", bytes[SPACE_WRITTEN]);
 }
 
-static void json_culprits(const SpaceTree *tree)
+static void json_culprits(const SpaceReport *report)
 {
+    const SpaceTree *tree = &report->tree;
     json_open("culprits", '[');
     for (size_t i = 0; i < culprit_count; i++) {
         const SpaceFinding *finding = &tree->findings[i];
         if (finding->bytes[SPACE_HELD] == 0)
             continue;
-        char buffer[512];
-        Text advice = TEXT_ON(buffer);
-        text_add_line(&advice, span_of(culprit_table[i].advice), sizeof buffer);
+        char buffers[2][ADVICE_SIZE];
+        Text lines = TEXT_ON(buffers[0]), advice = TEXT_ON(buffers[1]);
+        space_advice_add(report, &culprit_table[i], &lines);
+        text_add_line(&advice, span_trim(span_of(lines.data)), ADVICE_SIZE);
         json_open(NULL, '{');
         json_string("id", culprit_table[i].id);
         json_string("name", culprit_table[i].name);
         json_amounts(finding->files, finding->bytes);
         json_span("path", path_of(tree, finding->fullest));
+        json_string("oldest", time_phrase(finding->oldest).text);
         json_string("advice", advice.data);
         json_close('}');
     }
@@ -211,7 +287,8 @@ void space_report_json(const SpaceReport *report)
     json_amounts(tree->files, tree->bytes);
     json_story("written", report, SPACE_WRITTEN);
     json_story("largest", report, SPACE_HELD);
-    json_culprits(tree);
+    json_growth(report);
+    json_culprits(report);
     json_number("link_count", count_folders(tree, is_link));
     json_left_out("links", tree, is_link);
     json_number("unread_count", count_folders(tree, is_unread));

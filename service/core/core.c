@@ -5,6 +5,7 @@
 #include "service/core/faults.h"
 #include "service/core/forecast_feed.h"
 #include "service/core/history_feed.h"
+#include "service/core/keeper_watch.h"
 #include "service/core/known_facts.h"
 #include "service/core/notices.h"
 #include "service/core/override.h"
@@ -49,6 +50,7 @@ static void on_sample(Sample *sample)
     snapshot->now = loop_now();
     forecast_feed_step(snapshot, sample->kind, is_due);
     known_facts_step(snapshot->time);
+    keeper_watch_step(sample->kind);
     faults_review();
 
     /* First, so that the events can say which front ends are working. */
@@ -187,7 +189,7 @@ ExitCode core_open(const CoreOptions *options, const CoreLink **link)
     *link = &core.link;
     faults_start(&core.snapshot);
     ledger_start(&core.ledger, wall_clock_ms());
-    if (!store_start(options->state_folder) || !history_feed_start(options->state_folder, &core.snapshot) ||
+    if (!keeper_watch_start(&core.snapshot, options->is_installed) || !store_start(options->state_folder) || !history_feed_start(options->state_folder, &core.snapshot) ||
         !known_facts_start(options->state_folder, &core.volumes, core.snapshot.activity.contacts))
         return EXIT_NO_RESOURCES;
     core.snapshot.traces = recorder_folder();

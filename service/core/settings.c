@@ -225,7 +225,7 @@ ExitCode settings_start(const CoreOptions *options, SettingsHandlers handlers)
         adopt(plan);
         store_last_good(job.last_good);
     } else {
-        Plan *kept = options->falls_back ? store_load_last_good() : NULL;
+        Plan *kept = options->is_installed ? store_load_last_good() : NULL;
         if (!kept) {
             write_errors(EVENT_CANNOT_START, plan);
             plan_free(plan);

@@ -41,7 +41,7 @@ static ExitCode host(HostOptions options)
     options.core.config_path = config.data;
     options.core.state_folder = state.size > 0 ? state.data : NULL;
 
-    options.core.falls_back = !options.console;
+    options.core.is_installed = !options.console;
 
     if (!loop_create())
         return EXIT_NO_RESOURCES;

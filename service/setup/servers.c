@@ -10,13 +10,13 @@
     "server\" in the manual first: a gate can open a relay."
 
 const MailServer mail_servers[] = {
-    {"Exchange", FOUND_AS_EXCHANGE,
+    {"Exchange", FOUND_AS_EXCHANGE, .queue_kind = "mail_queue",
      .places = {[PLACE_QUEUE] = {.usual = "TransportRoles\\data\\Queue"},
                 [PLACE_BASE] = {.usual = "Bin\\" CONFIG_FILE_NAME}},
      .process = "EdgeTransport.exe",
      .steps = {"Connect nothing: Exchange refuses mail by itself. See its level beside "
                "ours:\nbpctl status"}},
-    {"hMailServer", FOUND_IN_REGISTRY, .key = "SOFTWARE\\hMailServer",
+    {"hMailServer", FOUND_IN_REGISTRY, .queue_kind = "hmailserver_queue", .key = "SOFTWARE\\hMailServer",
      .ini = "Bin\\hMailServer.ini", .ini_section = "Directories",
      .places = {[PLACE_HOME] = {FROM_REGISTRY, "InstallLocation", NULL},
                 [PLACE_QUEUE] = {FROM_INI, "DataFolder", "Data"},
@@ -37,7 +37,7 @@ const MailServer mail_servers[] = {
           "choose VBScript, save, and press Reload scripts.",
           "Prove that it asks, with the address of one of its mailboxes. No message is "
           "delivered:\nbpctl drill --smtp 127.0.0.1:25 --to ADDRESS"}},
-    {"Haraka", FOUND_BY_MARKER, .marker = "config\\plugins",
+    {"Haraka", FOUND_BY_MARKER, .queue_kind = "smtp_queue", .marker = "config\\plugins",
      .places = {[PLACE_QUEUE] = {FROM_FILE, "config\\queue_dir", "queue"}}, .spool = "*",
      .asks_by_http = true,
      .steps = {"Copy the plug-in, in a Command Prompt (not PowerShell):\n"
@@ -46,7 +46,7 @@ const MailServer mail_servers[] = {
                "(echo 270)> \"{home}\\config\\backpressure.timeout\"",
                "Add this line to {home}\\config\\plugins:\nbackpressure", "Restart Haraka.",
                PROVE}},
-    {"MailEnable", FOUND_IN_REGISTRY, .key = "SOFTWARE\\Mail Enable\\Mail Enable",
+    {"MailEnable", FOUND_IN_REGISTRY, .queue_kind = "mailboxes", .key = "SOFTWARE\\Mail Enable\\Mail Enable",
      .places = {[PLACE_HOME] = {FROM_REGISTRY, "Program Directory", NULL},
                 [PLACE_QUEUE] = {FROM_REGISTRY, "Mail Root", NULL},
                 [PLACE_DATABASE] = {FROM_REGISTRY, "Configuration Directory", NULL},
@@ -54,13 +54,13 @@ const MailServer mail_servers[] = {
      .steps = {"The folder above holds the mailboxes. If MailEnable's queues are on another "
                "volume, add it:\nbpctl set Disk.Queues.Path FOLDER",
                BY_MILTER_OR_GATE, PROVE}},
-    {"IIS-SMTP", FOUND_AS_SERVICE, .key = "SYSTEM\\CurrentControlSet\\Services\\SMTPSVC",
+    {"IIS-SMTP", FOUND_AS_SERVICE, .queue_kind = "smtp_queue", .key = "SYSTEM\\CurrentControlSet\\Services\\SMTPSVC",
      .places = {[PLACE_HOME] = {.usual = "%SystemDrive%\\inetpub\\mailroot"},
                 [PLACE_QUEUE] = {.usual = "Queue"}},
      .steps = {"The folder above is the usual one. If you have moved the queue, say where:\n"
                "bpctl set QueueDatabasePath FOLDER",
                BY_MILTER_OR_GATE, PROVE}},
-    {"Other", FOUND_NEVER, .steps = {BY_MILTER_OR_GATE, PROVE}},
+    {"Other", FOUND_NEVER, .queue_kind = "smtp_queue", .steps = {BY_MILTER_OR_GATE, PROVE}},
 };
 const size_t mail_server_count = COUNT_OF(mail_servers);
 

@@ -161,6 +161,11 @@ static bool find(const MailServer *server, const char *queue, Installation *foun
     return server->finding != FOUND_AS_SERVICE || *found->places[PLACE_QUEUE];
 }
 
+bool finder_find(const MailServer *server, Installation *found)
+{
+    return find(server, NULL, found);
+}
+
 /* Guarding the home in its place could be guarding the wrong volume. */
 static bool has_queue(const Installation *found, Text *problem)
 {

@@ -1,0 +1,103 @@
+/* Which files go and which stay. The preview and the run both follow one plan. */
+#pragma once
+
+#include "monitor/clean/clean_rules.h"
+
+typedef enum {
+    FATE_GOES,
+    FATE_OTHER_NAME,
+    FATE_OTHER_RULE,
+    FATE_NEVER,
+    FATE_DATABASE_FOLDER,
+    FATE_YOUNG,
+    FATE_NEWEST,
+    FATE_NOT_NEEDED,
+    FATE_READ_ONLY,
+    FATE_LINK,
+    FATE_IN_USE,
+    FATE_CHANGED,
+    FATE_NAME_TAKEN, /* this and those that follow are failures */
+    FATE_NO_ROOM,
+    FATE_FAILED,
+    FATE_COUNT
+} Fate;
+
+typedef struct {
+    const char *id; /* for programs */
+    const char *words;
+} FateInfo;
+
+extern const FateInfo fate_table[FATE_COUNT];
+
+typedef struct {
+    uint64_t files, bytes;
+} Tally;
+
+enum { CLEAN_VOLUMES_MOST = 64, CLEAN_NOTES_SIZE = 1024 };
+
+/* A volume that is cleaned or moved to. Amounts are of used space. */
+typedef struct {
+    char root[PATH_SIZE];
+    uint64_t size;
+    uint64_t used_before, used; /* as measured */
+    uint64_t medium, normal;    /* its lowest thresholds */
+    bool is_watched;
+    bool needs_room; /* files younger than Keep go too */
+} CleanVolume;
+
+/* One folder of one rule. */
+typedef struct {
+    CleanRule rule;
+    char folder[PATH_SIZE];
+    bool is_chosen;  /* one that is not still keeps other rules from its files */
+    uint64_t age_ms; /* younger files stay */
+    CleanVolume *volume;
+    CleanVolume *destination; /* NULL to delete */
+    Tally fates[FATE_COUNT];
+    char notes[CLEAN_NOTES_SIZE];   /* a line for each folder that is left whole */
+    char problem[CLEAN_NOTES_SIZE]; /* the first failure, or "" */
+} CleanTarget;
+
+typedef struct {
+    char *path;
+    size_t target;
+    uint64_t time; /* the later of its creation and its last write, in Unix ms */
+    uint64_t bytes;
+    uint64_t id;
+    Fate fate;
+} CleanFile;
+
+/* All zeros at first, but for `now`. */
+typedef struct {
+    uint64_t now;
+    size_t target_count;
+    CleanTarget *targets;
+    size_t count, capacity;
+    CleanFile *files; /* those that are to go */
+    size_t volume_count;
+    CleanVolume volumes[CLEAN_VOLUMES_MOST];
+} CleanPlan;
+
+#define EACH_CHOSEN(it, plan) \
+    for (CleanTarget *(it) = (plan)->targets; (it) < (plan)->targets + (plan)->target_count; (it)++) \
+        if ((it)->is_chosen)
+
+/* Each of these two returns false if memory runs out. A folder that the rule has is not added again. */
+bool clean_plan_add_target(CleanPlan *plan, const CleanRule *rule, Span folder);
+/* `file.fate` is FATE_GOES unless its attributes forbid that. */
+bool clean_plan_add_file(CleanPlan *plan, Span folder, Span name, CleanFile file);
+/* Judges the files from `first` on, which are all those of one folder, and drops those that stay.
+   False if the folder holds a database, so that all below it must be left too. */
+bool clean_plan_judge_folder(CleanPlan *plan, size_t first, Span folder);
+/* Puts the oldest first. */
+void clean_plan_sort(CleanPlan *plan);
+void clean_plan_free(CleanPlan *plan);
+
+void clean_target_count(CleanTarget *target, const CleanFile *file);
+void clean_target_note(CleanTarget *target, Span folder, const char *why);
+void clean_target_fail(CleanTarget *target, const char *format, ...) PRINTF_LIKE(2, 3);
+/* "IIS logs", or an own rule's name. */
+const char *clean_rule_label(const CleanRule *rule);
+
+/* Making room ends at this much used: Normal, with as much to spare again as lies between that and Medium. */
+uint64_t clean_volume_goal(const CleanVolume *volume);

@@ -1,0 +1,103 @@
+#include "monitor/clean/iis_config.h"
+
+#include "config/base/path.h"
+#include "config/xml.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define USUAL_DIRECTORY "%SystemDrive%\\inetpub\\logs\\LogFiles"
+
+/* The file is read twice, since the defaults come after the sites. */
+typedef struct {
+    const ConfigIo *io;
+    FolderHandler *handler; /* NULL the first time */
+    void *context;
+    XML_Parser parser;
+    size_t depth;
+    size_t defaults_depth, site_depth; /* 0 outside of one */
+    uint64_t site;
+    char defaults[PATH_SIZE], directory[PATH_SIZE];
+} Reader;
+
+static void keep(char directory[PATH_SIZE], const char *value)
+{
+    Text text = text_on(directory, PATH_SIZE);
+    text_add(&text, value);
+}
+
+static void give(const Reader *reader, const char *directory, const char *site)
+{
+    char buffer[PATH_SIZE];
+    Text folder = TEXT_ON(buffer);
+    reader->io->expand(directory, &folder);
+    text_truncate(&folder, path_trim(span_of(folder.data)).size);
+    text_format(&folder, "\\W3SVC%s", site);
+    if (reader->handler && !folder.cut)
+        reader->handler(reader->context, folder.data);
+}
+
+static void XMLCALL on_start(void *context, const char *name, const char **attributes)
+{
+    Reader *reader = context;
+    const char *directory = xml_attribute(attributes, "directory");
+    const char *id = xml_attribute(attributes, "id");
+    const size_t parent = reader->depth++;
+    if (strcmp(name, "siteDefaults") == 0) {
+        reader->defaults_depth = reader->depth;
+    } else if (strcmp(name, "site") == 0 && id && span_to_number(span_trim(span_of(id)), &reader->site)) {
+        reader->site_depth = reader->depth;
+        keep(reader->directory, reader->defaults);
+    } else if (strcmp(name, "centralW3CLogFile") == 0 || strcmp(name, "centralBinaryLogFile") == 0) {
+        give(reader, directory ? directory : USUAL_DIRECTORY, "");
+    } else if (strcmp(name, "logFile") == 0 && directory && parent > 0) {
+        /* One that is deeper is an FTP server's. */
+        if (parent == reader->site_depth)
+            keep(reader->directory, directory);
+        else if (parent == reader->defaults_depth)
+            keep(reader->defaults, directory);
+    }
+}
+
+static void XMLCALL on_end(void *context, const char *name)
+{
+    Reader *reader = context;
+    (void)name;
+    if (reader->depth == reader->site_depth) {
+        Phrase site;
+        Text number = TEXT_ON(site.text);
+        text_format(&number, "%" PRIu64, reader->site);
+        give(reader, reader->directory, site.text);
+        reader->site_depth = 0;
+    }
+    if (reader->depth-- == reader->defaults_depth)
+        reader->defaults_depth = 0;
+}
+
+static void prepare(XML_Parser parser, void *context)
+{
+    Reader *reader = context;
+    reader->parser = parser;
+    XML_SetUserData(parser, reader);
+    XML_SetElementHandler(parser, on_start, on_end);
+}
+
+static bool parse(Reader *reader, Span bytes, Text *why)
+{
+    reader->parser = NULL;
+    const enum XML_Error error = xml_parse(reader->io, bytes, prepare, reader);
+    if (error != XML_ERROR_NONE)
+        text_format(why, "line %" PRIu64 ": %s", reader->parser ? (uint64_t)XML_GetCurrentLineNumber64(reader->parser) : 1,
+                    XML_ErrorString(error));
+    XML_ParserFree(reader->parser);
+    return error == XML_ERROR_NONE;
+}
+
+void iis_config_read(const ConfigIo *io, Span bytes, FolderHandler *handler, void *context, Text *why)
+{
+    Reader reader = {.io = io, .context = context, .defaults = USUAL_DIRECTORY};
+    if (!parse(&reader, bytes, why))
+        return;
+    reader.handler = handler;
+    parse(&reader, bytes, why);
+}

@@ -1,0 +1,45 @@
+/* What the keeper did in its last pass. It leaves this in a file, for the service and for its own
+   next pass. docs/clean.md gives the format. */
+#pragma once
+
+#include "config/base/text.h"
+
+enum { PASS_FILE_SIZE = 32 * 1024, PASS_VOLUMES_MOST = 36, PASS_WORDS_SIZE = 440, PASS_ROOT_SIZE = 264 };
+
+typedef struct {
+    char root[PASS_ROOT_SIZE];
+    uint64_t used;                   /* at the end of the pass */
+    uint64_t census_at, census_used; /* the last census; `census_at` is in Unix ms */
+    uint64_t kept_at;                /* the last that was saved */
+    uint64_t cleanable;              /* what `bpctl clean` would remove, if the volume was short */
+    char grew[PASS_WORDS_SIZE];      /* a sentence on what that census found, or "" */
+} PassVolume;
+
+/* Where the clocks stood. */
+typedef struct {
+    uint64_t time;   /* Unix ms */
+    uint64_t uptime; /* ms since Windows started */
+    uint64_t boot;   /* changes with each start of Windows, where it says */
+} PassClock;
+
+/* All zeros before the first. */
+typedef struct {
+    PassClock clock;
+    uint64_t pause_ms;    /* left of the day after the clock jumped */
+    uint64_t number;      /* of passes that had something to say */
+    uint64_t was_short;   /* 1 if that pass had to make room */
+    uint64_t freed, files; /* by all passes */
+    char summary[PASS_WORDS_SIZE];
+    char problem[PASS_WORDS_SIZE];
+    size_t volume_count;
+    PassVolume volumes[PASS_VOLUMES_MOST];
+} Pass;
+
+void pass_write(const Pass *pass, Text *text);
+/* False, leaving `pass` all zeros, unless the text is whole. */
+bool pass_read(Span text, Pass *pass);
+/* NULL if it has no such volume. */
+const PassVolume *pass_find_volume(const Pass *pass, const char *root);
+
+/* Moves the pass's clock on to `now`, and starts or shortens its pause. */
+void pass_advance(Pass *pass, PassClock now);

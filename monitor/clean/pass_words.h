@@ -1,0 +1,13 @@
+/* What the admin hears of a pass. */
+#pragma once
+
+#include "monitor/clean/clean_plan.h"
+#include "monitor/space/story.h"
+
+/* What goes, or went, from one volume. */
+Tally clean_plan_gone_from(const CleanPlan *plan, const CleanVolume *volume);
+/* Adds a sentence for each volume on which a run removed files or had to make room. */
+void pass_words_summary(const CleanPlan *plan, Text *text);
+/* Adds a sentence that names the top growers. `since_ms` is the age of the census that the tree was
+   compared with, or 0 if the story is of what was written. */
+void pass_words_growth(const SpaceTree *tree, const Story *story, uint64_t since_ms, Text *text);

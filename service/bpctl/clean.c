@@ -1,0 +1,141 @@
+#include "config/base/path.h"
+#include "monitor/rules/activity.h"
+#include "service/bpctl/clean_report.h"
+#include "service/bpctl/commands.h"
+#include "service/bpctl/output.h"
+#include "service/clean/run.h"
+#include "service/clean/scan.h"
+
+#include <string.h>
+
+static bool show_progress(size_t done, size_t count)
+{
+    out_progress("Cleaning: %s of %s files", count_phrase(done).text, count_phrase(count).text);
+    return true;
+}
+
+static bool is_rule(const Config *config, const char *name, Text *names)
+{
+    CleanRule rules[CLEAN_RULES_MOST];
+    bool is_one = false;
+    for (size_t i = 0, count = clean_rules_list(config, rules); i < count; i++) {
+        is_one |= span_is(span_of(name), rules[i].name);
+        text_join(names, ", ", rules[i].name);
+    }
+    return is_one;
+}
+
+/* The same arguments, with --yes. */
+static void print_command(const Arguments *arguments, const char *within)
+{
+    static const struct {
+        Option option;
+        const char *name;
+    } options[] = {{OPTION_OLDER_THAN, "older-than"}, {OPTION_ONLY, "only"}, {OPTION_MOVE_TO, "move-to"}, {OPTION_CONFIG, "config"}};
+    out("Nothing was changed. To do this, run: bpctl clean");
+    if (*within)
+        out(" \"%s\"", within);
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const char *value = arguments->options[options[i].option];
+        if (value)
+            out(" --%s \"%.*s\"", options[i].name, SPAN_ARGS(path_trim(span_of(value))));
+    }
+    out(" --yes\n");
+}
+
+static Exit clean(const Arguments *arguments, const Plan *settings, const char *within, uint64_t age)
+{
+    static CleanPlan plan;
+    const char *const *options = arguments->options;
+    const bool is_preview = !options[OPTION_YES];
+    char buffer[2 * PATH_SIZE];
+    Path destination;
+    Text why = TEXT_ON(buffer), move_to = TEXT_ON(destination.text);
+    plan.now = wall_clock_ms();
+    bool has_memory = locate_targets(settings->config, &plan, &why);
+    scan_choose(&plan, within, options[OPTION_ONLY], age);
+    if (options[OPTION_MOVE_TO]) {
+        path_absolute(&move_to, options[OPTION_MOVE_TO]);
+        EACH_CHOSEN (target, &plan)
+            target->rule.move_to = destination.text;
+    }
+    scan_prepare(settings, &plan);
+    has_memory = has_memory && scan_targets(settings->config, &plan, within);
+    if (has_memory)
+        clean_run(&plan, is_preview, show_progress, &why);
+    else
+        text_add(&why, "There is not enough memory.");
+    out_progress_end();
+    bool has_failed = why.size > 0, has_targets = false, has_files = false;
+    EACH_CHOSEN (target, &plan) {
+        has_targets = true;
+        has_files |= target->fates[FATE_GOES].files > 0;
+        has_failed |= *target->problem != '\0';
+    }
+    if (options[OPTION_JSON])
+        clean_report_json(&plan, is_preview, why.data);
+    else if (has_targets)
+        clean_report_print(&plan, is_preview);
+    else
+        out("No folder that can be cleaned was found%s%s. A kind's folder comes from its owner's settings, never from its name.\n"
+            "For any other, set Clean.NAME.Path and Clean.NAME.Pattern.\n", *within ? " in " : "", within);
+    if (is_preview && has_files && !options[OPTION_JSON])
+        print_command(arguments, within);
+    out_flush();
+    if (why.size > 0)
+        complain("%s", why.data);
+    EACH_CHOSEN (target, &plan)
+        if (*target->problem)
+            complain("%s", target->problem);
+    clean_plan_free(&plan);
+    return has_failed ? EXIT_NO : EXIT_FINE;
+}
+
+static Exit run_clean(const Arguments *arguments)
+{
+    const char *const *options = arguments->options;
+    const char *path = arguments->operands[0];
+    char buffers[3][PATH_SIZE];
+    Text given = TEXT_ON(buffers[0]), within = TEXT_ON(buffers[1]), names = TEXT_ON(buffers[2]);
+    uint64_t age = 0;
+    if (options[OPTION_OLDER_THAN] && (!span_to_duration(span_of(options[OPTION_OLDER_THAN]), &age) || age < CLEAN_AGE_LEAST))
+        return misuse(arguments, "--older-than takes an age of a day or more, such as 14d");
+    if ((path && (!*path || strchr(path, '"'))) || (options[OPTION_MOVE_TO] && !*options[OPTION_MOVE_TO]))
+        return misuse(arguments, "a path is empty, or has a quote in it; leave out a backslash before its closing quote");
+    if (path) {
+        /* With the backslash, "D:" is the drive's root and not its current folder. */
+        text_format(&given, "%s\\", path);
+        path_absolute(&within, given.data);
+        if (GetFileAttributesW(wide(within.data).text) == INVALID_FILE_ATTRIBUTES) {
+            complain("%s is no folder", path);
+            return EXIT_NO;
+        }
+        text_truncate(&within, path_trim(span_of(within.data)).size);
+    }
+    Plan *settings = load_plan(options[OPTION_CONFIG]);
+    Exit code = EXIT_NO;
+    if (settings && settings->config->errors.count > 0)
+        complain_of("error", &settings->config->errors);
+    else if (settings && options[OPTION_ONLY] && !is_rule(settings->config, options[OPTION_ONLY], &names))
+        code = misuse(arguments, "--only takes one of %s", names.data);
+    else if (settings)
+        code = clean(arguments, settings, within.data, age);
+    plan_free(settings);
+    return code;
+}
+
+const Command command_clean = {
+    "clean",
+    run_clean,
+    0,
+    1,
+    WITH(OLDER_THAN) | WITH(ONLY) | WITH(MOVE_TO) | WITH(YES) | WITH(JSON) | WITH(CONFIG),
+    "[PATH] [--older-than 14d] [--only KIND] [--move-to FOLDER] [--yes] [--config FILE] [--json]",
+    "Shows which old logs can go, and with --yes removes them.",
+    "bpctl clean D:\n"
+    "IisLogs  D:\\inetpub\\logs\\LogFiles\\W3SVC1\n"
+    "  Would delete 38 GB in 412 files older than 14 d.\n"
+    "  Left 1.3 GB in 14 files: too young.\n"
+    "\n"
+    "D: would gain 38 GB, and have 40 GB free. That would end the pressure.\n"
+    "Nothing was changed. To do this, run: bpctl clean \"D:\" --yes"};

@@ -1,0 +1,208 @@
+#include "service/bpctl/clean_report.h"
+
+#include "config/families.h"
+#include "monitor/clean/pass_words.h"
+#include "monitor/rules/activity.h"
+#include "service/bpctl/config.h"
+#include "service/bpctl/output.h"
+#include "service/clean/run.h"
+#include "service/clean/scan.h"
+
+#include <string.h>
+
+static void print_tally(Tally tally)
+{
+    out("%s in %s file%s", size_phrase(tally.bytes, ROUND_DOWN).text, count_phrase(tally.files).text, tally.files == 1 ? "" : "s");
+}
+
+static void print_target(const CleanTarget *target, bool is_preview)
+{
+    out_coloured(BOLD, 0, target->rule.name);
+    out("  ");
+    out_plain(span_of(target->folder));
+    out("\n  %s ", *target->rule.move_to ? (is_preview ? "Would move" : "Moved") : (is_preview ? "Would delete" : "Deleted"));
+    print_tally(target->fates[FATE_GOES]);
+    out(" older than %s%s%s.\n", duration_phrase(target->age_ms).text, *target->rule.move_to ? " to " : "", target->rule.move_to);
+    for (Fate fate = FATE_GOES + 1; fate < FATE_COUNT; fate++)
+        if (target->fates[fate].files > 0) {
+            out("  Left ");
+            print_tally(target->fates[fate]);
+            out(": %s.\n", fate_table[fate].words);
+        }
+    out_lines(target->notes, "  ", "");
+}
+
+static bool is_cleaned(const CleanPlan *plan, const CleanVolume *volume)
+{
+    EACH_CHOSEN (target, plan)
+        if (target->volume == volume)
+            return true;
+    return false;
+}
+
+static bool was_short(const CleanVolume *volume)
+{
+    return volume->is_watched && volume->used_before >= volume->normal;
+}
+
+static void print_volume(const CleanVolume *volume, bool is_preview)
+{
+    out("%s %s %s, and %s %s free.", volume->root, is_preview ? "would gain" : "gained",
+        size_phrase(excess_u64(volume->used_before, volume->used), ROUND_DOWN).text, is_preview ? "have" : "has",
+        size_phrase(excess_u64(volume->size, volume->used), ROUND_DOWN).text);
+    if (was_short(volume) && volume->used < volume->normal)
+        out(" That %s the pressure.", is_preview ? "would end" : "ends");
+    else if (was_short(volume))
+        out(" That is not enough: Normal needs %s more. To see what grew, run: bpctl space \"%s\"",
+            size_phrase(volume->used - volume->normal + 1, ROUND_UP).text, volume->root);
+    out("\n");
+}
+
+void clean_report_print(const CleanPlan *plan, bool is_preview)
+{
+    EACH_CHOSEN (target, plan)
+        print_target(target, is_preview);
+    out("\n");
+    for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++)
+        if (is_cleaned(plan, it))
+            print_volume(it, is_preview);
+}
+
+static void json_tally(Tally tally)
+{
+    json_number("files", tally.files);
+    json_number("bytes", tally.bytes);
+}
+
+static void json_target(const CleanTarget *target)
+{
+    json_open(NULL, '{');
+    json_string("kind", target->rule.name);
+    json_string("folder", target->folder);
+    json_number("older_than_ms", target->age_ms);
+    (*target->rule.move_to ? json_string : json_literal)("move_to", target->rule.move_to);
+    json_tally(target->fates[FATE_GOES]);
+    json_open("left", '[');
+    for (Fate fate = FATE_GOES + 1; fate < FATE_COUNT; fate++)
+        if (target->fates[fate].files > 0) {
+            json_open(NULL, '{');
+            json_string("reason", fate_table[fate].id);
+            json_tally(target->fates[fate]);
+            json_close('}');
+        }
+    json_close(']');
+    json_lines("notes", target->notes);
+    json_close('}');
+}
+
+void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failure)
+{
+    Tally all = {0};
+    json_open(NULL, '{');
+    json_literal("preview", is_preview ? "true" : "false");
+    json_open("kinds", '[');
+    EACH_CHOSEN (target, plan) {
+        json_target(target);
+        all.files += target->fates[FATE_GOES].files;
+        all.bytes += target->fates[FATE_GOES].bytes;
+    }
+    json_close(']');
+    json_tally(all);
+    json_open("volumes", '[');
+    for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++) {
+        if (!is_cleaned(plan, it))
+            continue;
+        json_open(NULL, '{');
+        json_string("volume", it->root);
+        json_number("freed", excess_u64(it->used_before, it->used));
+        json_number("free", excess_u64(it->size, it->used));
+        json_literal("ends_pressure", !was_short(it) ? "" : it->used < it->normal ? "true" : "false");
+        json_close('}');
+    }
+    json_close(']');
+    json_open("problems", '[');
+    if (*failure)
+        json_string(NULL, failure);
+    EACH_CHOSEN (target, plan)
+        if (*target->problem)
+            json_string(NULL, target->problem);
+    json_close(']');
+    json_close('}');
+}
+
+static CleanPlan side_plan;
+
+static void list_kinds(const Plan *settings, bool are_on)
+{
+    char buffer[NOTE_SIZE];
+    Text why = TEXT_ON(buffer);
+    side_plan.now = wall_clock_ms();
+    if (!locate_targets(settings->config, &side_plan, &why))
+        text_add(&why, "There is not enough memory.");
+    scan_choose(&side_plan, "", NULL, are_on ? 0 : 30 * DAY);
+    EACH_CHOSEN (target, &side_plan)
+        target->is_chosen = (target->rule.keep_ms > 0) == are_on;
+    scan_prepare(settings, &side_plan);
+    if (!scan_targets(settings->config, &side_plan, ""))
+        text_add(&why, "There is not enough memory.");
+    if (why.size > 0)
+        complain("warning: %s", why.data);
+}
+
+void clean_offer_rules(const Plan *settings)
+{
+    list_kinds(settings, false);
+    for (size_t i = 0; i < side_plan.count; i++)
+        clean_target_count(&side_plan.targets[side_plan.files[i].target], &side_plan.files[i]);
+    const char *heading = "\nNothing is removed unless you allow it. To keep old logs from filling a disk:\n";
+    for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++) {
+        uint64_t held = 0, old = 0;
+        bool is_here = false;
+        EACH_CHOSEN (target, &side_plan)
+            for (Fate fate = 0; target->rule.kind == kind && fate < FATE_COUNT; fate++) {
+                is_here = true;
+                held += target->fates[fate].bytes;
+                old += fate == FATE_GOES ? target->fates[fate].bytes : 0;
+            }
+        if (!is_here)
+            continue;
+        out("%s  %s: %s, of which %s is over 30 days old.\n     bpctl set Clean.%s.Keep 30d Clean.%s.KeepAtLeast 3d\n", heading, kind->name,
+            size_phrase(held, ROUND_DOWN).text, size_phrase(old, ROUND_DOWN).text, kind->cleaning.rule, kind->cleaning.rule);
+        heading = "";
+    }
+    clean_plan_free(&side_plan);
+}
+
+static bool rules_differ(const Config *before, const Config *config)
+{
+    for (Key key = key_of_clean(0, 0); key <= key_of_clean(CLEANS_MOST - 1, CLEAN_FIELD_COUNT - 1); key++) {
+        const Key old = config->name[key] ? config_find_key(before, span_of(config->name[key])) : NO_KEY;
+        if (config->name[key] && strcmp(config->text[key], before->text[old]) != 0)
+            return true;
+    }
+    return false;
+}
+
+void clean_preview_rules(const Plan *before, const Plan *settings)
+{
+    if (!clean_rules_are_on(settings->config) || !rules_differ(before->config, settings->config))
+        return;
+    char buffer[NOTE_SIZE];
+    Text why = TEXT_ON(buffer);
+    list_kinds(settings, true);
+    clean_run(&side_plan, true, NULL, &why);
+    out("What the rules remove now:\n");
+    if (side_plan.volume_count > 0)
+        clean_report_print(&side_plan, true);
+    else
+        out("Nothing: no folder of those kinds was found on this machine.\n");
+    EACH_CHOSEN (target, &side_plan) {
+        if (target->volume && was_short(target->volume) && target->rule.least_ms < target->rule.keep_ms)
+            out("%s is short, so %s goes on down to %s, until there is room.\n", target->volume->root, target->rule.name,
+                duration_phrase(target->rule.least_ms).text);
+        if (*target->problem)
+            out("Warning: %s\n", target->problem);
+    }
+    out("\n");
+    clean_plan_free(&side_plan);
+}

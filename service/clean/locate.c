@@ -1,0 +1,222 @@
+#include "service/clean/locate.h"
+
+#include "config/base/path.h"
+#include "config/win32/folder.h"
+#include "monitor/clean/iis_config.h"
+#include "monitor/probes/exchange.h"
+#include "monitor/probes/probes.h"
+#include "monitor/rules/activity.h"
+#include "service/setup/win32/finder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_mail(MailPlaces *places, const char *path, const Culprit *kind)
+{
+    if (!*path || places->count == MAIL_PLACES_MOST)
+        return;
+    Text text = TEXT_ON(places->paths[places->count].text);
+    HANDLE handle = CreateFileW(wide(path).text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
+                                FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (handle == INVALID_HANDLE_VALUE || !handle_add_path(handle, &text))
+        text_add(&text, path);
+    if (handle != INVALID_HANDLE_VALUE)
+        CloseHandle(handle);
+    places->kinds[places->count++] = kind;
+}
+
+/* The caller frees it. NULL if there is no Exchange. */
+static Config *load_exchange_config(void)
+{
+    Path path;
+    return exchange_find_config(&path) ? config_load(&system_config_io, path.text, MAY_BE_MISSING) : NULL;
+}
+
+void locate_mail(const Config *config, MailPlaces *places)
+{
+    static Installation found;
+    places->count = 0;
+    add_mail(places, config->text[KEY_QueueDatabasePath], NULL);
+    add_mail(places, config->text[KEY_QueueDatabaseLoggingPath], NULL);
+    add_mail(places, config->text[KEY_SubmissionQueueDirectory], NULL);
+    Config *exchange = load_exchange_config();
+    if (exchange) {
+        add_mail(places, exchange->text[KEY_QueueDatabasePath], culprit_with_id("mail_queue"));
+        add_mail(places, exchange->text[KEY_QueueDatabaseLoggingPath], culprit_with_id("mail_queue"));
+    }
+    config_free(exchange);
+    for (const MailServer *server = mail_servers; server < mail_servers + mail_server_count; server++)
+        if (finder_find(server, &found)) {
+            add_mail(places, found.places[PLACE_QUEUE], culprit_with_id(server->queue_kind));
+            add_mail(places, found.places[PLACE_DATABASE], NULL);
+        }
+}
+
+typedef struct {
+    CleanPlan *plan;
+    const CleanRule *rule;
+    bool has_memory;
+} Adding;
+
+static void add_folder(void *context, const char *folder)
+{
+    Adding *adding = context;
+    const Span given = span_of(folder);
+    /* A relative path would depend on where the program was started. */
+    if (!span_starts(given, "\\\\") && !(given.size > 2 && folder[1] == ':'))
+        return;
+    Path full;
+    Text text = TEXT_ON(full.text);
+    path_absolute(&text, folder);
+    if (!text.cut && (*adding->rule->path || GetFileAttributesW(wide(full.text).text) != INVALID_FILE_ATTRIBUTES))
+        adding->has_memory &= clean_plan_add_target(adding->plan, adding->rule, span_of(full.text));
+}
+
+static void add_iis(Adding *adding, Text *why)
+{
+    Path path;
+    char buffer[256];
+    Text name = TEXT_ON(path.text), cause = TEXT_ON(buffer);
+    system_config_io.expand("%windir%\\System32\\inetsrv\\config\\applicationHost.config", &name);
+    char *data;
+    size_t size;
+    const FileResult result = system_config_io.read(path.text, &data, &size, &cause);
+    if (result == FILE_READ) {
+        iis_config_read(&system_config_io, (Span){data, size}, add_folder, adding, &cause);
+        free(data);
+    }
+    if (result != FILE_MISSING && (result != FILE_READ || cause.size > 0))
+        text_format(why, "IIS's logs cannot be found: %s %s.", path.text, result == FILE_TOO_BIG ? "is over 4 MB" : cause.data);
+}
+
+static void add_http_home(Text *home)
+{
+    Wide told;
+    DWORD size = sizeof told.text;
+    if (RegGetValueW(HKEY_LOCAL_MACHINE, L"SYSTEM\\CurrentControlSet\\Services\\HTTP\\Parameters", L"ErrorLoggingDir",
+                     RRF_RT_REG_SZ, NULL, told.text, &size) == ERROR_SUCCESS)
+        text_add_wide(home, told.text);
+    else
+        system_config_io.expand("%windir%\\System32\\LogFiles", home);
+}
+
+/* Adds the folder that the owner names, or nothing if it is not installed. */
+static void add_home(Owner owner, Text *home)
+{
+    static Installation found;
+    ExchangeInstall install;
+    if (owner == OWNER_HTTP) {
+        add_http_home(home);
+    } else if (owner == OWNER_HMAILSERVER) {
+        if (finder_find(mail_server_find(span_of("hMailServer")), &found))
+            text_add(home, found.places[PLACE_LOGS]);
+    } else if (exchange_discover(&install)) {
+        Config *config = owner == OWNER_EXCHANGE_TEMP ? load_exchange_config() : NULL;
+        if (config && *config->text[KEY_TemporaryStoragePath])
+            text_add(home, config->text[KEY_TemporaryStoragePath]);
+        else
+            text_format(home, "%.*s%s", SPAN_ARGS(path_trim(span_of(install.path))),
+                        owner == OWNER_EXCHANGE_TEMP ? "\\TransportRoles\\data\\Temp" : "");
+        config_free(config);
+    }
+}
+
+static void add_kind(Adding *adding)
+{
+    const Cleaning *cleaning = &adding->rule->kind->cleaning;
+    Path path;
+    Text folder = TEXT_ON(path.text);
+    add_home(cleaning->owner, &folder);
+    const size_t home = path_trim(span_of(folder.data)).size;
+    for (size_t i = 0; home > 0 && i < COUNT_OF(cleaning->under) && cleaning->under[i]; i++) {
+        text_truncate(&folder, home);
+        text_format(&folder, "\\%s", cleaning->under[i]);
+        add_folder(adding, folder.data);
+    }
+}
+
+bool locate_targets(const Config *config, CleanPlan *plan, Text *why)
+{
+    CleanRule rules[CLEAN_RULES_MOST];
+    const size_t count = clean_rules_list(config, rules);
+    Adding adding = {plan, NULL, true};
+    for (adding.rule = rules; adding.rule < rules + count; adding.rule++)
+        if (!adding.rule->kind)
+            add_folder(&adding, adding.rule->path);
+        else if (adding.rule->kind->cleaning.owner == OWNER_IIS)
+            add_iis(&adding, why);
+        else
+            add_kind(&adding);
+    return adding.has_memory;
+}
+
+void volume_measure(CleanVolume *volume)
+{
+    char buffer[NOTE_SIZE];
+    Text note = TEXT_ON(buffer);
+    const Reading reading = probe_disk(volume->root, &note);
+    if (reading.state != READING_TAKEN)
+        return;
+    volume->size = reading.size;
+    volume->used = reading.amount;
+}
+
+/* A volume that is not watched gets the thresholds of the first disk that is. */
+static void find_thresholds(const Plan *settings, CleanVolume *volume)
+{
+    volume->medium = volume->normal = volume->size;
+    bool has_thresholds = false;
+    for (const Resource *it = settings->resources; it < settings->resources + settings->count; it++) {
+        if (it->measure != MEASURE_DISK || !*it->target)
+            continue;
+        Path root;
+        Text text = TEXT_ON(root.text);
+        probe_volume(it->target, &text);
+        const bool is_here = span_is(span_of(root.text), volume->root);
+        if (!is_here && has_thresholds)
+            continue;
+        const Thresholds thresholds = thresholds_for(settings->config, it, volume->size);
+        volume->medium = min_u64(volume->is_watched ? volume->medium : UINT64_MAX, thresholds.amount[MARK_MEDIUM]);
+        volume->normal = min_u64(volume->is_watched ? volume->normal : UINT64_MAX, thresholds.amount[MARK_NORMAL]);
+        volume->is_watched |= is_here;
+        has_thresholds = true;
+    }
+}
+
+CleanVolume *locate_volume(const Plan *settings, CleanPlan *plan, const char *folder)
+{
+    CleanVolume found = {0};
+    Text root = TEXT_ON(found.root);
+    probe_volume(folder, &root);
+    for (CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++)
+        if (span_is(span_of(it->root), found.root))
+            return it;
+    volume_measure(&found);
+    if (found.size == 0 || plan->volume_count == CLEAN_VOLUMES_MOST)
+        return NULL;
+    found.used_before = found.used;
+    find_thresholds(settings, &found);
+    plan->volumes[plan->volume_count] = found;
+    return &plan->volumes[plan->volume_count++];
+}
+
+void locate_places(const Config *config, SpaceTree *tree)
+{
+    static MailPlaces mail;
+    static CleanPlan plan;
+    static SpacePlace places[256];
+    char buffer[NOTE_SIZE];
+    Text why = TEXT_ON(buffer);
+    clean_plan_free(&plan);
+    locate_mail(config, &mail);
+    /* Without these, a folder is still known by its usual name. */
+    (void)locate_targets(config, &plan, &why);
+    tree->places = places;
+    tree->place_count = 0;
+    for (size_t i = 0; i < mail.count; i++)
+        if (mail.kinds[i])
+            places[tree->place_count++] = (SpacePlace){mail.paths[i].text, mail.kinds[i]};
+    for (size_t i = 0; i < plan.target_count && tree->place_count < COUNT_OF(places); i++)
+        if (plan.targets[i].rule.kind)
+            places[tree->place_count++] = (SpacePlace){plan.targets[i].folder, plan.targets[i].rule.kind};
+}
