@@ -62,7 +62,7 @@ class RealPostfix(DrillCase):
         told = self.drill(self.port)
         self.assertEqual((told["result"], told["front_end"], told["stage"], told["reply"]),
                          ("guarded", name, "MAIL", REFUSAL))
-        self.assertIn("messages accepted 0, delayed 0, refused 0", self.service.bpctl("status").stdout)
+        self.assertRegex(self.service.bpctl("status").stdout, "messages (accepted|passed on) 0, delayed 0, refused 0")
         with connect(self.port) as client:
             self.assertEqual(client.mail(told["sender"])[0], 250)
 

@@ -15,12 +15,12 @@ class ForesightTest(InstalledCase):
     def test_doing_what_explain_says_brings_the_level_down(self):
         self.volume("D")
         logs = self.volume("E")
-        service = self.installed(ON_D | {"QueueDatabaseLoggingPath": r"E:\Queue"})
+        service = self.installed(ON_D | {"QueueDatabaseLoggingPath": r"E:\Queue"}).connected()
         self.assertIn("D: is 0% used, with 100 MB free; 80 MB of headroom", service.bpctl("explain").stdout)
         logs.fill(97)
         service.until("LogDisk.value", 97)
         text = service.bpctl("explain").stdout
-        self.assertRegex(text, r"^All mail is refused(?s:.*)\nLogDisk has been High for .*, since 20")
+        self.assertRegex(text, r"^E: has 3 MB free. All mail is refused(?s:.*)\nLogDisk has been High for .*, since 20")
         key, line = re.search(r"High at 90%: (\w+Logging\w+), line (\d+)", text).groups()
         self.assertIn(key, service.config.read_text().splitlines()[int(line) - 1])
         for advice, level in (("partial_remedies", "Medium"), ("remedies", "Normal")):

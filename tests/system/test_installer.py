@@ -10,6 +10,7 @@ from harness.service import PACKAGE, Installed, config_text
 from harness.wine import BUILD, TEST_BIN, wait_for, windows_path
 
 LATER = BUILD / "windows/tests/Later.msi"
+KEEPER = r"HKLM\SYSTEM\CurrentControlSet\Services\BackPressureKeeper"
 SOURCES = r"HKLM\SYSTEM\CurrentControlSet\Services\EventLog\Application"
 EXCHANGE = SOURCES + r"\MSExchangeTransport"
 STOPPED, RUNNING = "1", "4"
@@ -64,6 +65,8 @@ class InstallerTest(InstallerCase):
                          ("expand", r"C:\Program Files\BackPressure\bpevents.dll"))
         self.assertIn("Expat", (service.folder / "LICENSE-Expat.txt").read_text())
         self.assertTrue((service.folder / "backpressure.h").exists())
+        keeper = self.wine.registry(KEEPER)
+        self.assertEqual((keeper["Start"][1], keeper["ObjectName"][1]), (3, "LocalSystem"))
 
         service.write_config(BatchPointHighThreshold=4321)
         (service.folder / "bpctl.exe").unlink()
@@ -73,8 +76,9 @@ class InstallerTest(InstallerCase):
 
         self.assertEqual(service.msiexec("/x"), 0)
         self.assert_becomes(service.state, None)
-        self.assertEqual([file.name for file in service.folder.rglob("*")
-                          if file.is_file() and file.parent.name != "traces"], [service.config.name])
+        self.assertEqual({file.name for file in service.folder.rglob("*")
+                          if file.is_file() and file.parent.name != "traces"} - {"journal.log"}, {service.config.name})
+        self.assertEqual(self.wine.registry(KEEPER), {})
         self.assertEqual(self.path(), path_before)
         for key in (EXCHANGE, SOURCES + r"\BackPressure", r"HKLM\Software\BackPressure"):
             self.assertEqual(self.wine.registry(key), {})

@@ -11,7 +11,7 @@ from harness.wine import BUILD, ROOT, wait_for, windows_path
 class MonitoringTest(InstalledCase):
     def test_check_follows_the_nagios_conventions(self):
         disk = self.volume()
-        service = self.installed(ON_D)
+        service = self.installed(ON_D).connected()
 
         def expect(code, words, *options):
             wait_for(lambda: words in service.bpctl("check", *options).stdout, words)
@@ -47,7 +47,7 @@ class MonitoringTest(InstalledCase):
     def test_metrics_pass_promtool_and_the_file_is_replaced_whole(self):
         disk = self.volume()
         disk.fill(85)
-        service = self.installed(ON_D)
+        service = self.installed(ON_D).connected()
         samples = self.samples(service.bpctl("metrics").stdout)
         self.assertEqual([samples[name] for name in ("up", "level", 'disk_free_bytes{resource="LogDisk"}',
                                                      'source_refused{source="internet"}',

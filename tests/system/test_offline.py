@@ -116,7 +116,7 @@ class OfflineTest(WineCase):
         self.assertNotEqual(active, template)
         result = json.loads(self.bpctl("config", self.file("a.config", active), "--json").stdout)
         self.assertEqual((result["errors"], [warning.split(":")[0] for warning in result["warnings"]]),
-                         ([], ["EnforceDecisions is false"]))
+                         ([], ["Watching only (EnforceDecisions is false)"]))
 
     def test_usage(self):
         commands = re.findall(r"^  (\w+) ", self.bpctl("--help").stdout, re.M)

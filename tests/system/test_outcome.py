@@ -13,7 +13,8 @@ from harness.service import ON_D
 from harness.wine import wait_for
 
 DELAY = 0.4
-SETTINGS = {**ON_D, "SMTPBaseThrottlingDelayInterval": "00:00:00.400", "SMTPMaxThrottlingDelayInterval": "00:00:00.400",
+SETTINGS = {**ON_D, "SMTPStartThrottlingDelayInterval": "00:00:00.400",
+            "SMTPStepThrottlingDelayInterval": "00:00:00.400", "SMTPMaxThrottlingDelayInterval": "00:00:00.400",
             "VersionBucketsHistoryDepth": 100000, "TrustedServers": TRUSTED}
 ADDRESSES = {"internet": STRANGER, "trusted": TRUSTED}
 

@@ -153,7 +153,7 @@ class Live(PageCase):
         service = self.serve(**ON_D | {"QueueDatabasePath": "D:\\it's &lt; 100%"})
         url = f"http://127.0.0.1:{self.port}/"
         browser.open(url)
-        self.assertEqual(browser.text("h1"), "No mail is refused, but nothing is enforced")
+        self.assertEqual(browser.text("h1"), "Mail is not guarded: no server is connected")
         browser.click("[for=hour]")
         self.get("/decide")
         disk.fill(85)

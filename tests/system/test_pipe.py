@@ -10,7 +10,7 @@ class PipeTest(WineCase):
         service = self.console({"VersionBucketsHistoryDepth": 100000,
                                 "AuthoritativeDomains": "example.com; *.example.org"})
         self.assertEqual(service.values("enforcer"), [])
-        self.assertIn("Nothing is enforcing", service.bpctl("status").stdout)
+        self.assertIn("Not connected", service.bpctl("status").stdout)
         self.assertEqual(service.ask("decide source=internet"), {"action": "accept", "delay_ms": "0"})
         self.assertEqual(service.values("enforcer"), ["pipe"])
         service.report(150)

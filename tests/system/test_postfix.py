@@ -71,8 +71,8 @@ class PostfixTest(WineCase):
 
         self.level("Normal")
         self.assert_delivers(stranger)
-        self.assertIn(f"The {name}: sessions 3, held 0; messages accepted 5, delayed 1, refused 4",
-                      self.service.bpctl("status").stdout)
+        self.assertRegex(self.service.bpctl("status").stdout,
+                         f"The {name}: sessions 3, held 0; messages (accepted|passed on) 5, delayed 1, refused 4")
 
     def other_clients(self):
         before = len(self.postfix.stored())

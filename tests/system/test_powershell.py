@@ -3,6 +3,7 @@ import re
 import unittest
 
 from harness.case import InstalledCase
+from harness.cleaning import IIS_FOLDER, ages, install_iis, put_logs
 from harness.postfix import Postfix, through
 from harness.powershell import run_powershell, skip_without_powershell
 from harness.service import ON_D
@@ -68,7 +69,7 @@ class ModuleTest(InstalledCase):
             })""", folder=windows_path(MODULE))
         self.assertEqual(commands, {name: [True, [], not name.startswith(("Get", "Test"))] for name in (
             "Get-BackPressure", "Get-BackPressureHistory", "Suspend-BackPressure", "Resume-BackPressure",
-            "Set-BackPressureSetting", "Test-BackPressure")})
+            "Set-BackPressureSetting", "Test-BackPressure", "Clear-BackPressureLog")})
         self.assertEqual(newer, [])
 
     def test_a_full_disk_gives_typed_objects_and_views(self):
@@ -177,6 +178,16 @@ class ModuleTest(InstalledCase):
         self.assertIn("this port does not use it", " ".join(bare["Findings"]))
         self.assertIs(quiet, True)
         self.assertRegex(misused, "^WrongUsage,Test-BackPressure: --to takes .*False$")
+
+    def test_cleaning_previews_with_what_if_and_needs_no_service(self):
+        logs = self.volume().path / IIS_FOLDER
+        install_iis(self.wine)
+        put_logs(logs, range(10))
+        self.assertEqual(self.run_script("""
+            $preview = Clear-BackPressureLog D: -OlderThan 2d -WhatIf
+            $preview.Preview, $preview.Files
+            (Clear-BackPressureLog -OlderThan (New-TimeSpan -Days 7) -Only IisLogs -Confirm:$false).Files"""), [True, 8, 3])
+        self.assertEqual(ages(logs), list(range(7)))
 
     def test_a_stopped_service_is_an_error_and_fails_the_test(self):
         error, test, stopped = self.run_script("""

@@ -75,7 +75,7 @@ class RecorderTest(InstalledCase):
 
     def test_history_and_a_comparison_of_configs(self):
         disk = self.volume()
-        service = self.installed(ON_D)
+        service = self.installed(ON_D).connected()
         for percent, level in ((95, "High"), (0, "Normal"), (85, "Medium")):
             disk.fill(percent)
             service.until("level", level)
@@ -139,7 +139,7 @@ class RecorderTest(InstalledCase):
         [episode] = table(self.bpctl("history", r"D:\state\traces", "--csv"))
         self.assertEqual((episode["peak"], episode["refused_ms"], episode["delayed_ms"]), ("High", "0", "0"))
         self.assertEqual(episode["unenforced_ms"], episode["lasted_ms"])
-        self.assertIn("(not enforced for ", self.bpctl("history", r"D:\state\traces").stdout)
+        self.assertIn("would have been refused", self.bpctl("history", r"D:\state\traces").stdout)
 
     def test_an_event_marks_where_a_delay_turns_into_refusal(self):
         service = self.console({"VersionBucketsHistoryDepth": 2})
@@ -207,13 +207,13 @@ class RecorderTest(InstalledCase):
         self.assertEqual(numbers_after_a_run(), [2, 3])
         for number in range(4, 24):
             add(number, 4 * MB, 0)
-        self.assertEqual(numbers_after_a_run(), list(range(9, 25)))
+        self.assertEqual(numbers_after_a_run(), list(range(7, 25)))
         self.assertTrue((traces / "mine.csv").exists())
 
     def test_an_old_trace_that_is_being_read_is_waited_for(self):
         traces = self.volume().path / "state/traces"
         traces.mkdir(parents=True)
-        for number in range(1, 17):
+        for number in range(1, 19):
             (traces / f"trace-{number:08}.csv").write_bytes(bytes(4 * MB))
 
         def numbers():
@@ -225,8 +225,8 @@ class RecorderTest(InstalledCase):
         with lock(1):
             service = self.console(state=r"D:\state")
             time.sleep(0.5)
-        self.assert_becomes(numbers, list(range(2, 18)))
+        self.assert_becomes(numbers, list(range(2, 20)))
         service.stop()
         with lock(2):  # one that stays open must not let the record outgrow its bound
             self.console(state=r"D:\state")
-            self.assert_becomes(numbers, [2, *range(4, 19)])
+            self.assert_becomes(numbers, [2, *range(4, 21)])

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from harness.case import WineCase
 from harness.service import ON_D
-from harness.wine import BIN, MB
+from harness.wine import BIN, MB, windows_path
 
 
 def put(path, size, hours_old=0):
@@ -73,6 +73,52 @@ class SpaceTest(WineCase):
         self.assertEqual((report["path"], report["bytes"]), ("D:\\", 85 * MB))
         self.assertIn("D: is under pressure: DatabaseDisk is Medium", report["chosen"])
         self.assertEqual(service.bpctl("explain").stdout.count('run: bpctl space "D:"'), 1)
+
+    def test_growth_is_what_was_gained_since_a_census(self):
+        disk, census = self.volume().path, windows_path(self.wine.folder / "census.txt")
+        put(disk / "DB1/DB1.edb", 50 * MB)
+        put(disk / "Shrinks/file", 5 * MB)
+        self.assertIsNone(self.space("D:", "--save", census)["grew"])
+        put(disk / "DB1/DB1.edb", 51 * MB)
+        put(disk / "Shrinks/file", MB)
+        for number in range(5):
+            put(disk / f"Restored/trace_{number}.etl", 2 * MB, 900)
+        report = self.space("--against", census)
+        self.assertEqual(rows(report["grew"]), [(r"D:\Restored", 10), (r"D:\DB1", 1)])
+        self.assertEqual((rows(report["files_grew"]), report["grew"][0]["pattern"]),
+                         ([(r"D:\DB1\DB1.edb", 1)], "trace_*.etl"))
+        self.assertEqual(rows(self.space(r"D:\DB1", "--against", census)["grew"]), [(r"D:\DB1", 1)])
+        self.assertIn("does not hold C:", self.bpctl("space", r"C:\users", "--against", census).stderr)
+        self.assertIn("which is not a census", self.bpctl("space", "D:", "--save", r"D:\Shrinks\file").stderr)
+        self.assertIn("line 1", self.bpctl("space", "--against", windows_path(self.file("x", "a,b"))).stderr)
+
+    def test_space_is_counted_as_the_volume_counts_it(self):
+        disk = self.volume().path
+        put(disk / "a/file", 4 * MB)
+        os.link(disk / "a/file", disk / "a/second name")
+        put(disk / "a/sparse", 0)
+        os.truncate(disk / "a/sparse", 900 * MB)
+        put(disk / "unlinked", 7 * MB)
+        with open(disk / "unlinked", "rb"):
+            (disk / "unlinked").unlink()
+            report = self.space("D:")
+        self.assertEqual((report["bytes"], report["not_found_bytes"]), (4 * MB, 7 * MB))
+
+    def test_the_advice_fits_the_most_specific_kind(self):
+        disk = self.volume().path
+        queue = [f"V15/TransportRoles/data/Queue/{name}" for name in ("mail.que", "tmp.edb", "trnres00001.jrs")]
+        for number, (names, kinds, words) in enumerate((
+                (queue, ["mail_queue"], ("SafetyNetHoldTime", "Move-TransportDatabase.ps1\" -QueueDatabasePath")),
+                (["V15/TransportRoles/data/Temp/UnifiedContent/a"], ["unified_content"], ("Antimalware.xml",)),
+                (["DB/E00000001C4.log"], ["database_logs"], ("The oldest is 9 d",)),
+                (["hMailServer/Data/a.test/archive/A1/a.eml", "hMailServer/Logs/a.log"],
+                 ["hmailserver_logs", "hmailserver_mailboxes"], ("the mailbox archive", "not by hand")))):
+            for name in names:
+                put(disk / str(number) / name, MB, 9 * 24)
+            culprits = self.space(f"D:\\{number}")["culprits"]
+            self.assertEqual([culprit["id"] for culprit in culprits], kinds)
+            for part in words:
+                self.assertIn(part, culprits[-1]["advice"])
 
     def test_it_follows_no_link_or_mount_point(self):
         disk = self.volume().path

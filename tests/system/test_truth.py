@@ -20,7 +20,7 @@ class TruthTest(WineCase):
 
     def test_a_missing_folder_or_volume_is_a_warning_everywhere(self):
         disk = self.volume()
-        service = self.console(ON_D)
+        service = self.console(ON_D).connected()
         self.assert_check(service, 0, "level Normal")
         shutil.rmtree(disk.path / "Queue")
         self.assert_check(service, 1, r"D:\Queue does not exist")
@@ -47,9 +47,9 @@ class TruthTest(WineCase):
         service = self.console()
         self.connect(service).ask("watch")
         self.assertEqual(service.values("enforcer"), [])
-        self.assert_check(service, 0, "nothing enforces")
+        self.assert_check(service, 1, "no mail server has asked")
         service.ask("decide source=internet")
-        self.assertNotIn("nothing enforces", service.bpctl("check").stdout)
+        self.assert_check(service, 0, "level Normal")
 
     def test_clients_are_told_not_to_enforce(self):
         service = self.console(REFUSING | {"EnforceDecisions": "false"})
@@ -59,7 +59,7 @@ class TruthTest(WineCase):
         done = service.bpctl("decide", "internet")
         self.assertEqual((done.returncode, done.stdout), (0, "accept\n"))
         self.assertEqual(service.values("enforcer"), [])
-        self.assertIn("would be refused", service.json("explain")["summary"][0])
+        self.assertIn("Watching only: all mail would be refused.", service.json("explain")["summary"])
 
     def test_cancel_says_whether_it_ended_an_override_and_json_survives_any_name(self):
         service = self.console()

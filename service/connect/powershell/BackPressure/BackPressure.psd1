@@ -8,7 +8,8 @@
     CompatiblePSEditions = 'Desktop', 'Core'
     FormatsToProcess     = 'BackPressure.Format.ps1xml'
     FunctionsToExport    = 'Get-BackPressure', 'Get-BackPressureHistory', 'Suspend-BackPressure',
-                           'Resume-BackPressure', 'Set-BackPressureSetting', 'Test-BackPressure'
+                           'Resume-BackPressure', 'Set-BackPressureSetting', 'Test-BackPressure',
+                           'Clear-BackPressureLog'
     CmdletsToExport      = @()
     AliasesToExport      = @()
     VariablesToExport    = @()

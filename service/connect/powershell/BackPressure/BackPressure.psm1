@@ -178,6 +178,45 @@ function Set-BackPressureSetting {
     $change
 }
 
+function Clear-BackPressureLog {
+    <#
+    .SYNOPSIS
+    Deletes or moves old logs, as bpctl clean --yes does.
+    .DESCRIPTION
+    With -WhatIf it changes nothing, and gives what would go and what would stay. It needs an elevated prompt, and no service.
+    .PARAMETER Path
+    Only what is in this folder or on this drive.
+    .PARAMETER OlderThan
+    A day or more: text such as 14d, or a time span. The default is each kind's Keep, or else 14 days.
+    .PARAMETER Only
+    One kind, such as IisLogs.
+    .PARAMETER MoveTo
+    A folder on another volume, to move the files to.
+    .EXAMPLE
+    Clear-BackPressureLog D:\ -OlderThan 7d -WhatIf
+
+    Shows which logs on D: are over a week old and can go.
+    #>
+    [CmdletBinding(SupportsShouldProcess, ConfirmImpact = 'High', PositionalBinding = $false)]
+    [OutputType('BackPressure.Cleaning')]
+    param([Parameter(Position = 0)][ValidateNotNullOrEmpty()][string]$Path, [ValidateNotNullOrEmpty()]$OlderThan,
+          [ValidateNotNullOrEmpty()][string]$Only, [ValidateNotNullOrEmpty()][string]$MoveTo)
+    try {
+        $words = @('clean')
+        # PowerShell takes a bare D: for that drive's current folder, and bpctl for the whole drive.
+        if ($Path) { $words += $PSCmdlet.GetUnresolvedProviderPathFromPSPath(($Path -replace ':\z', ':\')) }
+        $options = @{ 'older-than' = ConvertTo-Length $OlderThan; only = $Only }
+        if ($MoveTo) { $options['move-to'] = $PSCmdlet.GetUnresolvedProviderPathFromPSPath($MoveTo) }
+        if ($PSCmdlet.ShouldProcess($(if ($Path) { $words[1] } else { 'every volume' }), 'Remove old logs')) { $words += '--yes' }
+        elseif (-not $WhatIfPreference) { return }
+        Invoke-Bpctl Cleaning $words $options
+    } catch {
+        # A failure in one folder must not hide what went from the others.
+        if ($_.TargetObject) { $_.TargetObject }
+        $PSCmdlet.WriteError($_)
+    }
+}
+
 function Test-BackPressure {
     <#
     .SYNOPSIS
@@ -211,12 +250,11 @@ function Test-BackPressure {
           [Parameter(ParameterSetName = 'Drill')][string]$Domain, [switch]$Quiet, [string]$Pipe)
     $test = [pscustomobject]@{ PSTypeName = 'BackPressure.Test'; Passed = $false; Health = 'UNKNOWN'; Level = $null; Findings = @(); Drill = $null }
     try {
+        # The drill comes first, since it can be what shows the server to be connected.
+        if ($Smtp) { $test.Drill = Invoke-Bpctl Drill drill @{ smtp = $Smtp; to = $To; domain = $Domain; pipe = $Pipe } }
         $status = Invoke-Bpctl Status status @{ pipe = $Pipe }
         $test.Health, $test.Level, $test.Findings = $status.Health, $status.Level, $status.Findings
-        if ($Smtp) {
-            $test.Drill = Invoke-Bpctl Drill drill @{ smtp = $Smtp; to = $To; domain = $Domain; pipe = $Pipe }
-            if (-not $test.Drill.Guarded) { $test.Findings += @("$Smtp is not shown to be guarded.") + $test.Drill.Causes }
-        }
+        if ($Smtp -and -not $test.Drill.Guarded) { $test.Findings += @("$Smtp is not shown to be guarded.") + $test.Drill.Causes }
         $test.Passed = $test.Health -eq 'OK' -and (-not $Smtp -or $test.Drill.Guarded)
     } catch {
         $test.Findings += $_.Exception.Message
