@@ -26,3 +26,11 @@ need_powershell() {
     from_conda_forge powershell powershell=7.5 --platform win-64 --no-deps ||
         say "The tests that need PowerShell will be skipped"
 }
+
+# Real receivers of alerts, with the same rule.
+need_receivers() {
+    local name
+    for name in mailpit ntfy; do
+        from_conda_forge "$name" "$name" || say "The tests that need $name will be skipped"
+    done
+}

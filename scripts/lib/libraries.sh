@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Puts Expat and cmocka for Windows in build/deps/prefix. Debian has no MinGW build of either.
+# Puts Expat, libcurl and cmocka for Windows in build/deps/prefix. Debian has no MinGW build of them.
 # Source common.sh first.
 deps=${root:?}/build/deps
 
@@ -80,6 +80,29 @@ need_expat() {
     if grep -q '^E: ' "$deps/expat.log"; then
         say "Using expat $(cat "$notices/VERSION"), which may not be the newest: see build/deps/expat.log"
     fi
+}
+
+# libcurl is shipped too, so it is kept as new as Expat. It gets SMTP and Windows's own TLS, and no more.
+need_curl() {
+    local notices=$deps/prefix/share/licenses/curl built version
+    built=$(cat "$notices/VERSION" 2>/dev/null || true)
+    ! is_fresh "$deps/curl.built" || return 0
+    mkdir -p "$notices"
+    : >"$deps/curl.log"
+    version=$(fetch_source every_release curl "$built")
+    [ -n "$version$built" ] || no_source curl "Check the mirror in apt's sources."
+    if [ -n "$version" ]; then
+        cross_build curl "$version" . -DCURL_USE_SCHANNEL=ON -DENABLE_UNICODE=ON -DCMAKE_UNITY_BUILD=ON \
+            -DBUILD_{SHARED_LIBS,CURL_EXE,TESTING,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF \
+            -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2,USE_PKGCONFIG,ENABLE_EXPORT_TARGET}=OFF \
+            -DUSE_{NGHTTP2,LIBIDN2}=OFF -DENABLE_{CURL_MANUAL,UNIX_SOCKETS}=OFF \
+            -DCURL_DISABLE_{DICT,FILE,FTP,GOPHER,HTTP,IMAP,IPFS,LDAP,LDAPS,MQTT,POP3,RTSP,TELNET,TFTP}=ON \
+            -DCURL_DISABLE_{COOKIES,DOH,MIME,NETRC,PROXY,WEBSOCKETS,{DIGEST,KERBEROS,NEGOTIATE}_AUTH}=ON
+        touch "$deps"/prefix/include/curl/*.h
+        cp "$deps/curl/source/COPYING" "$notices"
+        echo "$version" >"$notices/VERSION"
+    fi
+    touch "$deps/curl.built"
 }
 
 # cmocka is only for the tests, and matches the one that the native build takes from this release.

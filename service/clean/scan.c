@@ -51,12 +51,23 @@ static void wait_for(Scan *scan, Span folder, Span name)
     scan->waiting = waiting;
 }
 
+/* A mount point's final path can be the one that it was opened by, so only its attribute shows it. */
+static void note_link(const Scan *scan, Span name)
+{
+    Path path;
+    Text text = TEXT_ON(path.text);
+    text_format(&text, "%.*s\\%.*s", SPAN_ARGS(scan->folder), SPAN_ARGS(name));
+    clean_target_note(scan->target, span_of(path.text), "it is a link or a mount point");
+}
+
 static bool take_entry(void *context, const FILE_ID_BOTH_DIR_INFO *entry, Span name)
 {
     Scan *scan = context;
     const DWORD attributes = entry->FileAttributes;
     if (attributes & FILE_ATTRIBUTE_DIRECTORY) {
-        if (scan->target->rule.has_subfolders)
+        if (scan->target->rule.has_subfolders && attributes & FILE_ATTRIBUTE_REPARSE_POINT)
+            note_link(scan, name);
+        else if (scan->target->rule.has_subfolders)
             wait_for(scan, scan->folder, name);
         return scan->has_memory;
     }
@@ -138,10 +149,11 @@ static void read_folder(Scan *scan, const char *path)
 static const char *fault_of(const Config *config, const CleanTarget *target, const MailPlaces *mail)
 {
     const Span folder = span_of(target->folder);
-    for (size_t i = 0; target->rule.has_subfolders && i < mail->count; i++)
+    const char *fault = target->rule.kind ? NULL : clean_path_fault(config, folder);
+    for (size_t i = 0; !fault && target->rule.has_subfolders && i < mail->count; i++)
         if (clean_path_meets_mail(folder, span_of(mail->paths[i].text)))
-            return "that holds a queue or a mailbox store, or lies in one";
-    return target->rule.kind ? NULL : clean_path_fault(config, folder);
+            fault = "that holds a queue or a mailbox store, or lies in one";
+    return fault;
 }
 
 bool scan_targets(const Config *config, CleanPlan *plan, const char *within)

@@ -59,7 +59,7 @@ class OfflineTest(WineCase):
         record = ROOT / "tests/fixtures/traces-1.0.0"
         done = self.bpctl("history", record, "--csv")
         self.assertEqual((done.returncode, done.stderr, done.stdout.splitlines()[1:]),
-                         (0, "", ["2026-12-26T19:30:44.744Z,601,High,402,199,VersionBuckets,false,0"]))
+                         (0, "", ["2026-12-26T19:30:44.744Z,601,High,402,199,VersionBuckets,false,0,2026-12-26T19:30:45.345Z,0"]))
         self.assertIn("9 rows, 2 level changes", self.bpctl("simulate", record).stdout)
 
     def test_a_folder_is_read_in_the_order_of_its_names(self):

@@ -40,6 +40,9 @@ class Server(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", port), self.Session)
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
+    def handle_error(self, request, client_address):
+        """The gate hangs up at any point when it only checks that the server is there."""
+
     def close(self):
         self.shutdown()
         self.server_close()
@@ -105,7 +108,7 @@ class OutcomeTest(WineCase):
 
         service, seen = self.walk(gate_settings(port, behind), lambda sender: send(port, sender),
                                   (well, deferring, server.close))
-        self.assertEqual(seen, {("accept", "accept"), ("delay", "accept"), ("reject", "accept"), ("reject", "reject")})
+        self.assertEqual(seen, {("accept", "accept"), ("delay", "delay"), ("reject", "accept"), ("reject", "reject")})
         self.assertEqual(service.ask("status")["outcome.mail"], "blocked")
 
     def test_the_milter(self):
@@ -126,7 +129,7 @@ class OutcomeTest(WineCase):
                     refused = reply.read().startswith(b"reject")
                     return "reject" if refused else "delay" if time.monotonic() - began >= DELAY else "accept"
             _, seen = self.walk({"HttpListen": f"127.0.0.1:{port}"}, meet)
-            self.assertEqual(("delay", "accept") in seen, delays)
+            self.assertEqual(("delay", "delay") in seen, delays)
             self.doCleanups()
 
     def test_no_enforcer(self):

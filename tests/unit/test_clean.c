@@ -36,7 +36,7 @@ TEST(a_wrong_rule_is_an_error_that_names_its_cause)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const Config *config = kept(plan_from_pairs(rows[i][0]))->config;
         assert_row(config->errors.count == 1, rows[i][0]);
-        assert_has(config->errors.text, rows[i][1]);
+        assert_has(config->errors.lines, rows[i][1]);
     }
 }
 

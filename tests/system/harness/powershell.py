@@ -4,17 +4,15 @@ import os
 import pty
 import subprocess
 import threading
-import unittest
 
+from .conda import conda_folder
 from .wine import BUILD, windows_path
 
 PWSH = BUILD / "tools/powershell/powershell/pwsh.exe"
 
 
 def skip_without_powershell():
-    if not (BUILD / "tools/powershell.unpacked").exists():
-        reason = BUILD / "tools/powershell.missing"
-        raise unittest.SkipTest(reason.read_text().strip() if reason.exists() else "scripts/test has not fetched PowerShell")
+    conda_folder("powershell")
 
 
 def _drain(terminal):
