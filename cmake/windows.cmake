@@ -26,3 +26,11 @@ function(describe_binary target description)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/version.rc.in ${target}.rc @ONLY)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
 endfunction()
+
+# A static libcurl with SMTP and Schannel, as scripts/build makes it.
+find_path(CURL_INCLUDE_DIR curl/curl.h REQUIRED)
+find_library(CURL_LIBRARY curl REQUIRED)
+add_library(curl INTERFACE)
+target_include_directories(curl SYSTEM INTERFACE ${CURL_INCLUDE_DIR})
+target_compile_definitions(curl INTERFACE CURL_STATICLIB)
+target_link_libraries(curl INTERFACE ${CURL_LIBRARY} ws2_32 iphlpapi secur32 crypt32 bcrypt)

@@ -8,8 +8,8 @@
 
 enum {
     PATH_SIZE = 2048,
-    /* The config and its two bases, each with a configSource and a file. */
-    CONFIG_FILES_MOST = 9,
+    /* The config and its three bases, each with a configSource and a file. */
+    CONFIG_FILES_MOST = 12,
 };
 
 typedef enum { FILE_READ, FILE_MISSING, FILE_TOO_BIG, FILE_FAILED } FileResult;
@@ -72,7 +72,7 @@ bool config_set_default(Config *config, Key key, const char *value);
 /* True for a key that names a whole config to build on. */
 static inline bool key_names_base(Key key)
 {
-    return key == KEY_BaseConfigFile || key == KEY_ExchangeConfigFile;
+    return key == KEY_BaseConfigFile || key == KEY_ExchangeConfigFile || key == KEY_PolicyFile;
 }
 
 /* For a key of TYPE_THRESHOLD, which can also be a size. */

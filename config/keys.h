@@ -50,7 +50,11 @@ typedef enum {
     TYPE_ROUNDING,
     TYPE_LOG_RESERVE,
     TYPE_FORWARDING,
+    TYPE_WEBHOOK_FORMAT,
     TYPE_TEXT,
+    TYPE_TEMPLATE, /* text whose %VARIABLES% are replaced */
+    TYPE_SECRET, /* this and the next are kept in a store of their own, and are an error in a config */
+    TYPE_SECRET_URL,
     TYPE_PATH,
     TYPE_LIST,
     TYPE_DOMAINS,
@@ -73,6 +77,11 @@ typedef struct {
 } KeyInfo;
 
 extern const KeyInfo key_table[KEY_COUNT];
+
+static inline bool key_is_secret(const KeyInfo *key)
+{
+    return key->type == TYPE_SECRET || key->type == TYPE_SECRET_URL;
+}
 
 /* The key of that name in any letter case, or NO_KEY. */
 Key key_find(Span name);

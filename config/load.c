@@ -179,9 +179,16 @@ static SetResult set(const Loader *loader, Key key, const Entry *entry)
     char buffer[VALUE_EXPECTED_SIZE], path_buffer[PATH_SIZE];
     Text expected = TEXT_ON(buffer);
     Text path = TEXT_ON(path_buffer);
+    if (key_is_secret(key_info(key)) && *entry->value) {
+        config_error(config, entry->origin, "%s is a secret, and any user can read a config; remove this line, and run: bpctl set %s -",
+                     config->name[key], config->name[key]);
+        return REJECTED;
+    }
     if (key_info(key)->type == TYPE_PATH && *entry->value)
         resolve(loader, entry->value, entry->origin, &path);
     warn_of_unset_variable(config, span_of(path.data), entry->origin);
+    if (key_info(key)->type == TYPE_TEMPLATE)
+        loader->io->expand(entry->value, &path);
     const SetResult result =
         store(config, key, path.size > 0 ? path.data : entry->value, &expected);
     if (result == REJECTED)
@@ -223,6 +230,7 @@ Config *config_load(const ConfigIo *io, const char *path, Presence presence)
         read_whole(&loader, path, presence, &settings);
     read_base(&loader, KEY_ExchangeConfigFile, &settings);
     read_base(&loader, KEY_BaseConfigFile, &settings);
+    read_base(&loader, KEY_PolicyFile, &settings);
     const bool complete = !settings.out_of_memory && apply(&loader, &settings);
     app_settings_free(&settings);
     if (complete)

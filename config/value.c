@@ -153,7 +153,7 @@ static bool is_network(Span item)
 /* A type is one of `words`, or text that `valid` accepts, or else a number. */
 typedef struct {
     const char *expected;
-    const char *words[4];
+    const char *words[12];
     bool (*valid)(Span item);
     bool is_list;
 } Syntax;
@@ -164,6 +164,18 @@ static const Syntax syntaxes[] = {
     [TYPE_LOG_RESERVE] = {"Greater or Lesser", .words = {"Greater", "Lesser"}},
     [TYPE_FORWARDING] = {"Proxy, XClient or None", .words = {"", "Proxy", "XClient", "None"}},
     [TYPE_TEXT] = {"one line of at most 1000 bytes", .valid = is_text},
+    [TYPE_TEMPLATE] = {"one line of at most 1000 bytes", .valid = is_text},
+    [TYPE_SECRET] = {"nothing", .words = {""}},
+    [TYPE_SECRET_URL] = {"nothing", .words = {""}},
+#define WEBHOOK(name, write, hosts, paths) ", " #name
+    [TYPE_WEBHOOK_FORMAT] = {"one of Auto"
+#include "config/webhooks.def"
+#undef WEBHOOK
+#define WEBHOOK(name, write, hosts, paths) #name,
+                             , .words = {"Auto",
+#include "config/webhooks.def"
+#undef WEBHOOK
+                             }},
     [TYPE_PATH] = {"a path of at most 1000 bytes, without \" < > | or *", .valid = is_path},
     [TYPE_LIST] = {"names separated by commas", .valid = is_text, .is_list = true},
     [TYPE_DOMAINS] = {"domains such as example.com or *.example.com, separated by commas",

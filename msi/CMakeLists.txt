@@ -1,5 +1,5 @@
 add_library(bpsetup MODULE actions.c additions.c config_file.c counter_group.c firewall.c folder.c
-            keeper.c registration.c urls.c)
+            keeper.c policy.c registration.c urls.c)
 folder_headers(bpsetup msi PRIVATE)
 target_link_libraries(bpsetup PRIVATE eventlog_win32 service_setup_win32 msi netapi32 ole32 oleaut32)
 describe_binary(bpsetup "BackPressure installer actions")
@@ -7,7 +7,7 @@ describe_binary(bpsetup "BackPressure installer actions")
 find_program(WIXL wixl REQUIRED)
 find_program(MSIBUILD msibuild REQUIRED)
 include(connect.cmake)
-include(expat.cmake)
+include(libraries.cmake)
 
 # Builds a package that calls itself `version`. The tests make a later one too.
 function(add_package target output version)
@@ -31,18 +31,20 @@ function(add_package target output version)
   file(RELATIVE_PATH source ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
   file(RELATIVE_PATH actions ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/msi/bpsetup.dll)
   file(RELATIVE_PATH license ${CMAKE_CURRENT_BINARY_DIR} ${EXPAT_LICENSE})
+  file(RELATIVE_PATH curl_license ${CMAKE_CURRENT_BINARY_DIR} ${CURL_LICENSE})
   add_custom_command(OUTPUT ${output}
     # wixl drops what it does not know and succeeds, unless its warnings are fatal.
     COMMAND ${CMAKE_COMMAND} -E env G_DEBUG=fatal-warnings
             ${WIXL} --arch x64 -D Version=${version} -D Bin=${bin} -D Source=${source}
             -D Actions=${actions} -D ExpatLicense=${license} -D ExpatVersion=${SHIPPED_EXPAT_VERSION}
+            -D CurlLicense=${curl_license} -D CurlVersion=${SHIPPED_CURL_VERSION}
             -o ${output}.new ${here}/product.wxs ${fragment}
     COMMAND ${MSIBUILD} ${output}.new -i ${here}/Environment.idt ${edits}
     COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
     DEPENDS backpressure bpkeeper bpctl bpevents bpsetup ${here}/product.wxs ${here}/tables.sql
             ${here}/Environment.idt ${here}/EdgeTransport.exe.config.template
             ${here}/BackPressure-events.xml ${PROJECT_SOURCE_DIR}/service/client/backpressure.h
-            ${EXPAT_LICENSE} ${fragment} ${connect_files}
+            ${EXPAT_LICENSE} ${CURL_LICENSE} ${fragment} ${connect_files}
     COMMENT "Packaging ${target}"
     VERBATIM)
   add_custom_target(${target} ALL DEPENDS ${output})

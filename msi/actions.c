@@ -110,6 +110,7 @@ __declspec(dllexport) UINT __stdcall Configure(MSIHANDLE install)
     /* An upgrade or a repair opens no firewall that the admin has left closed. */
     const Span rule = next_field(&data);
     const bool wants_rule = rule.size > 0 ? !span_is(rule, "0") : !service_is_kept;
+    const Span policy = next_field(&data);
     Span values[PROPERTY_COUNT];
     const bool is_first = !service_is_kept && !config_exists(data.folder);
     for (Property i = 0; i < PROPERTY_COUNT; i++)
@@ -127,6 +128,9 @@ __declspec(dllexport) UINT __stdcall Configure(MSIHANDLE install)
     /* If it finds no server, or cannot write, the config stays as it was made. */
     if (is_first && wants_search(values))
         setup_first_install(path_in(data.folder, CONFIG_FILE_NAME).text, &log);
+    /* After the search, so that what was found on this server has the last word. */
+    if (policy.size > 0 && !install_policy(data.folder, policy, &log, &problem))
+        return fail(install, problem.data);
     log_lines(install, log.data);
     /* The service works without these, and a machine may have no firewall or forbid the change. */
     if (wants_rule && !add_firewall_rule(data.folder, &problem))

@@ -100,7 +100,8 @@ static bool is_not_foreign(const char *folder, const char *name, DWORD attribute
 
 static bool protect_file(const char *folder, const char *name, DWORD attributes, Text *problem)
 {
-    if (attributes & FILE_ATTRIBUTE_DIRECTORY)
+    /* The secrets have a stricter list of their own. */
+    if (attributes & FILE_ATTRIBUTE_DIRECTORY || strstr(name, SECRETS_ENDING))
         return true;
     const DWORD error = set_security(path_in(folder, name).text, file_security);
     return !error || step_failed(problem, "set the rights of a file in the install folder", error);
@@ -156,7 +157,7 @@ void remove_keeper_files(const char *folder)
 
 void remove_state(const char *folder)
 {
-    static const char *const names[] = {LEVEL_FILE_NAME, LAST_GOOD_FILE_NAME, VOLUMES_FILE_NAME, CONTACTS_FILE_NAME};
+    static const char *const names[] = {LEVEL_FILE_NAME, LAST_GOOD_FILE_NAME, VOLUMES_FILE_NAME, CONTACTS_FILE_NAME, ALERTS_FILE_NAME};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         DeleteFileW(wide(path_in(path_in(folder, STATE_FOLDER_NAME "\\").text, names[i]).text).text);
     RemoveDirectoryW(wide(path_in(folder, STATE_FOLDER_NAME).text).text);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/win32/system.h"
-#include "service/setup/win32/service_sid.h"
+#include "config/installation.h"
 
 typedef enum {
     PROPERTY_QUEUE_PATH,
@@ -16,6 +16,8 @@ typedef enum {
 /* Makes the config from the template, unless there is one. `values` are empty where not given.
    Adds a line to `log` for each choice of its own, and each thing that is closed to the service. */
 bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *log, Text *problem);
+/* Copies the file beside the config, and names it there. If the result would have an error, all stays as it was. */
+bool install_policy(const char *folder, Span source, Text *log, Text *problem);
 bool config_exists(const char *folder);
 void remove_config(const char *folder);
 /* Deletes what setup and `bpctl set` keep beside the config for `bpctl undo`. */

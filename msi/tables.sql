@@ -6,7 +6,7 @@ INSERT INTO InstallExecuteSequence (Action, Sequence) VALUES ('WriteEnvironmentS
 
 -- Without these, the properties do not reach the elevated half of an install.
 DELETE FROM Property WHERE Property = 'SecureCustomProperties'
-INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'INSTALLFOLDER;PREVIOUSFOLDER;PREVIOUSSTART;START_SERVICE;FIREWALL_RULE;QUEUE_PATH;PROCESS_NAME;BASE_CONFIG;RULES;OLDER_FOUND;NEWER_FOUND')
+INSERT INTO Property (Property, Value) VALUES ('SecureCustomProperties', 'INSTALLFOLDER;PREVIOUSFOLDER;PREVIOUSSTART;START_SERVICE;FIREWALL_RULE;POLICY;QUEUE_PATH;PROCESS_NAME;BASE_CONFIG;RULES;OLDER_FOUND;NEWER_FOUND')
 
 -- Repair compares these with the files on disk.
 UPDATE File SET Version = '@PROJECT_VERSION@.0', Language = '1033' WHERE File = 'backpressure.exe' OR File = 'bpctl.exe' OR File = 'bpkeeper.exe' OR File = 'bpevents.dll'

@@ -8,7 +8,8 @@ add_folder(service/setup/win32 WIN32 USES service_setup monitor_probes httpapi)
 add_folder(service/clean WIN32 USES service_setup_win32 monitor_space_win32)
 add_folder(service/keeper WIN32 USES service_clean)
 add_folder(service/mailer USES config_base)
-add_folder(service/mailer/win32 WIN32 USES service_mailer config_win32 ws2_32)
+add_folder(service/mailer/win32 WIN32 USES service_mailer config_win32 curl ws2_32)
+add_folder(service/secrets WIN32 USES config_win32 crypt32)
 
 # The front ends know neither the core nor one another.
 add_folder(service/pipe USES service_link monitor_wording)
@@ -18,7 +19,7 @@ add_folder(service/smtp/win32 WIN32 USES service_smtp service_io)
 add_folder(service/http USES service_link monitor_wording)
 add_folder(service/http/win32 WIN32 USES monitor_trace_win32 service_http service_io httpapi)
 add_folder(service/alerts USES service_link service_mailer monitor_wording)
-add_folder(service/alerts/win32 WIN32 USES service_alerts service_mailer_win32 service_io winhttp)
+add_folder(service/alerts/win32 WIN32 USES service_alerts service_mailer_win32 service_secrets service_io winhttp)
 
 add_folder(service/host WIN32 USES service_core service_pipe_win32 service_smtp_win32
            service_http_win32 service_alerts_win32)
@@ -35,7 +36,7 @@ if(WIN32)
   add_library(service_client INTERFACE)
   folder_headers(service_client service/client INTERFACE)
 
-  add_folder(service/bpctl USES service_clean monitor_trace_win32 monitor_space_win32 service_client service_smtp_win32 service_setup_win32 service_mailer_win32 bcrypt eventlog monitor_probes config_win32 secur32)
+  add_folder(service/bpctl USES service_clean service_alerts service_secrets monitor_trace_win32 monitor_space_win32 service_client service_smtp_win32 service_setup_win32 service_mailer_win32 bcrypt eventlog monitor_probes config_win32 secur32)
   target_compile_definitions(service_bpctl PUBLIC BP_REPLY_LIMIT=262144)
   add_executable(bpctl bpctl/main.c)
   target_link_libraries(bpctl PRIVATE service_bpctl)

@@ -73,11 +73,19 @@ void path_beside_program(Text *text, const char *name)
 
 DWORD file_replace(const char *path, Span content)
 {
+    return file_replace_with(path, content, NULL);
+}
+
+DWORD file_replace_with(const char *path, Span content, SECURITY_ATTRIBUTES *security)
+{
     char buffer[PATH_SIZE];
     Text name = TEXT_ON(buffer);
     text_format(&name, "%s.%lu.tmp", path, GetCurrentProcessId());
     const Wide temporary = wide(name.data);
-    HANDLE file = CreateFileW(temporary.text, GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, 0, NULL);
+    /* One that a crash left would keep its old access list. */
+    if (security)
+        DeleteFileW(temporary.text);
+    HANDLE file = CreateFileW(temporary.text, GENERIC_WRITE, 0, security, security ? CREATE_NEW : CREATE_ALWAYS, 0, NULL);
     if (file == INVALID_HANDLE_VALUE)
         return GetLastError();
     DWORD written = 0;

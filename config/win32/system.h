@@ -30,6 +30,8 @@ void path_beside_program(Text *text, const char *name);
 /* Writes a temporary file and renames it, so a reader or a crash never finds half of one. Returns
    a Win32 error code. */
 DWORD file_replace(const char *path, Span content);
+/* The same, with an access list of its own. */
+DWORD file_replace_with(const char *path, Span content, SECURITY_ATTRIBUTES *security);
 /* Changes whenever the file is written, replaced, made or removed. */
 uint64_t file_stamp(const char *path);
 

@@ -81,9 +81,6 @@ typedef struct {
     _Atomic bool is_limited; /* as in Contact */
 } DrillMeeting;
 
-typedef enum { RECEIVER_WEBHOOK, RECEIVER_MAIL, RECEIVER_COUNT } AlertReceiver;
-extern const char *const receiver_names[RECEIVER_COUNT];
-
 typedef enum {
     ALERT_TEST_NONE, /* the receiver is not configured, or there has been no test */
     ALERT_TEST_PENDING,
@@ -93,9 +90,17 @@ typedef enum {
 
 /* What became of the latest test alert at one receiver. */
 typedef struct {
+    const char *name; /* the receiver's; static */
     AlertTestState state;
     char answer[NOTE_SIZE];
 } AlertTest;
+
+enum { ALERT_TESTS_MOST = 8 };
+
+typedef struct {
+    bool has_receivers, has_heartbeat;
+    AlertTest tests[ALERT_TESTS_MOST];
+} AlertsStatus;
 
 typedef struct {
     FrontEndStatus front_ends[FRONT_END_COUNT];
@@ -103,5 +108,5 @@ typedef struct {
     BackendReplies backend;
     Drill drill;
     DrillMeeting drill_meeting;
-    AlertTest alert_tests[RECEIVER_COUNT];
+    AlertsStatus alerts;
 } Activity;

@@ -1,7 +1,6 @@
 #include "monitor/rules/snapshot.h"
 
 const char *const enforcer_names[ENFORCER_COUNT] = {"milter", "gate", "http", "pipe", "balancer"};
-const char *const receiver_names[RECEIVER_COUNT] = {"webhook", "mail"};
 const char *const fault_names[FAULT_COUNT] = {
     [FAULT_PIPE] = "pipe",
     [FAULT_WRITERS] = "writers",

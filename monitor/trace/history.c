@@ -77,6 +77,30 @@ static void add_cause(Episode *episode, const char *name)
     text_join(&causes, " ", name);
 }
 
+void episode_join(Episode *whole, const Episode *part)
+{
+    if (part->peak == LEVEL_NORMAL)
+        return;
+    if (whole->peak == LEVEL_NORMAL) {
+        *whole = *part;
+        return;
+    }
+    toll_add(&whole->toll, part->toll);
+    whole->toll.unrecorded_ms += excess_u64(part->began, whole->ended);
+    whole->ended = part->ended;
+    whole->lasted_ms += part->lasted_ms;
+    whole->peak = (Level)max_u64(whole->peak, part->peak);
+    whole->worst = (Flow)max_u64(whole->worst, part->worst);
+    if (*part->grew)
+        memcpy(whole->grew, part->grew, sizeof whole->grew);
+    for (Span rest = span_of(part->causes); rest.size > 0;) {
+        char buffer[RESOURCE_NAME_SIZE];
+        Text name = TEXT_ON(buffer);
+        text_add_span(&name, span_cut(&rest, " "));
+        add_cause(whole, name.data);
+    }
+}
+
 static void add_causes(Episode *episode, const TraceRow *row)
 {
     for (size_t i = 0; row->entry != ENTRY_MOVED && i < row->catalog->count; i++)

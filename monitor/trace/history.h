@@ -27,6 +27,9 @@ typedef struct {
     char causes[RESOURCES_MOST * RESOURCE_NAME_SIZE]; /* names, with spaces between */
 } Episode;
 
+/* Adds a later part. The time between the two counts as not recorded. Either may be no episode. */
+void episode_join(Episode *whole, const Episode *part);
+
 /* All zeros at first, but for `now`. */
 typedef struct {
     uint64_t now; /* Unix ms; a row from after it is wrongly dated */

@@ -24,6 +24,26 @@ void explain_override_terms(const Override *override, Text *text)
         text_format(text, " The reason given: %s", override->reason);
 }
 
+void explain_say_step(Report *report, const char *format, ...)
+{
+    char buffer[SENTENCE_SIZE];
+    Text step = TEXT_ON(buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&step, format, arguments);
+    va_end(arguments);
+    report_add_line(report, &report->next_steps, span_of(buffer));
+    if (!*report->first_step)
+        report->first_step = report_keep(report, span_of(buffer));
+}
+
+void explain_say_root_cause(Report *report, const char *sentence)
+{
+    report_add_line(report, &report->causes, span_of(sentence));
+    if (!*report->main_cause)
+        report->main_cause = report_keep(report, span_of(sentence));
+}
+
 static void add_summary(Report *report, const Snapshot *snapshot, const Outcome *outcome)
 {
     const char *const parts[] = {report->mail, report->exchange_summary, report->connections};
@@ -109,19 +129,18 @@ static void explain_remedies(Report *report, const Snapshot *snapshot, Level tar
 
 static void add_cures(Report *report, const Snapshot *snapshot, const Outcome *outcome)
 {
-    const char **steps = &report->next_steps;
+    if (outcome->flow == FLOW_BLOCKED)
+        report->main_cause = report_keep(report, span_of(snapshot->faults[outcome->blockage]));
     if (outcome->blockage == FAULT_GATE)
-        report_say(report, steps, "Stop the program that has the gate's port, or correct SmtpGateListen.");
+        explain_say_step(report, "Stop the program that has the gate's port, or correct SmtpGateListen.");
     else if (outcome->flow == FLOW_BLOCKED)
-        report_say(report, steps, "See that the mail server at %s is running, and read its log. Mail flows again "
+        explain_say_step(report, "See that the mail server at %s is running, and read its log. Mail flows again "
                    "by itself once it works.", snapshot->plan->config->text[KEY_SmtpGateBackend]);
     else if (outcome->flow == FLOW_EXCHANGE_STOPPED)
-        report_say(report, steps, "To start Exchange's transport, run: sc.exe start MSExchangeTransport");
+        explain_say_step(report, "To start Exchange's transport, run: sc.exe start MSExchangeTransport");
     else if (outcome->flow == FLOW_EXCHANGE_MEDIUM || outcome->flow == FLOW_EXCHANGE_HIGH)
-        report_say(report, steps, "Exchange's event 15004 in the Application log names the cause. Save it as text, "
+        explain_say_step(report, "Exchange's event 15004 in the Application log names the cause. Save it as text, "
                    "and run: bpctl explain --event FILE");
-    if (*report->config_errors)
-        report_say(report, steps, "Mend the config: bpctl config lists its errors, and bpctl undo takes back the last set.");
 }
 
 /* Once for each volume that is short or soon will be, the worst first. */
@@ -136,11 +155,11 @@ static void point_to_space(Report *report, const Pass *pass)
                        SPAN_ARGS(volume), duration_phrase(next->medium_in_ms).text);
         const PassVolume *known = pass_find_volume(pass, next->volume);
         if (known && *known->grew)
-            report_add_line(report, &report->causes, span_of(known->grew));
+            explain_say_root_cause(report, known->grew);
         if (known && known->cleanable > 0)
-            report_say(report, &report->next_steps, "%s of old logs can go. To see which, run this, then again with --yes: bpctl clean \"%.*s\"",
+            explain_say_step(report, "%s of old logs can go. To see which, run this, then again with --yes: bpctl clean \"%.*s\"",
                        size_phrase(known->cleanable, ROUND_DOWN).text, SPAN_ARGS(volume));
-        report_say(report, &report->next_steps, "To see what grew on %.*s, run: bpctl space \"%.*s\"",
+        explain_say_step(report, "To see what grew on %.*s, run: bpctl space \"%.*s\"",
                    SPAN_ARGS(volume), SPAN_ARGS(volume));
     }
 }
@@ -155,6 +174,11 @@ void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcom
     explain_remedies(report, snapshot, LEVEL_MEDIUM, &report->partial_remedies);
     add_cures(report, snapshot, outcome);
     point_to_space(report, &snapshot->keeper.pass);
+    if (*report->config_errors)
+        explain_say_step(report, "Mend the config: bpctl config lists its errors, and bpctl undo takes back the last set.");
+    Span causes = span_of(report->causes);
+    if (!*report->main_cause && causes.size > 0)
+        report->main_cause = report_keep(report, span_cut(&causes, "\n"));
     for (size_t i = 0; i < report->resource_count; i++)
         explain_resource(report, snapshot, i);
 }

@@ -14,3 +14,7 @@ void explain_resource(Report *report, const Snapshot *snapshot, size_t index);
 void explain_override_terms(const Override *override, Text *text);
 /* Adds a key's name, and the line or file that sets it. */
 void explain_key(const Config *config, Key key, Text *text);
+/* Adds a next step that can be taken at once. The first is the one that an alert leads with. */
+void explain_say_step(Report *report, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds a cause that lies behind a resource's level, with the same rule. */
+void explain_say_root_cause(Report *report, const char *sentence);

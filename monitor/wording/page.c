@@ -64,12 +64,23 @@ static void write_header(const Page *page, Text *html)
         text_format(html, "<input type=radio name=range id=%s%s>", page_ranges[range].id,
                     range == page->range ? " checked" : "");
     text_add(html, "<header><div><b>BackPressure</b> <span>");
-    page_add_text(html, page->source);
+    page_add_text(html, page->is_shared ? "" : page->source);
     text_format(html, "</span><p id=stamp>%s</p></div><nav>",
                 page_time(page, page_end(page), TIME_FULL).text);
     for (const PageRangeInfo *it = page_ranges; it < page_ranges + RANGE_COUNT; it++)
         text_format(html, "<label for=%s>%s</label>", it->id, it->label);
     text_add(html, "</nav></header>\n");
+}
+
+static void write_note(const Page *page, Text *html)
+{
+    text_add(html, "<section><h2>The administrator's note</h2><div class=card>");
+    EACH_LINE (line, page->note) {
+        text_add(html, "<p>");
+        page_add_span(html, line);
+        text_add(html, "</p>");
+    }
+    text_add(html, "</div></section>\n");
 }
 
 void page_write(const Page *page, Text *html)
@@ -82,7 +93,9 @@ void page_write(const Page *page, Text *html)
             "<section class='verdict bad' id=lost><h1><i></i>The service does not answer</h1>"
             "<p>This page is from the time at its top, and may no longer be true.</section>");
     text_add(html, "<main>");
-    page_write_verdict(page, html);
+    (page->incident ? page_write_incident : page_write_verdict)(page, html);
+    if (page->note)
+        write_note(page, html);
     page_write_volumes(page, html);
     if (page->week->history.has_row) {
         for (PageRange range = 0; range < RANGE_COUNT; range++)

@@ -1,6 +1,7 @@
 /* The page: one HTML file, with its charts inside it, that loads nothing. See docs/page.md. */
 #pragma once
 
+#include "monitor/trace/incident.h"
 #include "monitor/wording/page_week.h"
 #include "monitor/wording/report.h"
 
@@ -24,6 +25,9 @@ typedef struct {
     int32_t (*offset_minutes)(uint64_t unix_ms);
     bool refreshes;
     PageRange range; /* the one shown at first */
+    const Incident *incident; /* NULL, or the page is about this alone, and `week` ends with it */
+    const char *note;         /* the admin's words, or NULL */
+    bool is_shared;           /* it names no account, address or setting; `report` must be NULL */
 } Page;
 
 void page_write(const Page *page, Text *html);

@@ -5,6 +5,11 @@
 
 enum { CAUSES_NAMED = 6 };
 
+static bool is_before_incident(const Page *page, uint64_t time)
+{
+    return page->incident && time < incident_start(page->incident);
+}
+
 /* Adds a class for each range that the time is too old for. */
 static void add_age(const Page *page, uint64_t time, Text *html)
 {
@@ -33,7 +38,7 @@ static void add_toll(const char *what, bool is_at_least, uint64_t ms, uint64_t m
     text_add(html, ".");
 }
 
-static void add_causes(const Episode *episode, Text *html)
+void page_add_causes(const Episode *episode, Text *html)
 {
     size_t count = 0;
     for (Span rest = span_of(episode->causes); rest.size > 0; count++) {
@@ -48,35 +53,44 @@ static void add_causes(const Episode *episode, Text *html)
     text_add(html, count > 0 ? "." : "");
 }
 
-static void write_episode(const Page *page, const Episode *episode, bool is_open, Text *html)
+void page_add_toll(const Toll *toll, Text *html)
 {
-    const Toll *toll = &episode->toll;
-    const bool is_outage = episode->worst >= FLOW_EXCHANGE_STOPPED;
-    begin_event(page, episode->began, episode->ended, ENTRY_NONE, page_level_tones[episode->peak], html);
-    text_format(html, "<b>%s for %s%s%s%s%s</b><p>", is_outage ? "Outage" : "Pressure",
-                episode->is_at_least ? "at least " : "", duration_phrase(episode->lasted_ms).text,
-                is_open ? " so far" : "", is_outage ? "" : ", peaking at ", is_outage ? "" : level_names[episode->peak]);
-    add_causes(episode, html);
-    if (!is_open)
-        text_format(html, " Until %s.", page_time(page, episode->ended, TIME_SHORT).text);
-    add_toll("refused", toll->unrecorded_ms > 0, toll->refused_ms, toll->refused_messages, html);
-    add_toll("delayed", toll->unrecorded_ms > 0, toll->delayed_ms, toll->delayed_messages, html);
+    const bool is_at_least = toll->unrecorded_ms > 0;
+    add_toll("refused", is_at_least, toll->refused_ms, toll->refused_messages, html);
+    add_toll("delayed", is_at_least, toll->delayed_ms, toll->delayed_messages, html);
     if (toll->would_refuse_ms > 0)
         text_format(html, " Mail would have been refused for %s.", duration_phrase(toll->would_refuse_ms).text);
     else if (toll->unenforced_ms > 0)
         text_format(html, " Not enforced for %s.", duration_phrase(toll->unenforced_ms).text);
     if (toll->unrecorded_ms > 0)
         text_format(html, " A further %s was not recorded.", duration_phrase(toll->unrecorded_ms).text);
+}
+
+static void write_episode(const Page *page, const Episode *episode, bool is_open, Text *html)
+{
+    if (is_before_incident(page, episode->ended))
+        return;
+    const bool is_outage = episode->worst >= FLOW_EXCHANGE_STOPPED;
+    begin_event(page, episode->began, episode->ended, ENTRY_NONE, page_level_tones[episode->peak], html);
+    text_format(html, "<b>%s for %s%s%s%s%s</b><p>", is_outage ? "Outage" : "Pressure",
+                episode->is_at_least ? "at least " : "", duration_phrase(episode->lasted_ms).text,
+                is_open ? " so far" : "", is_outage ? "" : ", peaking at ", is_outage ? "" : level_names[episode->peak]);
+    page_add_causes(episode, html);
+    if (!is_open)
+        text_format(html, " Until %s.", page_time(page, episode->ended, TIME_SHORT).text);
+    page_add_toll(&episode->toll, html);
     text_add(html, *episode->grew ? " " : "");
-    page_add_text(html, episode->grew);
+    page_add_growth(page, episode->grew, html);
     text_add(html, "</p></div></li>");
 }
 
 static void write_change(const Page *page, const PageChange *change, Text *html)
 {
+    if (is_before_incident(page, max_u64(change->time, change->until)))
+        return;
     begin_event(page, change->time, max_u64(change->time, change->until), change->kind, "change", html);
     text_format(html, "<b>%s</b><p>", entry_kinds[change->kind].title);
-    page_add_text(html, change->note);
+    page_add_note(page, change, html);
     if (change->kind == ENTRY_UNRECORDED)
         text_format(html, "For %s, until %s.", duration_phrase(change->until - change->time).text,
                     page_time(page, change->until, TIME_SHORT).text);
@@ -85,6 +99,8 @@ static void write_change(const Page *page, const PageChange *change, Text *html)
 
 static void write_limit(const Page *page, uint64_t oldest, const char *what, int most, Text *html)
 {
+    if (is_before_incident(page, oldest))
+        return;
     text_add(html, "<p class='note");
     add_age(page, oldest, html);
     text_format(html, "'>Only the last %d %s are listed.</p>", most, what);

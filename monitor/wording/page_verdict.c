@@ -46,7 +46,7 @@ static Headline headline_of(const Page *page)
 
 const char *page_headline(const Page *page)
 {
-    return headline_of(page).words;
+    return page->incident ? page_incident_headline(page) : headline_of(page).words;
 }
 
 /* A titled list, which is left out if it gets no item. */

@@ -145,6 +145,8 @@ void report_make(Report *report, const Snapshot *snapshot, uint64_t now, ReportP
     report->monitoring = plan->config->number[KEY_EnableResourceMonitoring];
     report->enforce = plan->config->number[KEY_EnforceDecisions];
     report->traces = report_keep(report, span_of(snapshot->traces ? snapshot->traces : ""));
+    report->has_receivers = snapshot->activity.alerts.has_receivers;
+    report->has_heartbeat = snapshot->activity.alerts.has_heartbeat;
     report->has_pass = snapshot->keeper.pass.clock.time > 0;
     report->keeper_time = snapshot->keeper.pass.clock.time;
     report->keeper_freed = snapshot->keeper.pass.freed;

@@ -1,8 +1,9 @@
 #include "service/alerts/letter.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { ENCODED_LINE_MOST = 76, SUBJECT_MOST = 200 };
+enum { ENCODED_LINE_MOST = 76, ENCODED_WORD_FULL = 44, SUBJECT_MOST = 200 };
 
 static void add_date(uint64_t unix_ms, Text *letter)
 {
@@ -13,17 +14,35 @@ static void add_date(uint64_t unix_ms, Text *letter)
                 months + 3 * (month - 1), time.text, time.text + 11);
 }
 
-/* The headline's first sentence. The body repeats it, with any character that is a ? here. */
-static void add_subject(Span text, Text *letter)
+/* RFC 2047's Q encoding, in words that fit a line and divide no character. */
+static void add_encoded_words(Span text, const char *fold, Text *header)
 {
-    Span line = span_cut(&text, "\n");
-    text_add(letter, "Subject: [BackPressure] ");
-    for (size_t i = 0; i < SUBJECT_MOST && line.size > 0 && !span_starts(line, ". "); i++) {
-        const uint32_t c = span_take_character(&line);
-        if (c != '.' || line.size > 0)
-            text_format(letter, "%c", c >= ' ' && c <= '~' ? (char)c : '?');
+    while (text.size > 0) {
+        text_add(header, "=?utf-8?Q?");
+        for (const size_t start = header->size; text.size > 0 && header->size - start < ENCODED_WORD_FULL && !header->cut;) {
+            const char *c = text.data;
+            span_take_character(&text);
+            for (; c < text.data; c++)
+                text_format(header, is_digit(*c) || (ascii_lower(*c) >= 'a' && ascii_lower(*c) <= 'z') ? "%c" : "=%02X", (unsigned char)*c);
+        }
+        text_format(header, "?=%s", text.size > 0 ? fold : "");
+        text.size = header->cut ? 0 : text.size;
     }
-    text_add(letter, "\r\n");
+}
+
+void letter_add_headline(const Alert *alert, const char *prefix, const char *fold, Text *header)
+{
+    char buffer[2 * SUBJECT_MOST];
+    Text line = TEXT_ON(buffer);
+    text_add(&line, prefix);
+    alert_add_headline(alert, SUBJECT_MOST, &line);
+    bool is_plain = !strstr(buffer, "=?");
+    for (const char *c = buffer; *c; c++)
+        is_plain &= *c >= ' ' && *c <= '~';
+    if (is_plain)
+        text_add(header, buffer);
+    else
+        add_encoded_words(span_of(buffer), fold, header);
 }
 
 static void add_quoted_printable(Span line, Text *letter)
@@ -52,7 +71,9 @@ void letter_write(const Alert *alert, const char *from, const char *to, uint64_t
         const Span mailbox = span_cut(&rest, ",");
         text_format(letter, " <%.*s>%s\r\n", SPAN_ARGS(mailbox), rest.size > 0 ? "," : "");
     }
-    add_subject(span_of(alert->text), letter);
+    text_add(letter, "Subject: ");
+    letter_add_headline(alert, "[BackPressure] ", "\r\n ", letter);
+    text_add(letter, "\r\n");
     text_format(letter, "Message-ID: <%" PRIu64 ".%" PRIu64 ".%s>\r\n", alert->time, serial, from);
     text_add(letter, "Auto-Submitted: auto-generated\r\n"
                      "MIME-Version: 1.0\r\n"

@@ -11,8 +11,9 @@ enum { NEWS_BURST = 3 };
 
 /* In the order in which they are told. */
 typedef enum {
+    TOPIC_SERVICE, /* its grade is a ServiceGrade */
     TOPIC_OVERRIDE,
-    TOPIC_RESCUE, /* this and the next are news of a moment, and so never end */
+    TOPIC_RESCUE, /* this and the next are news of a moment, and so have no recovery */
     TOPIC_GROWTH,
     TOPIC_RESOURCE, /* its grade is a ResourceGrade */
     TOPIC_LEVEL,    /* a Level */
@@ -25,6 +26,7 @@ typedef enum {
     TOPIC_KIND_COUNT
 } TopicKind;
 
+typedef enum { SERVICE_RUNS, SERVICE_STOPPED_NOW, SERVICE_CRASHED } ServiceGrade;
 typedef enum { GRADE_NORMAL, GRADE_NEAR, GRADE_MEDIUM, GRADE_HIGH } ResourceGrade;
 
 /* A grade is 0 when all is well, and higher the worse things are. */
@@ -39,6 +41,7 @@ typedef struct {
     unsigned tried;     /* the highest grade in an alert that has not yet arrived */
     uint64_t changes;   /* since it was last told */
     uint64_t repaid_at; /* when the damped alerts so far will have been spread over their time */
+    uint64_t held_until; /* after a restart, it is not taken to have ended before this */
     /* What the alert under way says of it; no changes if it is not in that alert. */
     uint64_t sent_changes;
     unsigned sent_grade;
@@ -53,16 +56,38 @@ typedef struct {
     size_t count;
     unsigned failures; /* in a row */
     uint64_t retry_at;
+    uint64_t quiet_until; /* by the receiver's own wish, which even worse news respects */
+    uint64_t edition;     /* rises with each change */
 } News;
 
-/* Takes it that `level` was told before the service restarted, so that a recovery is news. */
-void news_recall(News *news, Level level);
+typedef enum {
+    ARRIVED,
+    ARRIVED_BUT_REFUSED,  /* some recipients will never take it */
+    ARRIVED_BUT_DEFERRED, /* some are to be tried again */
+    ARRIVED_NOWHERE
+} Arrival;
+
+static inline bool topic_is_momentary(const Topic *topic)
+{
+    return topic->kind == TOPIC_RESCUE || topic->kind == TOPIC_GROWTH;
+}
+
+/* Adds the topic if it is new. NULL if there is no room. */
+Topic *news_topic(News *news, TopicKind kind, const char *name);
+
+/* At a start: how the last run ended, and the level that it had. */
+void news_recall(News *news, Level level, bool has_crashed);
+/* For a topic of a moment. */
+void news_note(News *news, TopicKind kind);
+void news_note_stop(News *news);
+/* For a receiver that has been replaced: all that stands is news again. */
+void news_tell_again(News *news);
 /* FAULT_ALERTS counts only with `another_fails`: a receiver's own failure is no news for it. */
 void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint64_t now);
 /* True if an alert is due; its topics then have `sent_changes`. Call news_settle before the next.
  */
 bool news_take(News *news, uint64_t now);
-/* A failed alert is due again later, and after the last retry is dropped. */
-void news_settle(News *news, bool has_arrived, uint64_t now);
+/* An alert that arrived nowhere is due again later, for as long as it takes. */
+void news_settle(News *news, Arrival arrival, uint64_t retry_after_ms, uint64_t now);
 /* True if the topic's next recovery would have to wait. */
 bool news_is_damped(const Topic *topic, uint64_t now);

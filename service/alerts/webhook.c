@@ -1,56 +1,18 @@
 #include "service/alerts/webhook.h"
 
 #include "config/base/json.h"
+#include "monitor/clean/names.h"
+#include "service/alerts/letter.h"
 
-#include <assert.h>
+#include <string.h>
 
-/* A URL is ASCII, so of UTF-16 only ASCII and the no-break space need to come through. */
-static void add_utf16(Span file, size_t low, Text *text)
-{
-    for (; file.size >= 2; file = span_skip(file, 2)) {
-        const char c = file.data[low];
-        if (file.data[1 - low] == 0 && c == '\xa0')
-            text_add(text, " ");
-        else
-            text_add_span(text, file.data[1 - low] == 0 ? (Span){&c, 1} : span_of("\x7f"));
-    }
-}
-
-const char *webhook_read_url(Span file, Text *url)
-{
-    char buffer[2 * WEBHOOK_URL_SIZE];
-    Text decoded = TEXT_ON(buffer);
-    if (span_take(&file, "\xff\xfe")) {
-        add_utf16(file, 0, &decoded);
-    } else if (span_take(&file, "\xfe\xff")) {
-        add_utf16(file, 1, &decoded);
-    } else {
-        span_take(&file, "\xef\xbb\xbf");
-        text_add_span(&decoded, file);
-    }
-    Span line = span_trim((Span){decoded.data, decoded.size});
-    /* cmd's echo keeps the quotes that a URL with & needs. */
-    if (line.size >= 2 && line.data[0] == '"' && line.data[line.size - 1] == '"')
-        line = (Span){line.data + 1, line.size - 2};
-    if (decoded.cut || line.size >= WEBHOOK_URL_SIZE)
-        return "is too long: a URL has at most 1999 characters";
-    if (line.size == 0)
-        return "is empty";
-    if (span_has(line, '\0'))
-        return "is not UTF-8, or UTF-16 with a byte order mark";
-    if (span_has(line, '\n') || span_has(line, '\r'))
-        return "has more than one line";
-    Span rest = line;
-    if (!span_take(&rest, "https://") && !span_take(&rest, "http://"))
-        return "does not start with https:// or http://";
-    for (size_t i = 0; i < line.size; i++)
-        if ((unsigned char)line.data[i] <= ' ' || (unsigned char)line.data[i] > '~')
-            return "has a space, or a character that is not ASCII, in its URL";
-    if (span_has(span_cut(&rest, "/?#"), '@'))
-        return "has a user name in its URL, which is not supported";
-    text_add_span(url, span_cut(&line, "#"));
-    return NULL;
-}
+/* A request as it is written. Its URL and its content type are there at first, for a writer to change. */
+typedef struct {
+    const Alert *alert;
+    unsigned part, part_count;
+    Text url, headers;
+    Json json;
+} Post;
 
 /* Slack reads <!channel> and <url|label> even with mrkdwn off, and undoes these three escapes. */
 static void add_slack_text(Json *json, const char *plain)
@@ -94,21 +56,176 @@ static void add_teams_card(Json *json, Span lines)
     json_end(json, ']');
 }
 
-void webhook_write_body(const Alert *alert, const char *url, Text *body)
+static void write_slack(Post *post)
 {
-    Json json = {.text = body};
-    assert(body->capacity >= WEBHOOK_BODY_SIZE);
-    json_begin(&json, NULL, '{');
-    add_slack_text(&json, alert->text);
-    json_add_string(&json, "message", alert->text);
-    json_add_string(&json, "event", alert->event);
-    json_add_string(&json, "host", alert->host);
-    json_add_string(&json, "time", time_phrase(alert->time).text);
-    json_add_string(&json, "level", alert->level);
-    json_add_string(&json, "health", alert->health);
-    json_add_number(&json, "changes", alert->changes);
-    /* To Slack, `attachments` means something else. */
-    if (!span_starts(span_of(url), "https://hooks.slack.com/"))
-        add_teams_card(&json, span_of(alert->text));
-    json_end(&json, '}');
+    json_begin(&post->json, NULL, '{');
+    add_slack_text(&post->json, post->alert->text);
+    json_end(&post->json, '}');
+}
+
+static void add_fields(Json *json, const Alert *alert)
+{
+    json_add_string(json, "message", alert->text);
+    json_add_string(json, "event", alert->event);
+    json_add_string(json, "host", alert->host);
+    json_add_string(json, "label", alert->label);
+    json_add_string(json, "time", time_phrase(alert->time).text);
+    json_add_string(json, "level", level_names[alert->level]);
+    json_add_string(json, "health", health_names[alert->health]);
+    json_add_number(json, "changes", alert->changes);
+}
+
+static void write_json(Post *post)
+{
+    json_begin(&post->json, NULL, '{');
+    add_fields(&post->json, post->alert);
+    json_end(&post->json, '}');
+}
+
+static void write_teams(Post *post)
+{
+    json_begin(&post->json, NULL, '{');
+    add_slack_text(&post->json, post->alert->text);
+    add_fields(&post->json, post->alert);
+    add_teams_card(&post->json, span_of(post->alert->text));
+    json_end(&post->json, '}');
+}
+
+/* A space of no width after an @ keeps it from being a mention. */
+static void add_markdown(Json *json, const char *name, const char *plain, size_t most)
+{
+    char buffer[2 * ALERT_TEXT_SIZE];
+    Text text = text_on(buffer, min_u64(most + 1, sizeof buffer));
+    for (Span rest = span_of(plain); rest.size > 0 && !text.cut;) {
+        const char *start = rest.data;
+        span_take_character(&rest);
+        text_format(&text, "%s%.*s%s", strchr("\\*_~`|<>[]#", *start) ? "\\" : "", (int)(rest.data - start), start,
+                    *start == '@' ? "\xe2\x80\x8b" : "");
+    }
+    text_mark_cut(&text, "...");
+    json_add_string(json, name, text.data);
+}
+
+static void write_discord(Post *post)
+{
+    json_begin(&post->json, NULL, '{');
+    add_markdown(&post->json, "content", post->alert->text, 2000);
+    json_begin(&post->json, "allowed_mentions", '{');
+    json_begin(&post->json, "parse", '[');
+    json_end(&post->json, ']');
+    json_end(&post->json, '}');
+    json_end(&post->json, '}');
+}
+
+static void write_mattermost(Post *post)
+{
+    json_begin(&post->json, NULL, '{');
+    add_markdown(&post->json, "text", post->alert->text, 16000);
+    json_end(&post->json, '}');
+}
+
+/* It has no escapes, so the text goes in a code block, less what could end that or mention someone. */
+static void write_google_chat(Post *post)
+{
+    char buffer[4000];
+    Text text = text_on(buffer, sizeof buffer - strlen("```"));
+    text_add(&text, "```\n");
+    text_add(&text, post->alert->text);
+    text_mark_cut(&text, "...\n");
+    for (char *c = buffer + strlen("```"); *c; c++)
+        *c = (char)(*c == '`' ? '\'' : *c == '<' ? '(' : *c == '>' ? ')' : *c);
+    text.capacity = sizeof buffer;
+    text.cut = false;
+    text_add(&text, "```");
+    json_begin(&post->json, NULL, '{');
+    json_add_string(&post->json, "text", text.data);
+    json_end(&post->json, '}');
+}
+
+/* It turns a body of over 4,096 bytes into a file. */
+static void write_ntfy(Post *post)
+{
+    static const int priorities[HEALTH_COUNT] = {[HEALTH_OK] = 3, [HEALTH_UNKNOWN] = 3, [HEALTH_WARNING] = 4, [HEALTH_CRITICAL] = 5};
+    Text body = text_on(post->json.text->data, 4000);
+    text_add(&body, post->alert->text);
+    text_mark_cut(&body, "...");
+    text_truncate(&post->headers, 0);
+    text_format(&post->headers, "Content-Type: text/plain; charset=utf-8\r\nPriority: %d\r\nTitle: ", priorities[post->alert->health]);
+    letter_add_headline(post->alert, "", " ", &post->headers);
+}
+
+/* The routing key is a secret, so the admin gives it in the URL's query. It is sent in the body. */
+static Span take_routing_key(Post *post)
+{
+    Span query = span_of(post->url.data), key = span_of("");
+    const Span address = span_cut(&query, "?");
+    while (query.size > 0) {
+        Span word = span_cut(&query, "&");
+        key = span_take(&word, "routing_key=") ? word : key;
+    }
+    text_truncate(&post->url, address.size);
+    return key;
+}
+
+/* One incident for each server. An outage that ended before it could be told opens one all the same. */
+static void write_pagerduty(Post *post)
+{
+    static const char *const severities[HEALTH_COUNT] = {[HEALTH_OK] = "info", [HEALTH_UNKNOWN] = "warning", [HEALTH_WARNING] = "warning", [HEALTH_CRITICAL] = "critical"};
+    const Alert *alert = post->alert;
+    Json *json = &post->json;
+    char buffers[2][1024];
+    Text incident = TEXT_ON(buffers[0]), summary = TEXT_ON(buffers[1]);
+    post->part_count = alert->is_all_well && alert->was_missed ? 2 : 1;
+    text_format(&incident, "backpressure/%.200s%s", alert->host, alert->purpose == ALERT_AS_TEST ? "/test" : "");
+    alert_add_headline(alert, 1000, &summary);
+    json_begin(json, NULL, '{');
+    json_add_span(json, "routing_key", take_routing_key(post));
+    json_add_string(json, "event_action", alert->is_all_well && post->part + 1 == post->part_count ? "resolve" : "trigger");
+    json_add_string(json, "dedup_key", incident.data);
+    json_begin(json, "payload", '{');
+    json_add_string(json, "summary", summary.data);
+    json_add_string(json, "source", alert->host);
+    json_add_string(json, "severity", severities[alert->health]);
+    json_begin(json, "custom_details", '{');
+    add_fields(json, alert);
+    json_end(json, '}');
+    json_end(json, '}');
+    json_end(json, '}');
+}
+
+static const struct {
+    const char *name;
+    void (*write)(Post *post);
+    const char *hosts, *paths;
+} formats[] = {
+#define WEBHOOK(name, write, hosts, paths) {#name, write, hosts, paths},
+#include "config/webhooks.def"
+#undef WEBHOOK
+};
+
+static size_t choose_format(const char *url, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (span_is(span_of(name), formats[i].name))
+            return i;
+    Span rest = span_of(url);
+    Span path = span_cut(&rest, "?");
+    span_cut(&path, "/");
+    span_take(&path, "/");
+    Span authority = span_cut(&path, "/");
+    const Span host = span_cut(&authority, ":");
+    size_t row = 0;
+    while (row + 1 < COUNT_OF(formats) && !(name_matches(host, formats[row].hosts) && name_matches(path, formats[row].paths)))
+        row++;
+    return row;
+}
+
+bool webhook_write(const Alert *alert, const char *url, const char *format, unsigned part, WebRequest *request)
+{
+    Text body = TEXT_ON(request->body);
+    Post post = {alert, part, 1, TEXT_ON(request->url), TEXT_ON(request->headers), {.text = &body}};
+    text_add(&post.url, url);
+    text_add(&post.headers, "Content-Type: application/json");
+    formats[choose_format(url, format)].write(&post);
+    return part < post.part_count;
 }

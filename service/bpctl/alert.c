@@ -64,7 +64,7 @@ static Exit run_alert(const Arguments *arguments)
         return code;
     bool is_sent = bp_next(&reply, "receiver", NULL) != NULL;
     if (!is_sent)
-        complain("no receiver is set up: set AlertWebhookFile, or AlertMailRelay, AlertMailFrom "
+        complain("no receiver is set up: set AlertWebhook, or AlertMailRelay, AlertMailFrom "
                  "and AlertMailTo");
     EACH_VALUE (receiver, &reply, "receiver") {
         const bool has_it = has_state(&reply, receiver, "sent");

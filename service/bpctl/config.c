@@ -5,6 +5,7 @@
 #include "monitor/wording/warnings.h"
 #include "service/bpctl/commands.h"
 #include "service/bpctl/output.h"
+#include "service/secrets/store.h"
 
 Plan *load_plan(const char *path)
 {
@@ -18,6 +19,18 @@ Plan *load_plan(const char *path)
     if (!plan)
         complain("there is not enough memory to read %s", full.data);
     return plan;
+}
+
+/* A secret is never shown; only whether there is one. */
+static const char *shown_text(const Config *config, Key key)
+{
+    static Secrets secrets;
+    char buffer[PATH_SIZE];
+    Text why = TEXT_ON(buffer);
+    if (!key_is_secret(key_info(key)))
+        return config->text[key];
+    return !secrets_load(config->files[0].path, &secrets, &why) ? "(not known: the store of secrets cannot be read)"
+           : secrets_find(&secrets, key).size > 0 ? "(secret)" : "";
 }
 
 static void json_setting(const Config *config, Key key)
@@ -44,7 +57,7 @@ static void json_setting(const Config *config, Key key)
         json_close(']');
         break;
     default:
-        (*config->text[key] ? json_string : json_literal)(name, config->text[key]);
+        (*shown_text(config, key) ? json_string : json_literal)(name, shown_text(config, key));
     }
 }
 
@@ -80,6 +93,8 @@ static const char *origin_of(const Config *config, Key key)
 {
     static char buffer[PATH_SIZE + 32];
     Text origin = TEXT_ON(buffer);
+    if (key_is_secret(key_info(key)))
+        return "the store of secrets";
     config_describe_origin(config, key, &origin);
     return buffer;
 }
@@ -131,7 +146,7 @@ static void print_config(const Plan *plan)
     for (Key key = next_shown(config, NO_KEY); key != NO_KEY; key = next_shown(config, key)) {
         out_coloured(config_is_set(config, key) ? BOLD : PLAIN, 0, config->name[key]);
         out(" = ");
-        out_span(span_of(*config->text[key] ? config->text[key] : "unset"));
+        out_span(span_of(*shown_text(config, key) ? shown_text(config, key) : "unset"));
         out("  (%s)\n", origin_of(config, key));
         out("    %s\n", key_info(key)->help);
     }

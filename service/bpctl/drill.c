@@ -1,8 +1,9 @@
 /* Speaks SMTP as a sender whom the service refuses, and judges what the mail server does. */
+#include "service/mailer/win32/mailer.h"
+
 #include "config/win32/system.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/output.h"
-#include "service/mailer/win32/mailer.h"
 
 #include <bcrypt.h>
 #include <inttypes.h>
@@ -46,6 +47,8 @@ typedef struct {
     Stage stage;      /* the last one reached */
     MailerReply reply;
     Mailer mailer;
+    MailerTls tls;
+    uint64_t deadline; /* by GetTickCount64 */
     bool answered;
     bool has_passed;
 } Run;
@@ -72,13 +75,20 @@ static Exit tell_service(Run *run, const char *seconds)
     return code;
 }
 
+/* Goes through the greeting and EHLO. True if the server answered, even with a refusal. */
+static bool open_session(Run *run, const MailerServer *server)
+{
+    Mailer *mailer = &run->mailer;
+    const bool is_open = mailer_prepare(mailer, server, run->tls, max_u64(excess_u64(run->deadline, GetTickCount64()), 1)) && mailer_open(mailer);
+    run->stage = *mailer->command ? STAGE_HELLO : STAGE_GREETING;
+    return is_open || mailer->reply.code >= 300;
+}
+
 static bool take_stage(Run *run, const MailerServer *server)
 {
     switch (run->stage) {
     case STAGE_GREETING:
-        return mailer_open(&run->mailer, server, CONVERSATION_SECONDS * SECOND);
-    case STAGE_HELLO:
-        return mailer_hello(&run->mailer);
+        return open_session(run, server);
     case STAGE_MAIL:
         return mailer_ask(&run->mailer, "MAIL FROM:<%s>", run->sender);
     case STAGE_RCPT:
@@ -101,10 +111,21 @@ static Exit converse(Run *run, const MailerServer *server)
         code = tell_service(run, NULL);
     }
     run->reply = run->mailer.reply;
-    if (code == EXIT_FINE)
-        code = tell_service(run, "0");
     mailer_close(&run->mailer);
     return code;
+}
+
+/* Clear text comes first, since the gate cannot see a sender inside TLS. */
+static Exit converse_in_either(Run *run, const MailerServer *server)
+{
+    run->deadline = GetTickCount64() + CONVERSATION_SECONDS * SECOND;
+    run->tls = server->port == MAILER_IMPLICIT_TLS_PORT ? TLS_IF_OFFERED : TLS_NEVER;
+    Exit code = converse(run, server);
+    if (code == EXIT_FINE && run->tls == TLS_NEVER && run->answered && (run->reply.code == 530 || strstr(run->reply.text, "STARTTLS"))) {
+        run->tls = TLS_IF_OFFERED;
+        code = converse(run, server);
+    }
+    return code == EXIT_FINE ? tell_service(run, "0") : code;
 }
 
 static Result judge(const Run *run)
@@ -171,7 +192,7 @@ static void explain_other_refusal(const Run *run, Text *causes)
         add_cause(causes, "The session was turned away before a sender could be named. Check "
                           "that the mail server is running and takes mail from this computer.");
     else if (run->reply.code == 530)
-        add_cause(causes, "This port wants TLS or a login, and the drill uses neither. Drill the "
+        add_cause(causes, "This port wants a login, which the drill does not have. Drill the "
                           "port that takes Internet mail, usually 25.");
     else
         add_cause(causes, "The server refused for a reason of its own, without asking. If it "
@@ -205,7 +226,7 @@ static void find_causes(const Run *run, Result result, const Report *status, Tex
         break;
     case RESULT_NO_ANSWER:
         add_cause(causes, "Check that the mail server is running, and that --smtp names a port "
-                          "where it speaks SMTP without TLS or a PROXY header.");
+                          "where it speaks SMTP without a PROXY header.");
         break;
     }
     if (*status->faults)
@@ -296,7 +317,7 @@ static Exit run_drill(const Arguments *arguments)
     text_format(&seconds, "%d", DRILL_SECONDS);
     Exit code = tell_service(&run, seconds.data);
     if (code == EXIT_FINE)
-        code = converse(&run, &server);
+        code = converse_in_either(&run, &server);
     return code == EXIT_FINE ? report(&run) : code;
 }
 

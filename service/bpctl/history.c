@@ -154,6 +154,8 @@ static Exit run_history(const Arguments *arguments)
     const bool html = arguments->options[OPTION_HTML];
     if (listing.csv + listing.json + html > 1)
         return misuse(arguments, "give only one of --csv, --json and --html");
+    if (!html && (arguments->options[OPTION_EPISODE] || arguments->options[OPTION_NOTE] || arguments->options[OPTION_SHARE]))
+        return misuse(arguments, "--episode, --note and --share need --html FILE");
     const char *since = arguments->options[OPTION_SINCE];
     uint64_t ago = UINT64_MAX;
     if (since && !span_to_duration(span_of(since), &ago))
@@ -174,7 +176,7 @@ static Exit run_history(const Arguments *arguments)
         json_open(NULL, '{');
         json_open("episodes", '[');
     }
-    const bool whole = trace_read_record(arguments, path.data, &(RecordReader){&listing.history, on_row, NULL, &listing});
+    const bool whole = trace_read_record(arguments, path.data, &(RecordReader){.history = &listing.history, .on_row = on_row, .context = &listing});
     print_episode(&listing, &listing.history.open, ONGOING);
     if (listing.json) {
         json_close(']');
@@ -196,8 +198,8 @@ const Command command_history = {
     run_history,
     0,
     1,
-    WITH(SINCE) | WITH(CSV) | WITH(JSON) | WITH(HTML) | WITH(CONFIG) | WITH(COUNTERS),
-    "[FOLDER|LOG] [--since 6h] [--csv | --json | --html FILE] [--config FILE] [--counters LIST]",
+    WITH(SINCE) | WITH(CSV) | WITH(JSON) | WITH(HTML) | WITH(EPISODE) | WITH(NOTE) | WITH(SHARE) | WITH(CONFIG) | WITH(COUNTERS),
+    "[FOLDER|LOG] [--since 6h] [--csv | --json | --html FILE [--episode last|TIME] [--note TEXT] [--share]] [--config FILE] [--counters LIST]",
     "Shows the recorded episodes of pressure, and a chart of each resource.",
     "bpctl history --since 6h\n"
     "Began                 Lasted       Peak    Refused      Delayed      Resources\n"

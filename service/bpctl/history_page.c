@@ -10,23 +10,53 @@
 
 #include <string.h>
 
-static void on_row(void *context, const TraceRow *row)
+static PageWeek week;
+static Incident incident;
+static bool is_rated; /* the record is a Performance Monitor log */
+
+/* A rated log shows what would have happened; no sender met it. */
+static TraceRow as_met(const TraceRow *row)
 {
-    page_week_add(context, row);
+    TraceRow met = *row;
+    if (is_rated) {
+        met.recorded.guard = GUARD_WATCHING;
+        met.recorded.flow = FLOW_OPEN;
+    }
+    return met;
 }
 
-/* A rated Performance Monitor log shows what would have happened; no sender met it. */
-static void on_rated_row(void *context, const TraceRow *row)
+static bool is_past_incident(uint64_t time)
 {
-    TraceRow unenforced = *row;
-    unenforced.recorded.guard = GUARD_WATCHING;
-    unenforced.recorded.flow = FLOW_OPEN;
-    page_week_add(context, &unenforced);
+    return incident.episode.peak != LEVEL_NORMAL && time > incident_end(&incident);
+}
+
+static void search_row(void *context, const TraceRow *row)
+{
+    const TraceRow met = as_met(row);
+    incident_search(context, &met);
+}
+
+static void on_row(void *context, const TraceRow *row)
+{
+    const TraceRow met = as_met(row);
+    if (!is_past_incident(history_believed_time(&week.history, row->sample.time)))
+        page_week_add(context, &met);
 }
 
 static void on_damage(void *context, const char *message)
 {
     page_week_add_damage(context, message);
+}
+
+static bool find_incident(const Arguments *arguments, const char *path)
+{
+    incident.history.now = wall_clock_ms();
+    trace_read_record(arguments, path, &(RecordReader){.history = &incident.history, .on_row = search_row, .context = &incident, .is_quiet = true});
+    incident_search(&incident, NULL);
+    if (incident.episode.peak == LEVEL_NORMAL)
+        complain("%s has no episode of pressure%s, so no page was written; bpctl history lists them", path,
+                 incident.wanted == INCIDENT_LAST ? "" : " at that time");
+    return incident.episode.peak != LEVEL_NORMAL;
 }
 
 /* True unless the file holds something other than one of our pages. */
@@ -67,26 +97,35 @@ static bool save(const char *file, const Text *html)
 
 Exit history_write_page(const Arguments *arguments, const char *path, uint64_t ago)
 {
-    static PageWeek week;
     static char buffer[PAGE_SIZE_MOST];
     const char *file = arguments->options[OPTION_HTML];
     if (span_ends(span_of(file), span_of(".csv")) || span_is(span_of(file), path))
         return misuse(arguments, "--html takes the page to write, and would replace that trace");
     if (!may_replace(file))
         return misuse(arguments, "--html would replace a file that is not one of its pages; give another name");
+    const char *episode = arguments->options[OPTION_EPISODE];
+    const bool is_shared = arguments->options[OPTION_SHARE];
+    incident.wanted = INCIDENT_LAST;
+    if (episode && !span_is(span_of(episode), "last") && !span_to_time(span_of(episode), &incident.wanted))
+        return misuse(arguments, "--episode takes last, or a time as bpctl history prints it");
+    is_rated = perfmon_file_is_log(path);
+    if (episode && !find_incident(arguments, path))
+        return EXIT_NO;
     week.history.now = wall_clock_ms();
-    const RecordReader reader = {&week.history, perfmon_file_is_log(path) ? on_rated_row : on_row, on_damage, &week};
-    const bool whole = trace_read_record(arguments, path, &reader);
+    const bool whole = trace_read_record(arguments, path, &(RecordReader){.history = &week.history, .on_row = on_row, .on_damage = on_damage, .context = &week});
     char name[256];
     Text computer = TEXT_ON(name);
     place_add_name(&computer);
     Page page = {.week = &week,
                  /* A record that was named may be another server's. */
-                 .report = arguments->operands[0] ? NULL : ask_report_quietly(arguments, REPORT_WHOLE, NULL),
+                 .report = arguments->operands[0] || episode || is_shared ? NULL : ask_report_quietly(arguments, REPORT_WHOLE, NULL),
                  .source = arguments->operands[0] ? path : computer.data,
                  .now = wall_clock_ms(),
                  .offset_minutes = place_offset_minutes,
-                 .range = range_for(ago)};
+                 .range = range_for(episode ? excess_u64(week.newest, incident_start(&incident)) : ago),
+                 .incident = episode ? &incident : NULL,
+                 .note = arguments->options[OPTION_NOTE],
+                 .is_shared = is_shared};
     Text html = TEXT_ON(buffer);
     page_write(&page, &html);
     if (!week.history.has_row && !page.report) {

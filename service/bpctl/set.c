@@ -11,6 +11,7 @@
 #include "service/bpctl/impact.h"
 #include "service/bpctl/lost_config.h"
 #include "service/bpctl/output.h"
+#include "service/bpctl/secret_changes.h"
 #include "service/setup/companions.h"
 #include "service/setup/win32/access.h"
 #include "service/setup/win32/reservation.h"
@@ -23,7 +24,9 @@ typedef struct {
     char path[PATH_SIZE];
     bool is_live;      /* the running service uses the file */
     bool is_installed; /* it is the one beside the program */
+    bool is_undo;
     Draft draft;
+    SecretChanges secrets;
     Impact impact;
     bool has_impact;
     bool written;
@@ -92,17 +95,20 @@ static bool may_change_gate(Job *job)
     return is_forced;
 }
 
-/* With no changes, the draft is of an undo. */
+static bool differs(const Job *job)
+{
+    return job->secrets.differs || draft_differs(&job->draft);
+}
+
 static bool prepare(Job *job, const ConfigChange *changes, size_t count)
 {
     Draft *draft = &job->draft;
-    if (!(count > 0 ? draft_changes(job, changes, count)
-                    : draft_make_undo(draft, job->path, &job->errors)))
+    if (!(job->is_undo ? draft_make_undo(draft, job->path, &job->errors) : draft_changes(job, changes, count)))
         return false;
     const Config *config = draft->plan->config;
     if (config->errors.count > 0) {
         config_list_messages(&config->errors, &job->errors);
-        if (count == 0)
+        if (job->is_undo)
             text_format(&job->errors,
                         "the config before the last change has those errors; it is kept as %s\n",
                         draft->kept);
@@ -110,7 +116,7 @@ static bool prepare(Job *job, const ConfigChange *changes, size_t count)
     }
     config_list_messages(&config->warnings, &job->warnings);
     /* A key that another file goes on setting is an error only if that makes the command vain. */
-    Text *lines = draft_differs(draft) ? &job->warnings : &job->errors;
+    Text *lines = differs(job) ? &job->warnings : &job->errors;
     for (size_t i = 0; i < count; i++)
         if (config_change_is_overruled(config, changes[i], lines))
             text_add(lines, "\n");
@@ -153,11 +159,25 @@ static void reload(Job *job)
     }
 }
 
-static void carry_out(Job *job, const ConfigChange *changes, size_t count)
+/* The config goes first: a relay without its password sends nothing, but a new password could go to the old relay. */
+static bool commit(Job *job)
+{
+    if (!draft_commit(&job->draft, &job->errors))
+        return false;
+    if (job->secrets.differs && !secrets_save(job->path, &job->secrets.secrets, &job->errors)) {
+        text_add(&job->errors, "\n");
+        text_truncate(&job->notes, 0);
+        return draft_differs(&job->draft);
+    }
+    return true;
+}
+
+static void carry_out(Job *job, ConfigChange *changes, size_t count)
 {
     const Arguments *arguments = job->arguments;
     const Report *status = ask_report_quietly(arguments, REPORT_STATUS, NULL);
-    if (!choose_file(job, status) || !prepare(job, changes, count) ||
+    if (!choose_file(job, status) || !secret_changes_take(&job->secrets, job->path, changes, &count, &job->notes, &job->errors) ||
+        !prepare(job, changes, count) ||
         (count > 0 && draft_differs(&job->draft) &&
          draft_would_wipe_service(&job->draft, status, &job->errors)) ||
         !may_change_gate(job))
@@ -173,8 +193,8 @@ static void carry_out(Job *job, const ConfigChange *changes, size_t count)
     /* Before the change, after which the keeper acts at once. */
     if (!arguments->options[OPTION_JSON])
         clean_preview_rules(job->draft.old, job->draft.plan);
-    if (!arguments->options[OPTION_DRY_RUN] && draft_differs(&job->draft)) {
-        job->written = draft_commit(&job->draft, &job->errors);
+    if (!arguments->options[OPTION_DRY_RUN] && differs(job)) {
+        job->written = commit(job);
         if (!job->written)
             return;
         if (job->is_live || job->is_installed)
@@ -191,7 +211,7 @@ static void print_json(const Job *job)
 {
     json_open(NULL, '{');
     (*job->path ? json_string : json_literal)("config", job->path);
-    json_literal("changed", job->has_impact && draft_differs(&job->draft) ? "true" : "false");
+    json_literal("changed", job->has_impact && differs(job) ? "true" : "false");
     json_literal("written", job->written ? "true" : "false");
     json_literal("reloaded", job->reloaded ? "true" : "false");
     if (job->has_impact)
@@ -204,19 +224,20 @@ static void print_json(const Job *job)
 
 static void print_text(const Job *job)
 {
-    if (job->has_impact && !draft_differs(&job->draft)) {
+    if (job->has_impact && !differs(job)) {
         out("%s already says that.\n", job->path);
     } else if (job->has_impact) {
         if (!job->written)
             out("This is a dry run: %s is left as it was.\n", job->path);
         else
-            out("Changed %s. %s\n", job->path,
+            out("Changed %s%s. %s\n", job->path, draft_differs(&job->draft) ? "" : SECRETS_ENDING,
                 job->reloaded  ? "The service has reloaded it."
                 : job->is_live ? "The service has not confirmed it."
                                : "No service that uses it has answered.");
         out_span(span_of(job->notes.data));
         out_flush();
-        impact_print(&job->impact, false);
+        if (draft_differs(&job->draft))
+            impact_print(&job->impact, false);
     }
     complain_of_lines("warning", job->warnings.data);
     complain_of_lines("error", job->errors.data);
@@ -224,11 +245,12 @@ static void print_text(const Job *job)
         complain("nothing was changed");
 }
 
-static Exit change(const Arguments *arguments, const ConfigChange *changes, size_t count)
+static Exit change(const Arguments *arguments, ConfigChange *changes, size_t count)
 {
     static char warnings[2 * MESSAGES_LIST_SIZE], errors[2 * MESSAGES_LIST_SIZE];
-    char notes[NOTE_SIZE];
+    char notes[2 * NOTE_SIZE];
     Job job = {.arguments = arguments,
+               .is_undo = count == 0,
                .notes = TEXT_ON(notes),
                .warnings = TEXT_ON(warnings),
                .errors = TEXT_ON(errors)};
@@ -247,7 +269,7 @@ static Exit run_set(const Arguments *arguments)
             (ConfigChange){arguments->operands[2 * count], arguments->operands[2 * count + 1]};
         if (!changes[count].value)
             return misuse(arguments, "%s has no value; put a value that has spaces in quotes",
-                          changes[count].key);
+                          key_find(span_of(changes[count].key)) != NO_KEY || count == 0 ? changes[count].key : "the last word");
     }
     return change(arguments, changes, count);
 }

@@ -74,7 +74,8 @@ static void give_row(void *context, const TraceRow *row)
 
 static void tell_damage(void *context, const char *message, bool is_error)
 {
-    complain("%s", message);
+    if (!record.reader->is_quiet)
+        complain("%s", message);
     if (is_error && record.reader->on_damage)
         record.reader->on_damage(context, message);
 }
@@ -84,6 +85,7 @@ static bool read_with_journal(const char *path, const RecordReader *reader)
     char buffer[PATH_SIZE];
     Text why = TEXT_ON(buffer);
     record.reader = reader;
+    record.journal = (JournalFile){0};
     record.visit = (TraceVisit){.on_row = give_row, .on_message = tell_damage, .reads_on = true, .context = reader->context};
     journal_file_open_beside(&record.journal, path, &why);
     const bool whole = trace_file_read(path, &record.visit);
@@ -99,7 +101,7 @@ bool trace_read_record(const Arguments *arguments, const char *path, const Recor
     const char *config = arguments->options[OPTION_CONFIG];
     const char *counters = arguments->options[OPTION_COUNTERS];
     if (!perfmon_file_is_log(path)) {
-        if (config || counters)
+        if ((config || counters) && !reader->is_quiet)
             complain("warning: a trace is shown as it was recorded; --config and --counters are "
                      "for a Performance Monitor log");
         return read_with_journal(path, reader);

@@ -14,6 +14,7 @@ typedef struct {
     RowHandler *on_row;
     void (*on_damage)(void *context, const char *message); /* may be NULL */
     void *context;
+    bool is_quiet; /* a second reading will tell of any damage */
 } RecordReader;
 
 /* The same for a command that shows outcomes, and takes --config and --counters. It reads on past a

@@ -1,7 +1,6 @@
 #include "service/clean/keeper_folder.h"
 
 #include "config/installation.h"
-#include "service/setup/win32/service_sid.h"
 
 #include <sddl.h>
 #include <stdlib.h>

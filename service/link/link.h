@@ -22,7 +22,7 @@ struct CoreLink {
     void (*reload)(const CoreLink *link);
     /* Whether the holder of a Windows impersonation token, which may be NULL, is a writer. */
     bool (*is_writer)(const CoreLink *link, void *token);
-    /* Has a test alert sent. The answers come in activity->alert_tests. */
+    /* Has a test alert sent. The answers come in activity->alerts. */
     void (*test_alerts)(const CoreLink *link);
     /* Call after changing activity->drill. Subscribers hear of it before it returns. */
     void (*announce_drill)(const CoreLink *link);

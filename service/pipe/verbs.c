@@ -274,13 +274,13 @@ static After alert_verb(const Call *call)
         return fail(call, "syntax", "test must be true, or left out to read the answers");
     if (test.data)
         call->core->test_alerts(call->core);
-    for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
-        const AlertTest *it = &call->core->activity->alert_tests[receiver];
+    for (size_t i = 0; i < ALERT_TESTS_MOST; i++) {
+        const AlertTest *it = &call->core->activity->alerts.tests[i];
         if (it->state == ALERT_TEST_NONE)
             continue;
-        fields_add(call->reply, NULL, "receiver", receiver_names[receiver]);
-        fields_add(call->reply, receiver_names[receiver], "state", states[it->state]);
-        fields_add(call->reply, receiver_names[receiver], "answer", it->answer);
+        fields_add(call->reply, NULL, "receiver", it->name);
+        fields_add(call->reply, it->name, "state", states[it->state]);
+        fields_add(call->reply, it->name, "answer", it->answer);
     }
     return succeed(call);
 }

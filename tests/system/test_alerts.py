@@ -35,9 +35,7 @@ def mail_to(port, to="ops@mx.test"):
 class AlertsTest(InstalledCase):
     def start(self, settings=None):
         self.disk = self.volume()
-        self.hook = Hook()
-        self.addCleanup(self.hook.server_close)
-        self.addCleanup(self.hook.shutdown)
+        self.hook = self.enterContext(Hook())
         self.url_file = self.file("hook.txt", f"{self.hook.url}\r\n".encode("utf-16"))
         (self.wine.prefix / "dosdevices/d:/Queue").mkdir(exist_ok=True)
         return self.installed(ON_D | {"AlertWebhookFile": windows_path(self.url_file)} | (settings or {}))
@@ -52,6 +50,7 @@ class AlertsTest(InstalledCase):
 
         self.disk.leave_free(0)
         alert = self.hook.expect("DatabaseDisk is High")
+        self.assertIn("D: has 0 B free", alert["message"].splitlines()[0])
         self.assertEqual((alert["event"], alert["level"], alert["health"]), ("level", "High", "CRITICAL"))
         self.assertTrue(alert["text"].startswith(alert["host"] + ": "))
         self.assertIn("To end it: free ", alert["text"])
@@ -87,9 +86,9 @@ class AlertsTest(InstalledCase):
         self.assertIn("perhaps", self.hook.expect("The config has an error")["text"])
         service.reconfigure()
         self.hook.expect("The config is in force again")
-        service.report(150)
+        service.connected().report(150)
         self.assertIn("It would refuse mail if that lasts", self.hook.expect("VersionBuckets is Medium")["text"])
-        self.hook.expect("The decision is to refuse some mail")
+        self.hook.expect("is being refused")
 
     def test_a_forecast_gives_the_time_left(self):
         self.start()

@@ -17,7 +17,7 @@ VERSION = re.search(r"project\(BackPressure VERSION (\S+)", (ROOT / "CMakeLists.
 UPGRADE_CODE = "{6B1F0C52-7D3A-4E59-9A41-2C8E5F07B3D6}"
 SYSTEM_DLLS = {"advapi32.dll", "kernel32.dll", "msi.dll", "msvcrt.dll", "mswsock.dll", "ntdll.dll",
                "pdh.dll", "secur32.dll", "winhttp.dll", "ws2_32.dll", "netapi32.dll", "ole32.dll", "oleaut32.dll",
-               "bcrypt.dll", "httpapi.dll", "iphlpapi.dll"}
+               "bcrypt.dll", "httpapi.dll", "iphlpapi.dll", "crypt32.dll"}
 CONNECT = ROOT / "service/connect"
 ACTIONS_DLL, MESSAGES_DLL = "bpsetup.dll", "bpevents.dll"
 
@@ -111,6 +111,11 @@ class TablesTest(PackageCase):
             r"^EXPAT_LIBRARY(?:_RELEASE)?:\w+=(/.*)", (BUILD / "windows/CMakeCache.txt").read_text(), re.M)[1]
         ).read_bytes())[1].decode()
         self.assertIn(linked, self.pairs("Property", "Property", "Value")["ExpatVersion"])
+
+    def test_it_names_the_curl_that_it_links_and_has_its_licence(self):
+        linked = re.search(r'LIBCURL_VERSION "([\d.]+)', (BUILD / "deps/prefix/include/curl/curlver.h").read_text())[1]
+        self.assertIn(linked, self.pairs("Property", "Property", "Value")["CurlVersion"])
+        self.assertIn("Daniel Stenberg", self.files["LICENSE-curl.txt"].read_text())
 
     def test_it_is_64_bit_throughout(self):
         summary = self.pairs("_SummaryInformation", "PropertyId", "Value")

@@ -17,7 +17,7 @@ DAY = 86400
 
 def rows_in(folder):
     return [row for file in sorted(folder.glob("trace-*.csv"))
-            for row in csv.DictReader(file.read_text().splitlines()) if row["Kind"]]
+            for row in csv.DictReader(file.read_text().splitlines()) if None not in row.values()]
 
 
 def table(done):

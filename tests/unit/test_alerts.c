@@ -1,3 +1,5 @@
+#include "service/alerts/news_file.h"
+#include "service/alerts/scrub.h"
 #include "service/alerts/webhook.h"
 #include "tests/unit/check.h"
 #include "tests/unit/support.h"
@@ -23,7 +25,7 @@ static unsigned alerts_in_a_day(uint64_t period, bool arrives, uint64_t *changes
         if (news_take(&news, now)) {
             alerts++;
             *changes_told += news.topics[0].sent_changes;
-            news_settle(&news, arrives, now);
+            news_settle(&news, arrives ? ARRIVED : ARRIVED_NOWHERE, 0, now);
         }
         if (arrives && is_high)
             assert_int_equal(news.topics[0].told, GRADE_HIGH);
@@ -42,12 +44,12 @@ static void flapping_is_damped_and_every_change_is_counted(void **state)
     assert_int_equal(news.count, 0);
 }
 
-static void retries_end(void **state)
+static void retries_slow_down_and_never_end(void **state)
 {
     (void)state;
     uint64_t changes;
     assert_int_equal(alerts_in_a_day(0, true, &changes), 1);
-    assert_int_equal(alerts_in_a_day(0, false, &changes), 8);
+    assert_in_range(alerts_in_a_day(0, false, &changes), DAY / (10 * MINUTE), DAY / (9 * MINUTE));
 }
 
 #define BYTES(literal) ((Span){literal, sizeof(literal) - 1})
@@ -91,12 +93,75 @@ static void the_mail_keys_are_checked_together(void **state)
     plan_free(plan);
 }
 
+static void the_url_chooses_the_body(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"https://hooks.slack.com/services/T/B/x", "{\"text\":\"mx: up\\n\",\"mrkdwn\":false}"},
+        {"https://DISCORD.com:443/api/webhooks/1/x", "{\"content\":"},
+        {"https://chat.googleapis.com/v1/spaces/A/messages?key=k", "{\"text\":\"```"},
+        {"https://events.eu.pagerduty.com/v2/enqueue?routing_key=k", "{\"routing_key\":\"k\""},
+        {"https://ntfy.sh/topic", "mx: up\n"},
+        {"https://chat.example.com/hooks/abcdefghijklmnopqrstuvwxyz", "{\"text\":\"mx: up\\n\"}"},
+        {"https://x.logic.azure.com/workflows/1?next=hooks.slack.com", "AdaptiveCard"},
+    };
+    static const Alert alert = {.event = "test", .text = "mx: up\n"};
+    static WebRequest request;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(webhook_write(&alert, cases[i][0], "Auto", 0, &request));
+        if (!strstr(request.body, cases[i][1]))
+            fail_msg("%s got %s", cases[i][0], request.body);
+    }
+}
+
+static void the_longest_alert_fits_each_receiver(void **state)
+{
+    (void)state;
+    static Alert alert = {.event = "test"};
+    static WebRequest request;
+    memset(alert.text, 'x', sizeof alert.text - 1);
+    webhook_write(&alert, "http://a", "Discord", 0, &request);
+    assert_in_range(strcspn(request.body + strlen("{\"content\":\""), "\""), 1900, 2000);
+    webhook_write(&alert, "http://a", "Ntfy", 0, &request);
+    assert_in_range(strlen(request.body), 3900, 4096);
+    webhook_write(&alert, "http://a", "Teams", 0, &request);
+    assert_in_range(strlen(request.body), ALERT_TEXT_SIZE, 28000);
+}
+
+static void a_refusal_loses_each_piece_of_the_secret(void **state)
+{
+    (void)state;
+    char buffer[400];
+    Text text = TEXT_ON(buffer);
+    scrub_add(&text, span_of("no webhook %2FT0AB%2Fzq8KD92mfx, or ZQ8KD92"), "https://h.example/webhook/T0AB/zq8KD92mfx1");
+    assert_string_equal(buffer, "no webhook %2F...%2F..., or ...");
+}
+
+/* The lines are as version 1 of state\alerts.txt has them. */
+static void what_is_untold_is_read_back_past_a_damaged_line(void **state)
+{
+    (void)state;
+    static const char line[] = "mail\tresource\tLogDisk\t0\t0\t3\t2\r\n";
+    memset(&news, 0, sizeof news);
+    news_read(&news, "mail", span_of("mail\tlevel\t\t9\t0\t0\t1\r\nwebhook\tlevel\t\t1\t0\t1\t1\r\n"), 0);
+    news_read(&news, "mail", span_of(line), 0);
+    assert_true(news_take(&news, 0));
+    char buffer[200];
+    Text text = TEXT_ON(buffer);
+    news_write(&news, "mail", &text);
+    assert_string_equal(buffer, line);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flapping_is_damped_and_every_change_is_counted),
-        cmocka_unit_test(retries_end),
+        cmocka_unit_test(retries_slow_down_and_never_end),
         cmocka_unit_test(the_url_is_read_however_it_was_saved),
+        cmocka_unit_test(the_url_chooses_the_body),
+        cmocka_unit_test(the_longest_alert_fits_each_receiver),
+        cmocka_unit_test(a_refusal_loses_each_piece_of_the_secret),
+        cmocka_unit_test(what_is_untold_is_read_back_past_a_damaged_line),
         cmocka_unit_test(the_mail_keys_are_checked_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

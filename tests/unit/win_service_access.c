@@ -1,5 +1,5 @@
 #include "service/setup/win32/access.h"
-#include "service/setup/win32/service_sid.h"
+#include "config/installation.h"
 #include "tests/unit/check.h"
 
 #include <sddl.h>

@@ -1,29 +1,34 @@
-/* Taking an alert to a receiver. These calls block, so they are for a worker's thread. */
+/* Taking an alert to a receiver. These calls block, so they are for a worker's thread. Each has a
+   deadline, and its `answer` gets the receiver's words or why there were none, less any secret. */
 #pragma once
 
 #include "service/alerts/webhook.h"
 
-/* How long a receiver has for each part of an exchange. */
-enum { DELIVERY_TIMEOUT_MS = 20000 };
-
+/* The values of a receiver's keys, in this order. */
 typedef enum {
-    DELIVERY_DONE,
-    DELIVERY_PARTIAL, /* some recipients have it, so it must not be sent again */
-    DELIVERY_FAILED
-} DeliveryResult;
-
-/* The values of a receiver's keys, in this order. A webhook has only the first. */
-enum { SETTING_WHERE, SETTING_FROM, SETTING_TO, SETTING_COUNT };
+    SETTING_WHERE, /* a URL, the file that holds one, or a relay */
+    SETTING_FORMAT,
+    SETTING_FROM,
+    SETTING_TO,
+    SETTING_USER,
+    SETTING_PASSWORD,
+    SETTING_CA_FILE,
+    SETTING_COUNT
+} Setting;
 
 typedef struct {
     char settings[SETTING_COUNT][PATH_SIZE];
-    char url[WEBHOOK_URL_SIZE]; /* a secret; "" until its file has been read */
+    char url[WEBHOOK_URL_SIZE]; /* from the file; "" until that has been read */
     Alert alert;
-    char body[WEBHOOK_BODY_SIZE];
+    bool has_it[PATH_SIZE / 4]; /* for each recipient of mail: it needs no further try */
+    uint64_t retry_after_ms;    /* what the receiver asked for, or 0 */
+    WebRequest request;
 } Delivery;
 
 /* Reads the URL. If it cannot, it keeps the one that it has, and `why` gives the cause. */
 bool delivery_load_url(Delivery *delivery, Text *why);
-/* `answer` gets the receiver's answer, or why there was none. It never holds any of the URL. */
-DeliveryResult delivery_post(Delivery *delivery, Text *answer);
-DeliveryResult delivery_mail(Delivery *delivery, Text *answer);
+bool delivery_check_login(Delivery *delivery, Text *why);
+
+Arrival delivery_post(Delivery *delivery, Text *answer);
+Arrival delivery_beat(Delivery *delivery, Text *answer);
+Arrival delivery_mail(Delivery *delivery, Text *answer);

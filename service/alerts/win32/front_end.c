@@ -1,244 +1,221 @@
 #include "service/alerts/win32/front_end.h"
 
-#include "config/win32/system.h"
-#include "service/alerts/win32/delivery.h"
-#include "service/io/worker.h"
+#include "service/alerts/news_file.h"
+#include "service/alerts/win32/receiver.h"
+#include "service/alerts/win32/untold_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { LOAD_RETRY_MS = 3000 };
-
-static const struct {
-    Key keys[SETTING_COUNT];
-    bool (*load)(Delivery *delivery, Text *why); /* NULL if there is nothing to read */
-    DeliveryResult (*send)(Delivery *delivery, Text *answer);
-} kinds[RECEIVER_COUNT] = {
-    [RECEIVER_WEBHOOK] = {{KEY_AlertWebhookFile, NO_KEY, NO_KEY}, delivery_load_url, delivery_post},
-    [RECEIVER_MAIL] = {{KEY_AlertMailRelay, KEY_AlertMailFrom, KEY_AlertMailTo},
-                       NULL,
-                       delivery_mail},
-};
-
-typedef enum { JOB_LOAD, JOB_NEWS, JOB_TEST } Job;
-
-typedef struct {
-    Worker worker;
-    AlertReceiver kind;
-
-    /* The loop's. */
-    News news;
-    bool wants_test;
-    uint64_t load_at;             /* when to read the receiver's file; UINT64_MAX if it is read */
-    char load_failure[NOTE_SIZE]; /* "" if the last try worked, like the next */
-    char send_failure[NOTE_SIZE];
-
-    /* The thread's while it is busy. */
-    Job job;
-    bool must_load;
-    Delivery delivery;
-    DeliveryResult result;
-    char load_answer[NOTE_SIZE];
-    char answer[NOTE_SIZE];
-} Receiver;
+enum { SECRETS_RETRY_MS = 3000, STOP_MS = 5000 };
 
 static struct {
     const CoreLink *core;
     char host[ALERT_HOST_SIZE];
-    Receiver *receivers[RECEIVER_COUNT]; /* NULL if it is not configured, or memory is short */
+    Receiver receivers[RECEIVER_COUNT];
+    LastRun last_run;
+    bool has_receivers, has_had_receivers, wants_test;
+    uint64_t rescues, findings; /* as last seen */
+    uint64_t stop_by;           /* 0 until the service stops */
+    Timer tick;
+
+    bool has_secrets; /* the store has been tried, so it is known which receivers there are */
+    uint64_t load_at; /* UINT64_MAX if it need not be read */
+    char store_failure[NOTE_SIZE];
+    Worker loader;
+    /* The loader's while it is busy. */
+    const char *config_path;
+    Secrets secrets;
+    char load_answer[NOTE_SIZE];
 } alerts;
 
-static bool is_configured(AlertReceiver receiver)
-{
-    return *link_config(alerts.core)->text[kinds[receiver].keys[SETTING_WHERE]] != '\0';
-}
-
-/* Why alerts do not reach it, or "". */
-static const char *failure_of(AlertReceiver receiver)
-{
-    const Receiver *it = alerts.receivers[receiver];
-    if (!it)
-        return is_configured(receiver) ? "there is not enough memory" : "";
-    return *it->load_failure ? it->load_failure : it->send_failure;
-}
+#define EACH_RECEIVER(it) for (Receiver *(it) = alerts.receivers; (it) < alerts.receivers + RECEIVER_COUNT; (it)++)
+/* Those that are told news, or may turn out to be. */
+#define EACH_LISTENER(it) \
+    EACH_RECEIVER (it) \
+        if (!(it)->kind->is_heartbeat && ((it)->is_configured || !alerts.has_secrets || *alerts.store_failure))
 
 static void report_fault(void)
 {
     char buffer[2 * NOTE_SIZE];
     Text sentence = TEXT_ON(buffer);
-    for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++)
-        if (*failure_of(receiver))
-            text_format(&sentence, "Alerts by %s fail: %s. ", receiver_names[receiver],
-                        failure_of(receiver));
+    if (*alerts.store_failure)
+        text_format(&sentence, "Alerts may fail: %s. ", alerts.store_failure);
+    EACH_RECEIVER (it)
+        if (*receiver_failure(it))
+            text_format(&sentence, "Alerts by %s fail: %s. ", it->test->name, receiver_failure(it));
     if (sentence.size > 0)
         text_add(&sentence, "Once that is mended, run: bpctl alert --test");
+    else if (alerts.has_receivers && *untold_file_failure())
+        text_format(&sentence, "An unsent alert would not outlast a restart: %s", untold_file_failure());
     alerts.core->set_fault(alerts.core, FAULT_ALERTS, sentence.data);
 }
 
-static void answer_test(AlertReceiver receiver, AlertTestState state, const char *answer)
+static void save_news(void)
 {
-    AlertTest *test = &alerts.core->activity->alert_tests[receiver];
-    Text copy = TEXT_ON(test->answer);
-    text_add(&copy, answer);
-    test->state = state;
-}
-
-static void run(Worker *worker)
-{
-    Receiver *it = CONTAINER_OF(worker, Receiver, worker);
-    Text answer = TEXT_ON(it->answer);
-    bool can_send = true;
-    if (it->must_load) {
-        Text why = TEXT_ON(it->load_answer);
-        /* The URL in memory still serves for news, but a test must not hide a broken file. */
-        can_send =
-            kinds[it->kind].load(&it->delivery, &why) || (it->job == JOB_NEWS && *it->delivery.url);
-    }
-    it->result = DELIVERY_FAILED;
-    if (!can_send)
-        text_add(&answer, it->load_answer);
-    else if (it->job != JOB_LOAD)
-        it->result = kinds[it->kind].send(&it->delivery, &answer);
-}
-
-static void dispatch(Receiver *it)
-{
-    const uint64_t now = loop_now();
-    const bool can_load = kinds[it->kind].load != NULL;
-    if (it->worker.busy)
+    const bool is_kept = alerts.has_had_receivers || alerts.last_run != LAST_RUN_UNKNOWN;
+    Text *lines = is_kept ? untold_file_begin(alerts.stop_by > 0) : NULL;
+    if (!lines)
         return;
-    if (it->wants_test)
-        it->job = JOB_TEST;
-    else if (news_take(&it->news, now))
-        it->job = JOB_NEWS;
-    else if (can_load && now >= it->load_at)
-        it->job = JOB_LOAD;
-    else
-        return;
-    /* After a failure the admin may have put a new URL in the file. */
-    it->must_load = can_load && (it->load_at != UINT64_MAX || it->wants_test || *it->send_failure);
-    it->load_at = UINT64_MAX;
-    it->wants_test = false;
-    if (it->job != JOB_LOAD)
-        alert_compose(&it->delivery.alert, it->job == JOB_NEWS ? &it->news : NULL,
-                      alerts.core->snapshot, alerts.host, now);
-    worker_submit(&it->worker);
+    EACH_LISTENER (it)
+        news_write(&it->news, it->kind->name, lines);
+    untold_file_save();
 }
 
-/* The next job waits for the next step, which has the newest news, unless it is a test. */
-static void on_done(Worker *worker)
+static void carry_on(void)
 {
-    Receiver *it = CONTAINER_OF(worker, Receiver, worker);
-    const bool is_done = it->result == DELIVERY_DONE;
-    memcpy(it->load_failure, it->load_answer, NOTE_SIZE);
-    if (*it->load_failure)
-        it->load_at = loop_now() + LOAD_RETRY_MS;
-    if (it->job != JOB_LOAD) {
-        Text failure = TEXT_ON(it->send_failure);
-        text_add(&failure, is_done ? "" : it->answer);
-    }
-    if (it->job == JOB_NEWS)
-        news_settle(&it->news, it->result != DELIVERY_FAILED, loop_now());
-    if (it->job == JOB_TEST && is_done)
-        it->news.retry_at = 0;
-    if (it->job == JOB_TEST && !it->wants_test)
-        answer_test(it->kind, is_done ? ALERT_TEST_SENT : ALERT_TEST_FAILED, it->answer);
     report_fault();
-    if (it->wants_test)
-        dispatch(it);
+    EACH_RECEIVER (it)
+        if (!it->kind->is_heartbeat || alerts.stop_by == 0)
+            receiver_dispatch(it);
+    save_news();
 }
 
-static void release(Worker *worker)
+static void observe(void)
 {
-    free(CONTAINER_OF(worker, Receiver, worker));
-}
-
-static const char *setting(AlertReceiver receiver, size_t index)
-{
-    const Key key = kinds[receiver].keys[index];
-    return key == NO_KEY ? "" : link_config(alerts.core)->text[key];
-}
-
-static Receiver *start_receiver(AlertReceiver receiver)
-{
-    Receiver *it = calloc(1, sizeof *it);
-    if (!it)
-        return NULL;
-    it->worker = (Worker){.run = run, .done = on_done, .release = release};
-    it->kind = receiver;
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        Text copy = TEXT_ON(it->delivery.settings[i]);
-        text_add(&copy, setting(receiver, i));
+    const Snapshot *snapshot = alerts.core->snapshot;
+    EACH_LISTENER (it) {
+        bool another_fails = *alerts.store_failure;
+        EACH_RECEIVER (other)
+            another_fails |= other != it && *receiver_failure(other);
+        if (snapshot->keeper.rescues != alerts.rescues)
+            news_note(&it->news, TOPIC_RESCUE);
+        if (snapshot->keeper.findings != alerts.findings)
+            news_note(&it->news, TOPIC_GROWTH);
+        news_observe(&it->news, snapshot, another_fails, loop_now());
     }
-    if (worker_start(&it->worker))
-        return it;
-    free(it);
-    return NULL;
+    alerts.rescues = snapshot->keeper.rescues;
+    alerts.findings = snapshot->keeper.findings;
 }
 
-/* Keeps the receiver if its settings stand. Another receiver starts afresh, and hears what lasts.
- */
-static void review_receiver(AlertReceiver receiver)
+static void load_secrets(Worker *worker)
 {
-    Receiver *it = alerts.receivers[receiver];
-    bool is_same = true;
-    for (size_t i = 0; it && i < SETTING_COUNT; i++)
-        is_same &= strcmp(it->delivery.settings[i], setting(receiver, i)) == 0;
-    if (it && is_same) {
-        it->load_at = 0;
-    } else if (it) {
-        worker_retire(&it->worker);
-        alerts.receivers[receiver] = NULL;
-        answer_test(receiver, ALERT_TEST_FAILED, "its settings have changed; try again");
+    (void)worker;
+    Text why = TEXT_ON(alerts.load_answer);
+    secrets_load(alerts.config_path, &alerts.secrets, &why);
+}
+
+static void review_receivers(void)
+{
+    AlertsStatus *status = &alerts.core->activity->alerts;
+    alerts.has_receivers = status->has_heartbeat = false;
+    EACH_RECEIVER (it) {
+        /* While the store is closed to us, what its receivers were not told must wait for them. */
+        if (!*alerts.store_failure || it->courier || !key_is_secret(&key_table[it->kind->keys[SETTING_WHERE]]))
+            receiver_review(it, &alerts.secrets);
+        *(it->kind->is_heartbeat ? &status->has_heartbeat : &alerts.has_receivers) |= it->is_configured;
+        /* The first webhook has the plain name, whichever key gives it. */
+        it->test->name = it->kind->keys[SETTING_WHERE] == KEY_AlertWebhookFile && !alerts.receivers[0].is_configured
+                             ? receiver_kinds[0].name : it->kind->name;
     }
+    status->has_receivers = alerts.has_receivers;
+    alerts.has_had_receivers |= alerts.has_receivers;
+}
+
+static void start_loading(void)
+{
+    if (alerts.loader.busy || loop_now() < alerts.load_at)
+        return;
+    if (!alerts.loader.wake && !worker_start(&alerts.loader)) {
+        alerts.loader.wake = NULL;
+        return;
+    }
+    alerts.load_at = UINT64_MAX;
+    worker_submit(&alerts.loader);
+}
+
+static void on_loaded(Worker *worker)
+{
+    (void)worker;
+    memcpy(alerts.store_failure, alerts.load_answer, NOTE_SIZE);
+    alerts.has_secrets = true;
+    review_receivers();
+    const bool is_current = alerts.load_at == UINT64_MAX;
+    EACH_RECEIVER (it) {
+        if (*alerts.store_failure || (it->is_configured && !it->courier))
+            alerts.load_at = min_u64(alerts.load_at, loop_now() + SECRETS_RETRY_MS);
+        if (alerts.wants_test && is_current)
+            receiver_test(it);
+    }
+    alerts.wants_test &= !is_current;
+    start_loading();
+    if (alerts.stop_by == 0)
+        observe();
+    carry_on();
+}
+
+/* Retries and heartbeats are due at times of their own, however long the interval is. */
+static void tick(Timer *timer)
+{
+    start_loading();
+    carry_on();
+    timer_after(timer, 5 * SECOND);
 }
 
 static void on_step(StepKind kind, const State *before)
 {
-    for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
-        if (kind == STEP_RELOAD)
-            review_receiver(receiver);
-        if (!alerts.receivers[receiver] && is_configured(receiver))
-            alerts.receivers[receiver] = start_receiver(receiver);
+    if (alerts.stop_by > 0)
+        return;
+    if (kind == STEP_START) {
+        EACH_LISTENER (it)
+            news_recall(&it->news, before->pressure.overall, alerts.last_run == LAST_RUN_CRASHED);
+        timer_after(&alerts.tick, 5 * SECOND);
     }
+    if (kind == STEP_RELOAD)
+        alerts.load_at = 0;
+    start_loading();
     report_fault();
-    for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
-        Receiver *it = alerts.receivers[receiver];
-        if (!it)
-            continue;
-        bool another_fails = false;
-        for (AlertReceiver other = 0; other < RECEIVER_COUNT; other++)
-            another_fails |= other != receiver && *failure_of(other);
-        if (kind == STEP_START)
-            news_recall(&it->news, before->pressure.overall);
-        news_observe(&it->news, alerts.core->snapshot, another_fails, loop_now());
-        dispatch(it);
-    }
+    observe();
+    carry_on();
 }
 
+/* The store is read first, so that the test is of what `bpctl set` has just put there. */
 static void on_alert_test(void)
 {
-    for (AlertReceiver receiver = 0; receiver < RECEIVER_COUNT; receiver++) {
-        Receiver *it = alerts.receivers[receiver];
-        if (it) {
-            answer_test(receiver, ALERT_TEST_PENDING, "");
-            it->wants_test = true;
-            dispatch(it);
-        } else {
-            answer_test(receiver, is_configured(receiver) ? ALERT_TEST_FAILED : ALERT_TEST_NONE,
-                        failure_of(receiver));
-        }
-    }
+    EACH_RECEIVER (it)
+        it->test->state = it == alerts.receivers ? ALERT_TEST_PENDING : ALERT_TEST_NONE;
+    alerts.wants_test = true;
+    alerts.load_at = 0;
+    start_loading();
 }
 
-const Subscriber *alerts_open(const CoreLink *core)
+static void on_stop(uint64_t deadline)
 {
-    static const Subscriber subscriber = {.on_step = on_step, .on_alert_test = on_alert_test};
+    alerts.stop_by = min_u64(deadline, loop_now() + STOP_MS);
+    EACH_LISTENER (it)
+        news_note_stop(&it->news);
+    carry_on();
+}
+
+static bool is_idle(void)
+{
+    bool is_sending = false;
+    EACH_LISTENER (it)
+        is_sending |= receiver_is_busy(it);
+    return loop_now() >= alerts.stop_by || (!is_sending && untold_file_is_idle());
+}
+
+const Subscriber *alerts_open(const CoreLink *core, const char *config_path, const char *state_folder)
+{
+    static const Subscriber subscriber = {.on_step = on_step, .on_alert_test = on_alert_test, .on_stop = on_stop, .is_idle = is_idle};
     wchar_t name[ALERT_HOST_SIZE];
     DWORD size = COUNT_OF(name);
     Text host = TEXT_ON(alerts.host);
-    text_add_wide(&host,
-                  GetComputerNameExW(ComputerNameDnsFullyQualified, name, &size) ? name : L"?");
+    text_add_wide(&host, GetComputerNameExW(ComputerNameDnsFullyQualified, name, &size) ? name : L"?");
     alerts.core = core;
+    alerts.config_path = config_path;
+    alerts.tick.fire = tick;
+    alerts.loader = (Worker){.run = load_secrets, .done = on_loaded};
+    Span lines;
+    alerts.last_run = untold_file_start(state_folder, &lines);
+    for (size_t i = 0; i < RECEIVER_COUNT; i++) {
+        Receiver *it = &alerts.receivers[i];
+        it->kind = &receiver_kinds[i];
+        it->core = core;
+        it->host = alerts.host;
+        it->test = &core->activity->alerts.tests[i];
+        it->test->name = it->kind->name;
+        it->on_done = carry_on;
+        news_read(&it->news, it->kind->name, lines, loop_now());
+    }
     return &subscriber;
 }

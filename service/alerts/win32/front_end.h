@@ -1,6 +1,7 @@
-/* Alerts, as the core's subscriber. */
+/* Tells the admin's receivers of what happens. */
 #pragma once
 
 #include "service/link/link.h"
 
-const Subscriber *alerts_open(const CoreLink *core);
+/* The secrets are beside that config. `state_folder` may be NULL. */
+const Subscriber *alerts_open(const CoreLink *core, const char *config_path, const char *state_folder);

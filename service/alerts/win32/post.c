@@ -1,10 +1,13 @@
-/* Delivery to a webhook, through WinHTTP. */
+/* Delivery to a webhook or a heartbeat's URL. */
 #include "service/alerts/win32/delivery.h"
 
-#include "config/win32/system.h"
+#include "service/alerts/heartbeat.h"
+#include "service/alerts/scrub.h"
+#include "service/alerts/win32/web.h"
 
 #include <stdlib.h>
-#include <winhttp.h>
+
+#define TIMEOUT_MS (20 * SECOND)
 
 bool delivery_load_url(Delivery *delivery, Text *why)
 {
@@ -31,97 +34,34 @@ bool delivery_load_url(Delivery *delivery, Text *why)
     return true;
 }
 
-/* The system's message table has no words for WinHTTP's errors. */
-static void add_failure(DWORD error, Text *answer)
+static Arrival send_request(Delivery *delivery, const char *url, Text *answer)
 {
-    static const struct {
-        DWORD error;
-        const char *words;
-    } known[] = {
-        {ERROR_WINHTTP_TIMEOUT, "no answer came in time"},
-        {ERROR_WINHTTP_INVALID_URL, "the URL is malformed"},
-        {ERROR_WINHTTP_NAME_NOT_RESOLVED, "cannot find the host"},
-        {ERROR_WINHTTP_CANNOT_CONNECT, "cannot connect"},
-        {ERROR_WINHTTP_CONNECTION_ERROR, "the connection broke"},
-        {ERROR_WINHTTP_INVALID_SERVER_RESPONSE, "the answer is not HTTP"},
-        {ERROR_WINHTTP_SECURE_FAILURE, "TLS failed, or the certificate is not trusted"},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (known[i].error == error) {
-            text_format(answer, "%s (error %lu)", known[i].words, error);
-            return;
-        }
-    text_add(answer, "the request failed: ");
-    text_add_error(answer, error);
+    WebReply reply;
+    const DWORD error = web_send(&delivery->request, TIMEOUT_MS, &reply);
+    text_truncate(answer, 0);
+    if (error) {
+        web_add_error(answer, error);
+        return ARRIVED_NOWHERE;
+    }
+    delivery->retry_after_ms = reply.retry_after_ms;
+    text_format(answer, "HTTP %lu%s%s", reply.status,
+                reply.status == 202 ? ", accepted; look in the channel" : reply.status / 100 == 3 ? ", a redirect, which is not followed" : "",
+                *reply.words ? ": " : "");
+    scrub_add(answer, span_of(reply.words), url);
+    return reply.status / 100 == 2 ? ARRIVED : ARRIVED_NOWHERE;
 }
 
-/* Else WinHTTP fails with 12044 at a server that asks for a client certificate and needs none. */
-static bool decline_client_certificate(HINTERNET request)
+Arrival delivery_post(Delivery *delivery, Text *answer)
 {
-    return WinHttpSetOption(request, WINHTTP_OPTION_CLIENT_CERT_CONTEXT,
-                            WINHTTP_NO_CLIENT_CERT_CONTEXT, 0);
+    const char *url = *delivery->url ? delivery->url : delivery->settings[SETTING_WHERE];
+    Arrival arrival = ARRIVED;
+    for (unsigned part = 0; arrival == ARRIVED && webhook_write(&delivery->alert, url, delivery->settings[SETTING_FORMAT], part, &delivery->request); part++)
+        arrival = send_request(delivery, url, answer);
+    return arrival;
 }
 
-static bool exchange(HINTERNET request, const Text *body, DWORD *status)
+Arrival delivery_beat(Delivery *delivery, Text *answer)
 {
-    /* A redirect would hand the alert, and a challenge the computer's account, to another party. */
-    DWORD off =
-        WINHTTP_DISABLE_REDIRECTS | WINHTTP_DISABLE_COOKIES | WINHTTP_DISABLE_AUTHENTICATION;
-    DWORD size = sizeof *status;
-    return WinHttpSetOption(request, WINHTTP_OPTION_DISABLE_FEATURE, &off, sizeof off) &&
-           WinHttpSendRequest(request, L"Content-Type: application/json", (DWORD)-1, body->data,
-                              (DWORD)body->size, (DWORD)body->size, 0) &&
-           WinHttpReceiveResponse(request, NULL) &&
-           WinHttpQueryHeaders(request, WINHTTP_QUERY_STATUS_CODE | WINHTTP_QUERY_FLAG_NUMBER, NULL,
-                               status, &size, NULL);
-}
-
-/* Returns a Win32 error code. */
-static DWORD post(const char *url, const Text *body, DWORD *status)
-{
-    const Wide whole = wide(url);
-    Wide host, path;
-    URL_COMPONENTS parts = {.dwStructSize = sizeof parts,
-                            .lpszHostName = host.text,
-                            .dwHostNameLength = PATH_SIZE,
-                            .lpszUrlPath = path.text, /* with the query, which has no buffer */
-                            .dwUrlPathLength = PATH_SIZE};
-    if (!WinHttpCrackUrl(whole.text, 0, 0, &parts))
-        return GetLastError();
-    /* A signed URL must arrive as it was written. */
-    const DWORD flags = WINHTTP_FLAG_ESCAPE_DISABLE | WINHTTP_FLAG_ESCAPE_DISABLE_QUERY |
-                        (parts.nScheme == INTERNET_SCHEME_HTTPS ? WINHTTP_FLAG_SECURE : 0);
-    HINTERNET session =
-        WinHttpOpen(L"BackPressure", WINHTTP_ACCESS_TYPE_DEFAULT_PROXY, NULL, NULL, 0);
-    const bool is_open =
-        session && WinHttpSetTimeouts(session, DELIVERY_TIMEOUT_MS, DELIVERY_TIMEOUT_MS,
-                                      DELIVERY_TIMEOUT_MS, DELIVERY_TIMEOUT_MS);
-    HINTERNET server = is_open ? WinHttpConnect(session, host.text, parts.nPort, 0) : NULL;
-    HINTERNET request =
-        server ? WinHttpOpenRequest(server, L"POST", path.text, NULL, NULL, NULL, flags) : NULL;
-    const bool is_ready =
-        request && (!(flags & WINHTTP_FLAG_SECURE) || decline_client_certificate(request));
-    const DWORD error = is_ready && exchange(request, body, status) ? 0 : GetLastError();
-    if (request)
-        WinHttpCloseHandle(request);
-    if (server)
-        WinHttpCloseHandle(server);
-    if (session)
-        WinHttpCloseHandle(session);
-    return error;
-}
-
-DeliveryResult delivery_post(Delivery *delivery, Text *answer)
-{
-    Text body = TEXT_ON(delivery->body);
-    DWORD status = 0;
-    webhook_write_body(&delivery->alert, delivery->url, &body);
-    const DWORD error = post(delivery->url, &body, &status);
-    /* Only the code: a server's own words often repeat the URL. */
-    if (error == 0)
-        text_format(answer, "HTTP %lu%s", status,
-                    status / 100 == 3 ? ", a redirect, which is not followed" : "");
-    else
-        add_failure(error, answer);
-    return status / 100 == 2 ? DELIVERY_DONE : DELIVERY_FAILED;
+    heartbeat_write(&delivery->alert, delivery->settings[SETTING_WHERE], &delivery->request);
+    return send_request(delivery, delivery->settings[SETTING_WHERE], answer);
 }

@@ -1,147 +1,142 @@
 #include "service/mailer/win32/mailer.h"
 
-#include <winsock2.h>
-
 #include "config/win32/system.h"
 
 #include <string.h>
-#include <ws2tcpip.h>
 
-enum { COMMAND_MOST = 512, QUIT_MS = 2000 };
+enum { QUIT_MS = 2000 };
 
-/* `error` is 0 if Windows reported none. */
-static bool fail(Mailer *mailer, const char *what, int error)
+static bool fail(Mailer *mailer, const char *what, const char *detail)
 {
     Text failure = TEXT_ON(mailer->failure);
-    text_add(&failure, what);
-    if (error != 0) {
-        text_add(&failure, ": ");
-        text_add_error(&failure, (DWORD)error);
-    }
+    text_format(&failure, "%s%s", what, *detail ? ": " : "");
+    text_add_line(&failure, span_trim(span_of(detail)), CURL_ERROR_SIZE);
     return false;
 }
 
-typedef enum { TO_READ, TO_WRITE } Readiness;
-
-/* Returns a Winsock error code, or 0 once the socket is ready. */
-static int await(SOCKET socket, Readiness wanted, uint64_t deadline)
+static bool fail_with(Mailer *mailer, CURLcode result)
 {
-    const uint64_t left = excess_u64(deadline, GetTickCount64());
+    static const struct {
+        CURLcode result;
+        const char *words;
+    } known[] = {
+        {CURLE_COULDNT_RESOLVE_HOST, "cannot find the host"},
+        {CURLE_COULDNT_CONNECT, "cannot connect"},
+        {CURLE_OPERATION_TIMEDOUT, "no reply came in time"},
+        {CURLE_RECV_ERROR, "the server hung up, or the connection broke"},
+        {CURLE_WEIRD_SERVER_REPLY, "the server does not speak SMTP"},
+        {CURLE_USE_SSL_FAILED, "the server offers no TLS, which a login or a CA file needs"},
+        {CURLE_PEER_FAILED_VERIFICATION, "the server's certificate is not trusted, or has another name"},
+        {CURLE_SSL_CACERT_BADFILE, "the CA file cannot be read"},
+    };
+    mailer->result = result;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i].result == result)
+            return fail(mailer, known[i].words, mailer->detail);
+    return fail(mailer, curl_easy_strerror(result), mailer->detail);
+}
+
+static MailerReplyState take_reply(Mailer *mailer, Span input)
+{
+    const MailerReplyState state = mailer_reply_read(&mailer->partial, &input);
+    if (state == MAILER_REPLY_WHOLE)
+        mailer->reply = mailer->partial;
+    if (state != MAILER_REPLY_PARTIAL)
+        mailer->partial = (MailerReply){0};
+    if (state == MAILER_REPLY_WHOLE && mailer->on_reply)
+        mailer->on_reply(mailer);
+    return state;
+}
+
+/* libcurl gives only a reply's code. Its trace has the server's words, and what they answer. */
+static int on_trace(CURL *curl, curl_infotype kind, char *data, size_t size, void *context)
+{
+    Mailer *mailer = context;
+    Span line = {data, size};
+    (void)curl;
+    if (kind == CURLINFO_HEADER_IN && !span_is(span_of(mailer->command), "QUIT")) {
+        take_reply(mailer, line);
+    } else if (kind == CURLINFO_HEADER_OUT) {
+        Text command = TEXT_ON(mailer->command);
+        mailer->is_logging_in = span_starts(line, "AUTH ") || (mailer->is_logging_in && !span_starts(line, "MAIL "));
+        text_add_span(&command, span_cut(&line, "\r\n"));
+    }
+    return 0;
+}
+
+/* The URL's path is the name for EHLO. Many servers refuse one with no dot, as a computer outside a domain has. */
+static void add_url(const MailerServer *server, MailerTls tls, Text *url)
+{
+    Wide computer;
+    DWORD size = PATH_SIZE;
+    const bool is_v6 = strchr(server->host, ':');
+    text_format(url, "%s://%s%s%s:%u/", tls != TLS_NEVER && server->port == MAILER_IMPLICIT_TLS_PORT ? "smtps" : "smtp", is_v6 ? "[" : "", server->host,
+                is_v6 ? "]" : "", server->port);
+    const bool has_name = GetComputerNameExW(ComputerNameDnsFullyQualified, computer.text, &size) && size > 0;
+    text_add_wide(url, has_name ? computer.text : L"localhost");
+    text_add(url, has_name && wcschr(computer.text, L'.') ? "" : ".localdomain");
+}
+
+bool mailer_prepare(Mailer *mailer, const MailerServer *server, MailerTls tls, uint64_t timeout_ms)
+{
+    static const long uses[] = {[TLS_NEVER] = CURLUSESSL_NONE, [TLS_IF_OFFERED] = CURLUSESSL_TRY, [TLS_VERIFIED] = CURLUSESSL_ALL};
+    char buffer[PATH_SIZE];
+    Text url = TEXT_ON(buffer);
+    add_url(server, tls, &url);
+    *mailer = (Mailer){.curl = curl_easy_init(), .deadline = GetTickCount64() + timeout_ms};
+    CURL *curl = mailer->curl;
+    /* A private CA often has no revocation list. */
+    const bool is_ready = curl && !curl_easy_setopt(curl, CURLOPT_URL, url.data) && !curl_easy_setopt(curl, CURLOPT_USE_SSL, uses[tls]) &&
+                          !curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, tls == TLS_VERIFIED ? 1L : 0L) &&
+                          !curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, tls == TLS_VERIFIED ? 2L : 0L) &&
+                          !curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT) &&
+                          !curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)timeout_ms) && !curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, mailer->detail) &&
+                          !curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, on_trace) && !curl_easy_setopt(curl, CURLOPT_DEBUGDATA, mailer) &&
+                          !curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
+    fail_with(mailer, CURLE_OUT_OF_MEMORY);
+    return is_ready;
+}
+
+bool mailer_perform(Mailer *mailer)
+{
+    *mailer->failure = '\0';
+    mailer->result = curl_easy_perform(mailer->curl);
+    return mailer->result == CURLE_OK || fail_with(mailer, mailer->result);
+}
+
+bool mailer_open(Mailer *mailer)
+{
+    mailer->is_open = !curl_easy_setopt(mailer->curl, CURLOPT_CONNECT_ONLY, 1L) && mailer_perform(mailer);
+    return mailer->is_open;
+}
+
+static CURLcode await_input(const Mailer *mailer)
+{
+    curl_socket_t socket;
+    const CURLcode result = curl_easy_getinfo(mailer->curl, CURLINFO_ACTIVESOCKET, &socket);
+    const uint64_t left = excess_u64(mailer->deadline, GetTickCount64());
     TIMEVAL wait = {(long)(left / SECOND), (long)(left % SECOND * 1000)};
-    fd_set ready = {1, {socket}};
-    fd_set failed = ready; /* where Winsock reports a connection that could not be made */
-    const int count = left == 0           ? 0
-                      : wanted == TO_READ ? select(0, &ready, NULL, NULL, &wait)
-                                          : select(0, NULL, &ready, &failed, &wait);
-    if (count <= 0)
-        return count == 0 ? WSAETIMEDOUT : WSAGetLastError();
-    int error = 0;
-    int size = sizeof error;
-    if (wanted == TO_WRITE && failed.fd_count > 0)
-        getsockopt(socket, SOL_SOCKET, SO_ERROR, (char *)&error, &size);
-    return error;
-}
-
-/* Returns a Winsock error code. */
-static int connect_to(Mailer *mailer, const ADDRINFOW *address, uint64_t deadline)
-{
-    const SOCKET attempt = socket(address->ai_family, SOCK_STREAM, IPPROTO_TCP);
-    if (attempt == INVALID_SOCKET)
-        return WSAGetLastError();
-    u_long never_block = 1;
-    int error = 0;
-    if (ioctlsocket(attempt, (long)FIONBIO, &never_block) != 0 ||
-        connect(attempt, address->ai_addr, (int)address->ai_addrlen) != 0)
-        error = WSAGetLastError();
-    if (error == WSAEWOULDBLOCK)
-        error = await(attempt, TO_WRITE, deadline);
-    if (error == 0)
-        mailer->socket = attempt;
-    else
-        closesocket(attempt);
-    return error;
-}
-
-static bool connect_by_name(Mailer *mailer, const MailerServer *server)
-{
-    char digits[8];
-    Text port = TEXT_ON(digits);
-    text_format(&port, "%u", server->port);
-    const ADDRINFOW hints = {.ai_socktype = SOCK_STREAM};
-    ADDRINFOW *found;
-    int error = GetAddrInfoW(wide(server->host).text, wide(port.data).text, &hints, &found);
-    if (error != 0)
-        return fail(mailer, "cannot find the host", error);
-    for (const ADDRINFOW *at = found; at && mailer->socket == INVALID_SOCKET; at = at->ai_next) {
-        /* An address that stays silent must leave time for the next. */
-        const uint64_t left = excess_u64(mailer->deadline, GetTickCount64());
-        error = connect_to(mailer, at, mailer->deadline - (at->ai_next ? left / 2 : 0));
-    }
-    FreeAddrInfoW(found);
-    return error == 0 || fail(mailer, "cannot connect", error);
-}
-
-static bool receive(Mailer *mailer)
-{
-    for (;;) {
-        int error = await(mailer->socket, TO_READ, mailer->deadline);
-        if (error != 0)
-            return fail(mailer, "no reply came", error);
-        const int size = recv(mailer->socket, mailer->input, sizeof mailer->input, 0);
-        if (size == 0)
-            return fail(mailer, "the server hung up", 0);
-        if (size > 0) {
-            mailer->unread = (Span){mailer->input, (size_t)size};
-            return true;
-        }
-        error = WSAGetLastError();
-        if (error != WSAEWOULDBLOCK)
-            return fail(mailer, "the connection broke", error);
-    }
+    return result ? result : select(0, &(fd_set){1, {socket}}, NULL, NULL, &wait) > 0 ? CURLE_OK : CURLE_OPERATION_TIMEDOUT;
 }
 
 static bool read_reply(Mailer *mailer)
 {
-    mailer->reply = (MailerReply){0};
-    MailerReplyState state;
-    while ((state = mailer_reply_read(&mailer->reply, &mailer->unread)) == MAILER_REPLY_PARTIAL)
-        if (!receive(mailer))
-            return false;
-    return state == MAILER_REPLY_WHOLE || fail(mailer, "the server does not speak SMTP", 0);
-}
-
-bool mailer_open(Mailer *mailer, const MailerServer *server, uint64_t timeout_ms)
-{
-    *mailer = (Mailer){
-        .socket = INVALID_SOCKET, .deadline = GetTickCount64() + timeout_ms, .unread = span_of("")};
-    WSADATA winsock;
-    const int error = WSAStartup(MAKEWORD(2, 2), &winsock);
-    mailer->has_winsock = error == 0;
-    if (error != 0)
-        return fail(mailer, "cannot start Winsock", error);
-    return connect_by_name(mailer, server) && read_reply(mailer);
-}
-
-bool mailer_send(Mailer *mailer, Span bytes)
-{
-    while (bytes.size > 0) {
-        int error = await(mailer->socket, TO_WRITE, mailer->deadline);
-        const int sent =
-            error == 0 ? send(mailer->socket, bytes.data, (int)min_u64(bytes.size, 64 * KB), 0) : 0;
-        if (sent < 0)
-            error = WSAGetLastError();
-        else
-            bytes = span_skip(bytes, (size_t)sent);
-        if (error != 0 && error != WSAEWOULDBLOCK)
-            return fail(mailer, "cannot send", error);
+    MailerReplyState state = MAILER_REPLY_PARTIAL;
+    while (state == MAILER_REPLY_PARTIAL) {
+        char input[512];
+        size_t size = 0;
+        CURLcode result = GetTickCount64() < mailer->deadline ? curl_easy_recv(mailer->curl, input, sizeof input, &size) : CURLE_OPERATION_TIMEDOUT;
+        result = result == CURLE_AGAIN ? await_input(mailer) : result || size > 0 ? result : CURLE_RECV_ERROR;
+        if (result)
+            return fail_with(mailer, result);
+        state = take_reply(mailer, (Span){input, size});
     }
-    return true;
+    return state == MAILER_REPLY_WHOLE || fail_with(mailer, CURLE_WEIRD_SERVER_REPLY);
 }
 
 bool mailer_ask(Mailer *mailer, const char *format, ...)
 {
-    char buffer[COMMAND_MOST + 1];
-    Text line = TEXT_ON(buffer);
+    Text line = TEXT_ON(mailer->command);
     va_list arguments;
     va_start(arguments, format);
     text_vformat(&line, format, arguments);
@@ -149,37 +144,19 @@ bool mailer_ask(Mailer *mailer, const char *format, ...)
     const bool has_break = strpbrk(line.data, "\r\n") != NULL;
     text_add(&line, "\r\n");
     if (has_break || line.cut)
-        return fail(mailer, "a command is too long, or has a line break", 0);
-    return mailer_send(mailer, span_of(line.data)) && read_reply(mailer);
-}
-
-bool mailer_hello(Mailer *mailer)
-{
-    Wide computer;
-    DWORD size = PATH_SIZE;
-    char buffer[256];
-    Text name = TEXT_ON(buffer);
-    if (GetComputerNameExW(ComputerNameDnsFullyQualified, computer.text, &size))
-        text_add_wide(&name, computer.text);
-    /* Many servers refuse a name with no dot, as a computer outside a domain has. */
-    if (!span_has(span_of(name.data), '.'))
-        text_add(&name, name.size > 0 ? ".localdomain" : "localhost.localdomain");
-    if (!mailer_ask(mailer, "EHLO %s", name.data))
-        return false;
-    const bool is_unknown = mailer->reply.code == 500 || mailer->reply.code == 502;
-    return !is_unknown || mailer_ask(mailer, "HELO %s", name.data);
+        return fail(mailer, "a command is too long, or has a line break", "");
+    /* The server has answered all before this line, so the socket has room for it. */
+    size_t sent = 0;
+    const CURLcode result = curl_easy_send(mailer->curl, line.data, line.size, &sent);
+    return result || sent < line.size ? fail_with(mailer, result ? result : CURLE_SEND_ERROR) : read_reply(mailer);
 }
 
 void mailer_close(Mailer *mailer)
 {
-    if (mailer->socket != INVALID_SOCKET) {
-        mailer->deadline = min_u64(mailer->deadline, GetTickCount64() + QUIT_MS);
-        if (!mailer->failure[0] && mailer->reply.code / 100 != 3 && mailer->reply.code != 421)
-            mailer_ask(mailer, "QUIT");
-        closesocket(mailer->socket);
-        mailer->socket = INVALID_SOCKET;
-    }
-    if (mailer->has_winsock)
-        WSACleanup();
-    mailer->has_winsock = false;
+    mailer->deadline = min_u64(mailer->deadline, GetTickCount64() + QUIT_MS);
+    if (mailer->is_open && !*mailer->failure && mailer->reply.code / 100 != 3 && mailer->reply.code != 421)
+        mailer_ask(mailer, "QUIT");
+    mailer->is_open = false;
+    curl_easy_cleanup(mailer->curl);
+    mailer->curl = NULL;
 }

@@ -3,7 +3,7 @@
 #include "config/base/path.h"
 #include "config/win32/system.h"
 #include "monitor/probes/rights.h"
-#include "service/setup/win32/service_sid.h"
+#include "config/installation.h"
 
 #include <aclapi.h>
 #include <sddl.h>

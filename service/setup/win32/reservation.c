@@ -4,7 +4,7 @@
 #include "service/setup/win32/reservation.h"
 
 #include "config/base/text.h"
-#include "service/setup/win32/service_sid.h"
+#include "config/installation.h"
 
 #include <http.h>
 #include <wchar.h>

@@ -168,7 +168,7 @@ function Set-BackPressureSetting {
         $options = @{ pipe = $Pipe }
         if ($Config) { $options.config = $PSCmdlet.GetUnresolvedProviderPathFromPSPath($Config) }
         $words = @('set') + $pairs
-        if (-not $PSCmdlet.ShouldProcess($(if ($Config) { $options.config } else { 'BackPressure' }), "Set $pairs")) {
+        if (-not $PSCmdlet.ShouldProcess($(if ($Config) { $options.config } else { 'BackPressure' }), "Set $(Hide-Secret $pairs)")) {
             if (-not $WhatIfPreference) { return }
             $words += '--dry-run'
         }

@@ -9,6 +9,13 @@ function ConvertTo-CommandLine([string[]]$Words) {
     @(foreach ($word in $Words) { '"' + ($word -replace '(\\*)"', '$1$1\"' -replace '(\\+)\z', '$1$1') + '"' }) -join ' '
 }
 
+# For -WhatIf and -Verbose, whose lines end up in transcripts.
+function Hide-Secret([string[]]$Words) {
+    for ($i = 0; $i -lt $Words.Count; $i++) {
+        if ($i -gt 0 -and $Words[$i - 1] -match '^Alert(Webhook\d?|MailPassword|Heartbeat)\z') { '(secret)' } else { $Words[$i] }
+    }
+}
+
 function New-Failure([string]$Id, [Management.Automation.ErrorCategory]$Category, [string]$Message, $Target) {
     [Management.Automation.ErrorRecord]::new([InvalidOperationException]::new($Message), $Id, $Category, $Target)
 }
@@ -19,7 +26,7 @@ function Invoke-Program([string[]]$Words) {
     $start.CreateNoWindow = $true
     $start.RedirectStandardOutput = $start.RedirectStandardError = $true
     $start.StandardOutputEncoding = $start.StandardErrorEncoding = [Text.Encoding]::UTF8
-    Write-Verbose "bpctl $($start.Arguments)"
+    Write-Verbose "bpctl $(ConvertTo-CommandLine (Hide-Secret $Words))"
     $process = [Diagnostics.Process]::Start($start)
     try {
         # Both are read at once, or bpctl could wait for ever on the one that is full.

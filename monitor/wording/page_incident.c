@@ -1,0 +1,145 @@
+/* The top of the report on one incident, and what a report for outsiders leaves out. */
+#include "monitor/wording/page_parts.h"
+
+#include <string.h>
+
+static const char *const headlines[FLOW_COUNT] = {
+    [FLOW_OPEN] = "A resource ran short, and no mail was refused",
+    [FLOW_DELAYED] = "Mail was delayed",
+    [FLOW_SOME_REFUSED] = "Some senders were turned away",
+    [FLOW_EXCHANGE_MEDIUM] = "Exchange reported back pressure",
+    [FLOW_INTERNET_REFUSED] = "Mail from the Internet was refused",
+    [FLOW_EXCHANGE_HIGH] = "Exchange reported high back pressure",
+    [FLOW_ALL_REFUSED] = "All mail was refused",
+    [FLOW_EXCHANGE_STOPPED] = "Exchange took no mail",
+    [FLOW_BLOCKED] = "No mail could pass"};
+
+const char *page_incident_headline(const Page *page)
+{
+    return headlines[page->incident->episode.worst];
+}
+
+/* Takes the next "PATH (SIZE)" of a census's sentence. Deeper folders are often named for users. */
+static void add_shared_grower(const char *grower, const char *end, Text *html)
+{
+    const char *size = end;
+    while (size > grower && strchr("0123456789. KMGTB", size[-1]))
+        size--;
+    const bool has_size = size > grower + 1 && size[-1] == '(' && is_digit(*size);
+    Span path = {grower, (size_t)((has_size ? size - 2 : end) - grower)};
+    if (span_starts(span_skip(path, 1), ":\\")) {
+        path = span_skip(path, 3);
+        page_add_span(html, (Span){grower, 3 + span_cut(&path, "\\").size});
+    } else {
+        text_add(html, "another folder");
+    }
+    if (has_size)
+        text_format(html, " (%.*s)", (int)(end - size), size);
+}
+
+void page_add_growth(const Page *page, const char *sentence, Text *html)
+{
+    if (!page->is_shared) {
+        page_add_text(html, sentence);
+        return;
+    }
+    /* No path has a colon and a space, so the list is what follows the last. */
+    const char *list = NULL;
+    for (const char *at = sentence; (at = strstr(at, ": ")) != NULL; at++)
+        list = at + strlen(": ");
+    for (const char *end, *at = list; at && (end = strstr(at, "B)")) != NULL; at = end + strspn(end, "),. ")) {
+        text_add(html, at == list ? "The most grew under " : ", ");
+        add_shared_grower(at, end + 1, html);
+        text_add(html, strstr(end + 1, "B)") ? "" : ".");
+        end++;
+    }
+}
+
+void page_add_note(const Page *page, const PageChange *change, Text *html)
+{
+    /* Any other note may name an account, an address, a path or a setting. */
+    const bool is_harmless = change->kind == ENTRY_FORECAST || change->kind == ENTRY_CLEAN || change->kind == ENTRY_EXCHANGE;
+    if (change->kind == ENTRY_GROWTH)
+        page_add_growth(page, change->note, html);
+    else if (!page->is_shared || is_harmless)
+        page_add_text(html, change->note);
+}
+
+/* Lists the changes of those kinds, which end with ENTRY_NONE. Returns how many there were. */
+static size_t list_changes(const Page *page, const EntryKind *kinds, uint64_t from, uint64_t to, Text *html)
+{
+    const PageWeek *week = page->week;
+    size_t listed = 0;
+    for (size_t i = excess_u64(week->change_count, PAGE_CHANGES); i < week->change_count; i++) {
+        const PageChange *change = &week->changes[i % PAGE_CHANGES];
+        const EntryKind *kind = kinds;
+        while (*kind != ENTRY_NONE && *kind != change->kind)
+            kind++;
+        if (*kind == ENTRY_NONE || change->time < from || change->time > to)
+            continue;
+        text_format(html, "<li>%s: %s. ", page_time(page, change->time, TIME_SHORT).text, entry_kinds[change->kind].title);
+        page_add_note(page, change, html);
+        listed++;
+    }
+    return listed;
+}
+
+static void write_warning(const Page *page, Text *html)
+{
+    const Incident *incident = page->incident;
+    text_add(html, "<div><h3>The warning</h3><ul>");
+    if (incident->warned == 0)
+        text_add(html, "<li>No early warning was recorded.");
+    else
+        text_format(html, "<li>It came %s before.", duration_phrase(excess_u64(incident->episode.began, incident->warned) / SECOND * SECOND).text);
+    list_changes(page, (const EntryKind[]){ENTRY_FORECAST, ENTRY_NONE}, incident_start(incident), incident->episode.began, html);
+    text_add(html, "</ul></div>");
+}
+
+static void write_cause(const Page *page, Text *html)
+{
+    const Episode *episode = &page->incident->episode;
+    text_format(html, "<div><h3>The cause</h3><ul><li>The level reached %s: ", level_names[episode->peak]);
+    page_add_causes(episode, html);
+    text_add(html, *episode->grew ? "<li>" : "");
+    page_add_growth(page, episode->grew, html);
+    list_changes(page, (const EntryKind[]){ENTRY_FAULT, ENTRY_CRASH, ENTRY_EXCHANGE, ENTRY_NONE}, episode->began, episode->ended, html);
+    text_add(html, "</ul></div>");
+}
+
+static void write_actions(const Page *page, Text *html)
+{
+    static const EntryKind actions[] = {ENTRY_CLEAN, ENTRY_OVERRIDE, ENTRY_OVERRIDE_END, ENTRY_CONFIG, ENTRY_MOVED, ENTRY_STOP, ENTRY_START, ENTRY_NONE};
+    const Incident *incident = page->incident;
+    text_add(html, "<div><h3>What was done</h3><ul>");
+    /* A pass is recorded when it ends, which is after the level has fallen. */
+    if (list_changes(page, actions, incident->warned > 0 ? incident->warned : incident->episode.began, incident_end(incident), html) == 0)
+        text_add(html, "<li>No cleaning, override or change of settings was recorded.");
+    text_add(html, "</ul></div>");
+}
+
+static void write_toll(const Page *page, Text *html)
+{
+    const Episode *episode = &page->incident->episode;
+    text_add(html, "<div><h3>What senders met</h3><ul><li>");
+    text_add(html, episode->worst == FLOW_OPEN ? "No mail was refused or delayed." : "");
+    page_add_toll(&episode->toll, html);
+    if (episode->toll.refused_ms > 0)
+        text_add(html, "<li>A sending server that is turned away keeps its mail, and tries again.");
+    text_add(html, "</ul></div>");
+}
+
+void page_write_incident(const Page *page, Text *html)
+{
+    const Episode *episode = &page->incident->episode;
+    text_format(html, "<section class='verdict %s'><h1><i></i>%s</h1><p>From %s ", episode->toll.refused_ms > 0 ? "bad" : "warn",
+                page_incident_headline(page), page_time(page, episode->began, TIME_FULL).text);
+    text_format(html, page->incident->is_open ? "and not over at the last record, %s.</p>" : "until %s.</p>",
+                page_time(page, episode->ended, TIME_FULL).text);
+    text_add(html, "<div class=advice>");
+    write_warning(page, html);
+    write_cause(page, html);
+    write_actions(page, html);
+    write_toll(page, html);
+    text_add(html, "</div></section>\n");
+}

@@ -1,0 +1,73 @@
+#include "service/alerts/news_file.h"
+
+#include <inttypes.h>
+
+/* After a start it takes a while to find some things again: the forecast relearns, and a fault shows
+   at the next try. For `held_ms` their absence is no recovery. */
+static const struct {
+    const char *name;
+    unsigned highest;
+    uint64_t held_ms;
+} kinds[TOPIC_KIND_COUNT] = {
+    [TOPIC_SERVICE] = {"service", SERVICE_CRASHED, 0},
+    [TOPIC_OVERRIDE] = {"override", 1, 0},
+    [TOPIC_RESCUE] = {"clean", 1, 0},
+    [TOPIC_GROWTH] = {"growth", 1, 0},
+    [TOPIC_RESOURCE] = {"resource", GRADE_HIGH, 0},
+    [TOPIC_LEVEL] = {"level", LEVEL_HIGH, 0},
+    [TOPIC_FLOW] = {"mail", FLOW_COUNT - 1, 0},
+    [TOPIC_CONNECTION] = {"connection", 1, 0},
+    [TOPIC_READING] = {"reading", 1, MINUTE},
+    [TOPIC_FAULT] = {"fault", 1, 2 * MINUTE},
+    [TOPIC_CONFIG] = {"config", 1, 0},
+    [TOPIC_MONITORING] = {"monitoring", 1, 0},
+};
+
+static uint64_t held_ms(const Topic *topic)
+{
+    if (topic->kind == TOPIC_RESOURCE && topic->grade == GRADE_NEAR)
+        return 10 * MINUTE;
+    if (topic->kind == TOPIC_FLOW && topic->grade != FLOW_INTERNET_REFUSED && topic->grade != FLOW_ALL_REFUSED)
+        return 30 * SECOND;
+    return kinds[topic->kind].held_ms;
+}
+
+void news_write(const News *news, const char *receiver, Text *lines)
+{
+    for (const Topic *it = news->topics; it < news->topics + news->count; it++)
+        if (it->changes > 0 || (it->grade > 0 && !topic_is_momentary(it)))
+            text_format(lines, "%s\t%s\t%s\t%u\t%u\t%u\t%" PRIu64 "\r\n", receiver, kinds[it->kind].name, it->name, it->grade, it->told,
+                        it->worst, it->changes);
+}
+
+static void read_topic(News *news, Span line, uint64_t now)
+{
+    const Span kind_name = span_cut(&line, "\t");
+    TopicKind kind = 0;
+    while (kind < TOPIC_KIND_COUNT && !span_is(kind_name, kinds[kind].name))
+        kind++;
+    char buffer[RESOURCE_NAME_SIZE];
+    Text name = TEXT_ON(buffer);
+    text_add_excerpt(&name, span_cut(&line, "\t"));
+    uint64_t grades[3], changes;
+    for (size_t i = 0; i < COUNT_OF(grades); i++)
+        if (kind == TOPIC_KIND_COUNT || !span_to_number(span_cut(&line, "\t"), &grades[i]) || grades[i] > kinds[kind].highest)
+            return;
+    Topic *topic = span_to_number(span_trim(line), &changes) ? news_topic(news, kind, name.data) : NULL;
+    if (!topic)
+        return;
+    topic->grade = (unsigned)grades[0];
+    topic->told = (unsigned)grades[1];
+    topic->worst = (unsigned)grades[2];
+    topic->changes = min_u64(changes, UINT32_MAX);
+    topic->held_until = now + held_ms(topic);
+}
+
+void news_read(News *news, const char *receiver, Span lines, uint64_t now)
+{
+    while (lines.size > 0) {
+        Span line = span_cut(&lines, "\n");
+        if (span_is(span_cut(&line, "\t"), receiver))
+            read_topic(news, line, now);
+    }
+}

@@ -1,0 +1,8 @@
+/* What receivers have not been told, as lines of state\alerts.txt. docs/alerts.md gives the format. */
+#pragma once
+
+#include "service/alerts/news.h"
+
+void news_write(const News *news, const char *receiver, Text *lines);
+/* Takes that receiver's topics into empty news. A line that is damaged is left out. */
+void news_read(News *news, const char *receiver, Span lines, uint64_t now);

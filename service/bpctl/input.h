@@ -1,0 +1,9 @@
+/* Standard input. */
+#pragma once
+
+#include "config/base/text.h"
+
+typedef enum { INPUT_SHOWN, INPUT_HIDDEN } InputEcho;
+
+/* Adds the next line, without its ending. The prompt is shown only on a console. */
+void input_read_line(const char *prompt, InputEcho echo, Text *line);

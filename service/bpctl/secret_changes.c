@@ -1,0 +1,61 @@
+#include "service/bpctl/secret_changes.h"
+
+#include "service/alerts/webhook.h"
+#include "service/bpctl/input.h"
+
+#include <string.h>
+
+static const char *fault_of(Key key, Span given, Text *value)
+{
+    if (given.size == 0)
+        return NULL;
+    if (key_table[key].type == TYPE_SECRET_URL)
+        return webhook_read_url(given, value);
+    for (size_t i = 0; i < given.size; i++)
+        if (is_control(given.data[i]))
+            return "has a line end or a control character";
+    text_add_span(value, given);
+    return value->cut ? "is too long: a secret has at most 1999 bytes" : NULL;
+}
+
+static bool take_one(SecretChanges *taken, Key key, const char *given, Text *notes, Text *errors)
+{
+    const char *name = key_table[key].name;
+    char buffer[SECRET_MOST + 1], typed_buffer[2 * SECRET_MOST];
+    Text value = TEXT_ON(buffer), typed = TEXT_ON(typed_buffer);
+    const bool is_typed = given && strcmp(given, "-") == 0;
+    if (is_typed)
+        input_read_line(name, INPUT_HIDDEN, &typed);
+    const char *fault = is_typed && typed.size == 0 ? "was not given on standard input"
+                                                    : fault_of(key, span_of(is_typed ? typed.data : given ? given : ""), &value);
+    if (fault) {
+        text_format(errors, "the value of %s %s\n", name, fault);
+        return false;
+    }
+    const Span old = secrets_find(&taken->secrets, key);
+    taken->count++;
+    if (old.size == value.size && memcmp(old.data, value.data, old.size) == 0)
+        return true;
+    secrets_put(&taken->secrets, key, span_of(value.data));
+    taken->differs = true;
+    text_format(notes, "%s: %s the store of secrets, which bpctl undo leaves alone.\n", name, value.size > 0 ? "put in" : "taken out of");
+    return true;
+}
+
+bool secret_changes_take(SecretChanges *taken, const char *config_path, ConfigChange *changes, size_t *count, Text *notes, Text *errors)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        const Key key = key_find(span_trim(span_of(changes[i].key)));
+        if (!key_is_secret(&key_table[key])) {
+            changes[kept++] = changes[i];
+        } else if (taken->count == 0 && !secrets_load(config_path, &taken->secrets, errors)) {
+            text_add(errors, "\n");
+            return false;
+        } else if (!take_one(taken, key, changes[i].value, notes, errors)) {
+            return false;
+        }
+    }
+    *count = kept;
+    return true;
+}

@@ -1,0 +1,22 @@
+/* The values of the keys of TYPE_SECRET. They are kept beside the config, in a file that is closed
+   to all but administrators and the service. docs/alerts.md gives the format. */
+#pragma once
+
+#include "config/win32/system.h"
+
+enum { SECRET_MOST = 1999 };
+
+typedef struct {
+    char lines[16 * 1024]; /* NAME=VALUE, each ended by a line feed */
+} Secrets;
+
+/* Empty if the key has none. */
+Span secrets_find(const Secrets *secrets, Key key);
+/* An empty value removes the key's. A value is one line of at most SECRET_MOST bytes. */
+void secrets_put(Secrets *secrets, Key key, Span value);
+
+/* Each of these blocks, and on a failure adds the file and the cause to `why`. */
+
+/* A config with no store has no secrets. A failure leaves `secrets` as it was. */
+bool secrets_load(const char *config_path, Secrets *secrets, Text *why);
+bool secrets_save(const char *config_path, const Secrets *secrets, Text *why);
