@@ -18,8 +18,10 @@ static const KeyInfo disk_fields[DISK_FIELD_COUNT] = {
 
 static const KeyInfo clean_fields[CLEAN_FIELD_COUNT] = {
     {".Keep", TYPE_AGE, "", DAY, 36500 * DAY, "files older than this go each day"},
-    {".KeepAtLeast", TYPE_AGE, "", DAY, 36500 * DAY, "when their volume is short, files older than this go too"},
-    {".MoveTo", TYPE_PATH, "", 0, 0, "a folder on another volume to move them to; unset, they are deleted"},
+    {".KeepAtLeast", TYPE_AGE, "", DAY, 36500 * DAY,
+     "when their volume is short, files older than this go too"},
+    {".MoveTo", TYPE_PATH, "", 0, 0,
+     "a folder on another volume to move them to; unset, they are deleted"},
     {".Path", TYPE_PATH, "", 0, 0, "the folder of a rule of your own"},
     {".Pattern", TYPE_LIST, "", 0, 0, "the names that a rule of your own removes, such as *.log"},
 };
@@ -44,8 +46,10 @@ typedef struct {
 
 static const FamilyInfo families[FAMILY_COUNT] = {
     [FAMILY_DISK] = {"Disk.", disk_fields, DISK_FIELD_COUNT, DISKS_MOST, KEY_COUNT},
-    [FAMILY_CLEAN] = {"Clean.", clean_fields, CLEAN_FIELD_COUNT, CLEANS_MOST, KEY_COUNT + DISKS_MOST *DISK_FIELD_COUNT},
-    [FAMILY_METER] = {"", meter_fields, METER_FIELD_COUNT, METERS_MOST, KEY_SLOTS - METERS_MOST *METER_FIELD_COUNT},
+    [FAMILY_CLEAN] = {"Clean.", clean_fields, CLEAN_FIELD_COUNT, CLEANS_MOST,
+                      KEY_COUNT + DISKS_MOST *DISK_FIELD_COUNT},
+    [FAMILY_METER] = {"", meter_fields, METER_FIELD_COUNT, METERS_MOST,
+                      KEY_SLOTS - METERS_MOST *METER_FIELD_COUNT},
 };
 
 static Key key_of(Family family, size_t instance, size_t field)
@@ -162,7 +166,10 @@ Key config_add_instance(Config *config, Span name, Origin where, bool *out_of_me
     else if (family == FAMILY_DISK && slot == DISKS_MOST)
         config_error(config, where, "%s: there may be 32 such disks at most", shown.data);
     else if (family == FAMILY_CLEAN && (!disk_name_is_valid(instance) || slot == CLEANS_MOST))
-        config_error(config, where, "%s: there may be 24 rules, each named by 1 to 32 letters from A to Z and digits", shown.data);
+        config_error(
+            config, where,
+            "%s: there may be 24 rules, each named by 1 to 32 letters from A to Z and digits",
+            shown.data);
     else if (slot == families[family].most || !is_one_line(instance))
         config_warning(config, where,
                        "%s is ignored: such keys may name 24 resources at most, each on one line",

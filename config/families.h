@@ -1,5 +1,6 @@
 /* Keys whose names have a part that the admin chooses, which is called an instance here:
-   Disk.NAME.Path, Clean.NAME.Keep, and Exchange 2016's METER.LowToMedium. Their numbers follow those of keys.def. */
+   Disk.NAME.Path, Clean.NAME.Keep, and Exchange 2016's METER.LowToMedium. Their numbers follow
+   those of keys.def. */
 #pragma once
 
 #include "config/config.h"

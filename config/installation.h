@@ -13,7 +13,8 @@
 /* Beside the program. Only the keeper and administrators write there. */
 #define KEEPER_FOLDER_NAME "keeper"
 /* It names every large folder, so ordinary users may not read it. */
-#define KEEPER_FOLDER_SECURITY L"O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;0x1200a9;;;" SERVICE_SID L")"
+#define KEEPER_FOLDER_SECURITY                                                                     \
+    L"O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;0x1200a9;;;" SERVICE_SID L")"
 #define PASS_FILE_NAME "last-pass.txt"
 #define KEEPER_RESERVE_NAME "reserve.bin"
 

@@ -22,7 +22,14 @@ typedef enum {
     METER_MEDIUM_TO_LOW,
     METER_FIELD_COUNT
 } MeterField;
-typedef enum { CLEAN_KEEP, CLEAN_KEEP_AT_LEAST, CLEAN_MOVE_TO, CLEAN_PATH, CLEAN_PATTERN, CLEAN_FIELD_COUNT } CleanField;
+typedef enum {
+    CLEAN_KEEP,
+    CLEAN_KEEP_AT_LEAST,
+    CLEAN_MOVE_TO,
+    CLEAN_PATH,
+    CLEAN_PATTERN,
+    CLEAN_FIELD_COUNT
+} CleanField;
 enum { CLEANS_MOST = 24, DISKS_MOST = 32, DISK_NAME_MOST = 32, METERS_MOST = 24 };
 
 /* In a config, NO_KEY is never set, and has the number 0 and the text "". */
@@ -33,7 +40,8 @@ typedef enum {
 #undef KEY
     KEY_COUNT,
     KEY_FIRST = NO_KEY + 1,
-    KEY_SLOTS = KEY_COUNT + DISKS_MOST * DISK_FIELD_COUNT + CLEANS_MOST * CLEAN_FIELD_COUNT + METERS_MOST * METER_FIELD_COUNT
+    KEY_SLOTS = KEY_COUNT + DISKS_MOST * DISK_FIELD_COUNT + CLEANS_MOST * CLEAN_FIELD_COUNT +
+                METERS_MOST * METER_FIELD_COUNT
 } Key;
 
 enum { VALUE_TEXT_MOST = 1000 };
@@ -45,7 +53,7 @@ typedef enum {
     TYPE_PERCENT_OR_0,
     TYPE_SIZE,
     TYPE_TIME,
-    TYPE_AGE, /* as 30d or as a TYPE_TIME; "" is none */
+    TYPE_AGE,       /* as 30d or as a TYPE_TIME; "" is none */
     TYPE_THRESHOLD, /* a size, or a percentage from `least` to `most` */
     TYPE_ROUNDING,
     TYPE_LOG_RESERVE,
@@ -53,7 +61,8 @@ typedef enum {
     TYPE_WEBHOOK_FORMAT,
     TYPE_TEXT,
     TYPE_TEMPLATE, /* text whose %VARIABLES% are replaced */
-    TYPE_SECRET, /* this and the next are kept in a store of their own, and are an error in a config */
+    TYPE_SECRET, /* this and the next are kept in a store of their own, and are an error in a config
+                  */
     TYPE_SECRET_URL,
     TYPE_PATH,
     TYPE_LIST,

@@ -180,7 +180,9 @@ static SetResult set(const Loader *loader, Key key, const Entry *entry)
     Text expected = TEXT_ON(buffer);
     Text path = TEXT_ON(path_buffer);
     if (key_is_secret(key_info(key)) && *entry->value) {
-        config_error(config, entry->origin, "%s is a secret, and any user can read a config; remove this line, and run: bpctl set %s -",
+        config_error(config, entry->origin,
+                     "%s is a secret, and any user can read a config; remove this line, and run: "
+                     "bpctl set %s -",
                      config->name[key], config->name[key]);
         return REJECTED;
     }

@@ -121,7 +121,8 @@ static void check_alert_webhook(Config *config)
         const Span part = span_cut(&rest, "\\/");
         if (span_is(part, "https:") || span_is(part, "http:")) {
             config_error(config, config->origin[KEY_AlertWebhookFile],
-                         "AlertWebhookFile is a URL, and any user can read a config; give the URL to: bpctl set AlertWebhook -");
+                         "AlertWebhookFile is a URL, and any user can read a config; give the URL "
+                         "to: bpctl set AlertWebhook -");
             return;
         }
     }

@@ -172,10 +172,13 @@ static const Syntax syntaxes[] = {
 #include "config/webhooks.def"
 #undef WEBHOOK
 #define WEBHOOK(name, write, hosts, paths) #name,
-                             , .words = {"Auto",
+                             ,
+                             .words =
+                                 {
+                                     "Auto",
 #include "config/webhooks.def"
 #undef WEBHOOK
-                             }},
+                                 }},
     [TYPE_PATH] = {"a path of at most 1000 bytes, without \" < > | or *", .valid = is_path},
     [TYPE_LIST] = {"names separated by commas", .valid = is_text, .is_list = true},
     [TYPE_DOMAINS] = {"domains such as example.com or *.example.com, separated by commas",
@@ -233,11 +236,13 @@ static bool parse_threshold(const KeyInfo *key, Span value, uint64_t *number, Te
            (span_ends(value, span_of("B")) && parse_size(value, number) && *number > 0);
 }
 
-static bool parse_age(const KeyInfo *key, Span value, uint64_t *number, Text *canonical, Text *expected)
+static bool parse_age(const KeyInfo *key, Span value, uint64_t *number, Text *canonical,
+                      Text *expected)
 {
     text_add(expected, "an age of a day or more, such as 30d");
     text_add_span(canonical, value);
-    return value.size == 0 || ((span_to_duration(value, number) || parse_time(value, number)) && *number >= key->least && *number <= key->most);
+    return value.size == 0 || ((span_to_duration(value, number) || parse_time(value, number)) &&
+                               *number >= key->least && *number <= key->most);
 }
 
 bool value_parse(const KeyInfo *key, Span value, uint64_t *number, Text *canonical, Text *expected)

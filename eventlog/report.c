@@ -87,10 +87,13 @@ static void add_our_lines(const Snapshot *snapshot, Text *text)
         }
     }
     const Outcome outcome = outcome_of(snapshot, snapshot->now);
-    if (!outcome.enforcers[FRONT_END_GATE].applies && (guard_is_missing(outcome.guard) || guard_only_watches(outcome.guard))) {
+    if (!outcome.enforcers[FRONT_END_GATE].applies &&
+        (guard_is_missing(outcome.guard) || guard_only_watches(outcome.guard))) {
         open_section(text, &heading);
-        text_format(text, "Nothing is enforcing these decisions: %s, so no sender is delayed or refused.\n",
- guard_is_missing(outcome.guard) ? "no mail server has asked for a day" : "it is watching only");
+        text_format(
+            text, "Nothing is enforcing these decisions: %s, so no sender is delayed or refused.\n",
+            guard_is_missing(outcome.guard) ? "no mail server has asked for a day"
+                                            : "it is watching only");
     }
 }
 

@@ -85,8 +85,8 @@ static bool for_each_entry(const char *folder, EntryCheck check, Text *problem)
    And a program that someone else put here would go on the system PATH. */
 static bool is_not_foreign(const char *folder, const char *name, DWORD attributes, Text *problem)
 {
-    static const char *const ours[] = {STATE_FOLDER_NAME, KEEPER_FOLDER_NAME, "bpkeeper.exe", "backpressure.exe", "bpctl.exe",
-                                       "bpevents.dll"};
+    static const char *const ours[] = {STATE_FOLDER_NAME,  KEEPER_FOLDER_NAME, "bpkeeper.exe",
+                                       "backpressure.exe", "bpctl.exe",        "bpevents.dll"};
     const Span span = span_of(name);
     const bool document = !(attributes & FILE_ATTRIBUTE_DIRECTORY) &&
                           !span_ends(span, span_of(".exe")) && !span_ends(span, span_of(".dll"));
@@ -139,10 +139,12 @@ bool create_keeper_folder(const char *folder, Text *problem)
     return !error || step_failed(problem, "create the keeper's folder", error);
 }
 
-static bool remove_keeper_file(const char *folder, const char *name, DWORD attributes, Text *problem)
+static bool remove_keeper_file(const char *folder, const char *name, DWORD attributes,
+                               Text *problem)
 {
     (void)attributes, (void)problem;
-    if (span_starts(span_of(name), "census-") || span_is(span_of(name), PASS_FILE_NAME) || span_is(span_of(name), KEEPER_RESERVE_NAME))
+    if (span_starts(span_of(name), "census-") || span_is(span_of(name), PASS_FILE_NAME) ||
+        span_is(span_of(name), KEEPER_RESERVE_NAME))
         DeleteFileW(wide(path_in(folder, name).text).text);
     return true;
 }
@@ -157,8 +159,10 @@ void remove_keeper_files(const char *folder)
 
 void remove_state(const char *folder)
 {
-    static const char *const names[] = {LEVEL_FILE_NAME, LAST_GOOD_FILE_NAME, VOLUMES_FILE_NAME, CONTACTS_FILE_NAME, ALERTS_FILE_NAME};
+    static const char *const names[] = {LEVEL_FILE_NAME, LAST_GOOD_FILE_NAME, VOLUMES_FILE_NAME,
+                                        CONTACTS_FILE_NAME, ALERTS_FILE_NAME};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        DeleteFileW(wide(path_in(path_in(folder, STATE_FOLDER_NAME "\\").text, names[i]).text).text);
+        DeleteFileW(
+            wide(path_in(path_in(folder, STATE_FOLDER_NAME "\\").text, names[i]).text).text);
     RemoveDirectoryW(wide(path_in(folder, STATE_FOLDER_NAME).text).text);
 }

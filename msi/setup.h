@@ -2,8 +2,8 @@
    says why in `problem`. */
 #pragma once
 
-#include "config/win32/system.h"
 #include "config/installation.h"
+#include "config/win32/system.h"
 
 typedef enum {
     PROPERTY_QUEUE_PATH,
@@ -16,7 +16,8 @@ typedef enum {
 /* Makes the config from the template, unless there is one. `values` are empty where not given.
    Adds a line to `log` for each choice of its own, and each thing that is closed to the service. */
 bool create_config(const char *folder, const Span values[PROPERTY_COUNT], Text *log, Text *problem);
-/* Copies the file beside the config, and names it there. If the result would have an error, all stays as it was. */
+/* Copies the file beside the config, and names it there. If the result would have an error, all
+ * stays as it was. */
 bool install_policy(const char *folder, Span source, Text *log, Text *problem);
 bool config_exists(const char *folder);
 void remove_config(const char *folder);
@@ -28,7 +29,8 @@ void remove_undo_copies(const char *folder);
    use the folder. */
 bool protect_folder(const char *folder, bool installed, Text *problem);
 bool create_state_folder(const char *folder, Text *problem);
-/* Deletes the state folder's files, except the traces and the journal, which outlive an uninstall. */
+/* Deletes the state folder's files, except the traces and the journal, which outlive an uninstall.
+ */
 void remove_state(const char *folder);
 
 bool create_keeper_folder(const char *folder, Text *problem);

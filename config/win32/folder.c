@@ -8,7 +8,8 @@ Wide wide_literal(const char *path)
     Text text = TEXT_ON(literal.text);
     Span rest = span_of(path);
     const bool is_share = !span_take(&rest, "\\\\?\\") && span_take(&rest, "\\\\");
-    text_format(&text, "\\\\?\\%s%.*s%s", is_share ? "UNC\\" : "", SPAN_ARGS(rest), span_ends(rest, span_of(":")) ? "\\" : "");
+    text_format(&text, "\\\\?\\%s%.*s%s", is_share ? "UNC\\" : "", SPAN_ARGS(rest),
+                span_ends(rest, span_of(":")) ? "\\" : "");
     return wide(text.cut ? "" : text.data);
 }
 
@@ -32,7 +33,8 @@ DWORD folder_list(HANDLE folder, EntryHandler *handler, void *context)
         for (const char *at = entries; at;) {
             const FILE_ID_BOTH_DIR_INFO *entry = (const void *)at;
             char buffer[3 * MAX_PATH];
-            const int size = WideCharToMultiByte(CP_UTF8, 0, entry->FileName, (int)(entry->FileNameLength / sizeof(wchar_t)),
+            const int size = WideCharToMultiByte(CP_UTF8, 0, entry->FileName,
+                                                 (int)(entry->FileNameLength / sizeof(wchar_t)),
                                                  buffer, sizeof buffer - 1, NULL, NULL);
             buffer[size] = '\0';
             const Span name = {buffer, (size_t)size};

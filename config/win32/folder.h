@@ -5,7 +5,8 @@
 
 /* An absolute path with \\?\ before it, so that Windows takes it as it is. */
 Wide wide_literal(const char *path);
-/* Adds where the handle really leads, without \\?\ or a last backslash. False if that is unknown. */
+/* Adds where the handle really leads, without \\?\ or a last backslash. False if that is unknown.
+ */
 bool handle_add_path(HANDLE handle, Text *path);
 
 typedef bool EntryHandler(void *context, const FILE_ID_BOTH_DIR_INFO *entry, Span name);

@@ -85,7 +85,8 @@ DWORD file_replace_with(const char *path, Span content, SECURITY_ATTRIBUTES *sec
     /* One that a crash left would keep its old access list. */
     if (security)
         DeleteFileW(temporary.text);
-    HANDLE file = CreateFileW(temporary.text, GENERIC_WRITE, 0, security, security ? CREATE_NEW : CREATE_ALWAYS, 0, NULL);
+    HANDLE file = CreateFileW(temporary.text, GENERIC_WRITE, 0, security,
+                              security ? CREATE_NEW : CREATE_ALWAYS, 0, NULL);
     if (file == INVALID_HANDLE_VALUE)
         return GetLastError();
     DWORD written = 0;

@@ -89,7 +89,8 @@ static bool is_anothers(const CleanPlan *plan, const CleanTarget *target, Span f
 {
     for (const CleanTarget *it = plan->targets; it < plan->targets + plan->target_count; it++)
         if (it != target && outranks(it, target) &&
-            (it->rule.has_subfolders ? path_is_within(folder, span_of(it->folder)) : path_is_same(folder, span_of(it->folder))) &&
+            (it->rule.has_subfolders ? path_is_within(folder, span_of(it->folder))
+                                     : path_is_same(folder, span_of(it->folder))) &&
             name_matches(name, it->rule.names))
             return true;
     return false;
@@ -99,15 +100,17 @@ static Fate fate_by_name(const CleanPlan *plan, const CleanFile *file, Span fold
 {
     const CleanTarget *target = &plan->targets[file->target];
     const Span name = name_of(file, folder);
-    return !name_matches(name, target->rule.names) ? FATE_OTHER_NAME
-           : name_never_goes(name) ? FATE_NEVER
-           : is_anothers(plan, target, folder, name) ? FATE_OTHER_RULE : file->fate;
+    return !name_matches(name, target->rule.names)   ? FATE_OTHER_NAME
+           : name_never_goes(name)                   ? FATE_NEVER
+           : is_anothers(plan, target, folder, name) ? FATE_OTHER_RULE
+                                                     : file->fate;
 }
 
 static int by_age(const void *a, const void *b)
 {
     const CleanFile *first = a, *second = b;
-    return first->time != second->time ? (first->time > second->time ? 1 : -1) : strcmp(first->path, second->path);
+    return first->time != second->time ? (first->time > second->time ? 1 : -1)
+                                       : strcmp(first->path, second->path);
 }
 
 bool clean_plan_judge_folder(CleanPlan *plan, size_t first, Span folder)
@@ -129,7 +132,8 @@ bool clean_plan_judge_folder(CleanPlan *plan, size_t first, Span folder)
     for (CleanFile *file = begin; file < end; file++) {
         if (has_database)
             file->fate = FATE_DATABASE_FOLDER;
-        else if (file->fate == FATE_GOES && excess_u64(plan->now, file->time) <= max_u64(target->age_ms, CLEAN_AGE_LEAST))
+        else if (file->fate == FATE_GOES &&
+                 excess_u64(plan->now, file->time) <= max_u64(target->age_ms, CLEAN_AGE_LEAST))
             file->fate = FATE_YOUNG;
         else if ((size_t)(file - begin) == newest)
             file->fate = FATE_NEWEST;
@@ -194,5 +198,6 @@ const char *clean_rule_label(const CleanRule *rule)
 
 uint64_t clean_volume_goal(const CleanVolume *volume)
 {
-    return excess_u64(volume->normal, max_u64(excess_u64(volume->medium, volume->normal), volume->size / 100));
+    return excess_u64(volume->normal,
+                      max_u64(excess_u64(volume->medium, volume->normal), volume->size / 100));
 }

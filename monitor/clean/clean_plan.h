@@ -78,11 +78,13 @@ typedef struct {
     CleanVolume volumes[CLEAN_VOLUMES_MOST];
 } CleanPlan;
 
-#define EACH_CHOSEN(it, plan) \
-    for (CleanTarget *(it) = (plan)->targets; (it) < (plan)->targets + (plan)->target_count; (it)++) \
+#define EACH_CHOSEN(it, plan)                                                                      \
+    for (CleanTarget * (it) = (plan)->targets; (it) < (plan)->targets + (plan)->target_count;      \
+         (it)++)                                                                                   \
         if ((it)->is_chosen)
 
-/* Each of these two returns false if memory runs out. A folder that the rule has is not added again. */
+/* Each of these two returns false if memory runs out. A folder that the rule has is not added
+ * again. */
 bool clean_plan_add_target(CleanPlan *plan, const CleanRule *rule, Span folder);
 /* `file.fate` is FATE_GOES unless its attributes forbid that. */
 bool clean_plan_add_file(CleanPlan *plan, Span folder, Span name, CleanFile file);
@@ -99,5 +101,6 @@ void clean_target_fail(CleanTarget *target, const char *format, ...) PRINTF_LIKE
 /* "IIS logs", or an own rule's name. */
 const char *clean_rule_label(const CleanRule *rule);
 
-/* Making room ends at this much used: Normal, with as much to spare again as lies between that and Medium. */
+/* Making room ends at this much used: Normal, with as much to spare again as lies between that and
+ * Medium. */
 uint64_t clean_volume_goal(const CleanVolume *volume);

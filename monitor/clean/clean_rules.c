@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-#define EACH_INSTANCE(i, config) for (size_t(i) = 0; (i) < CLEANS_MOST && (config)->instances[FAMILY_CLEAN][i]; (i)++)
+#define EACH_INSTANCE(i, config)                                                                   \
+    for (size_t(i) = 0; (i) < CLEANS_MOST && (config)->instances[FAMILY_CLEAN][i]; (i)++)
 
 static const char *text_of(const Config *config, size_t instance, CleanField field)
 {
@@ -26,20 +27,26 @@ static void take_keys(const Config *config, size_t instance, CleanRule *rule)
 size_t clean_rules_list(const Config *config, CleanRule rules[CLEAN_RULES_MOST])
 {
     size_t count = 0;
-    EACH_INSTANCE (i, config)
-        if (*text_of(config, i, CLEAN_PATH)) {
-            rules[count] = (CleanRule){.name = config->instances[FAMILY_CLEAN][i], .path = text_of(config, i, CLEAN_PATH),
-                                       .names = text_of(config, i, CLEAN_PATTERN), .has_subfolders = true};
-            take_keys(config, i, &rules[count++]);
-        }
+    EACH_INSTANCE(i, config)
+    if (*text_of(config, i, CLEAN_PATH)) {
+        rules[count] = (CleanRule){.name = config->instances[FAMILY_CLEAN][i],
+                                   .path = text_of(config, i, CLEAN_PATH),
+                                   .names = text_of(config, i, CLEAN_PATTERN),
+                                   .has_subfolders = true};
+        take_keys(config, i, &rules[count++]);
+    }
     for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++) {
         if (!kind->cleaning.rule)
             continue;
-        rules[count] = (CleanRule){.name = kind->cleaning.rule, .kind = kind, .path = "", .names = kind->cleaning.names,
-                                   .move_to = "", .has_subfolders = kind->cleaning.has_subfolders};
-        EACH_INSTANCE (i, config)
-            if (span_is(span_of(config->instances[FAMILY_CLEAN][i]), kind->cleaning.rule))
-                take_keys(config, i, &rules[count]);
+        rules[count] = (CleanRule){.name = kind->cleaning.rule,
+                                   .kind = kind,
+                                   .path = "",
+                                   .names = kind->cleaning.names,
+                                   .move_to = "",
+                                   .has_subfolders = kind->cleaning.has_subfolders};
+        EACH_INSTANCE(i, config)
+        if (span_is(span_of(config->instances[FAMILY_CLEAN][i]), kind->cleaning.rule))
+            take_keys(config, i, &rules[count]);
         count++;
     }
     return count;
@@ -47,9 +54,9 @@ size_t clean_rules_list(const Config *config, CleanRule rules[CLEAN_RULES_MOST])
 
 bool clean_rules_are_on(const Config *config)
 {
-    EACH_INSTANCE (i, config)
-        if (config->number[key_of_clean(i, CLEAN_KEEP)] > 0)
-            return true;
+    EACH_INSTANCE(i, config)
+    if (config->number[key_of_clean(i, CLEAN_KEEP)] > 0)
+        return true;
     return false;
 }
 
@@ -70,8 +77,11 @@ bool clean_path_meets_mail(Span path, Span mail)
 
 const char *clean_path_fault(const Config *config, Span path)
 {
-    static const char *const systems[] = {"Windows", "Windows\\System32", "Program Files", "Program Files (x86)", "ProgramData", "Users"};
-    static const Key queues[] = {KEY_QueueDatabasePath, KEY_QueueDatabaseLoggingPath, KEY_SubmissionQueueDirectory};
+    static const char *const systems[] = {"Windows",       "Windows\\System32",
+                                          "Program Files", "Program Files (x86)",
+                                          "ProgramData",   "Users"};
+    static const Key queues[] = {KEY_QueueDatabasePath, KEY_QueueDatabaseLoggingPath,
+                                 KEY_SubmissionQueueDirectory};
     const Culprit *kind = culprit_of_path(path_trim(path));
     if (below_root(path).size == 0)
         return "that is a whole volume";
@@ -80,15 +90,19 @@ const char *clean_path_fault(const Config *config, Span path)
     for (size_t i = 0; i < COUNT_OF(queues); i++)
         if (clean_path_meets_mail(path, span_of(config->text[queues[i]])))
             return "that holds the queue, or lies in it";
-    return !kind ? NULL
+    return !kind                     ? NULL
            : kind->care == CARE_MAIL ? "that holds mail"
-           : kind->care == CARE_NO_RULE ? "dumps, and folders where any user can write, are not cleaned" : NULL;
+           : kind->care == CARE_NO_RULE
+               ? "dumps, and folders where any user can write, are not cleaned"
+               : NULL;
 }
 
 static void check_own(Config *config, size_t instance, Origin origin)
 {
-    const Key path = key_of_clean(instance, CLEAN_PATH), pattern = key_of_clean(instance, CLEAN_PATTERN);
-    const char *fault = *config->text[path] ? clean_path_fault(config, span_of(config->text[path])) : NULL;
+    const Key path = key_of_clean(instance, CLEAN_PATH),
+              pattern = key_of_clean(instance, CLEAN_PATTERN);
+    const char *fault =
+        *config->text[path] ? clean_path_fault(config, span_of(config->text[path])) : NULL;
     if (config->rejected[path] || config->rejected[pattern])
         return;
     if (!*config->text[path] || !*config->text[pattern]) {
@@ -97,18 +111,22 @@ static void check_own(Config *config, size_t instance, Origin origin)
         for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++)
             if (kind->cleaning.rule)
                 text_join(&kinds, ", ", kind->cleaning.rule);
-        config_error(config, origin, "a rule of your own needs both %s and %s; the kinds that need neither are %s",
+        config_error(config, origin,
+                     "a rule of your own needs both %s and %s; the kinds that need neither are %s",
                      config->name[path], config->name[pattern], kinds.data);
     } else if (fault) {
-        config_error(config, config->origin[path], "%s is %s: %s", config->name[path], config->text[path], fault);
+        config_error(config, config->origin[path], "%s is %s: %s", config->name[path],
+                     config->text[path], fault);
     } else if (strpbrk(config->text[pattern], "\\/:")) {
-        config_reject_value(config, pattern, config->origin[pattern], config->text[pattern], "names such as *.log, without a folder");
+        config_reject_value(config, pattern, config->origin[pattern], config->text[pattern],
+                            "names such as *.log, without a folder");
     }
 }
 
 void clean_rules_check(Config *config)
 {
-    EACH_INSTANCE (i, config) {
+    EACH_INSTANCE(i, config)
+    {
         const Key keep = key_of_clean(i, CLEAN_KEEP), least = key_of_clean(i, CLEAN_KEEP_AT_LEAST);
         Key named = NO_KEY;
         for (CleanField field = 0; field < CLEAN_FIELD_COUNT; field++)
@@ -119,11 +137,14 @@ void clean_rules_check(Config *config)
         if (!culprit_with_rule(span_of(config->instances[FAMILY_CLEAN][i])))
             check_own(config, i, config->origin[named]);
         else if (*text_of(config, i, CLEAN_PATH) || *text_of(config, i, CLEAN_PATTERN))
-            config_error(config, config->origin[named], "%s cannot be set: this kind's folders and names come from its owner. "
-                         "Give a rule of your own another name", config->name[named]);
+            config_error(config, config->origin[named],
+                         "%s cannot be set: this kind's folders and names come from its owner. "
+                         "Give a rule of your own another name",
+                         config->name[named]);
         if (config->number[keep] > 0)
             config_require_order(config, least, keep, 0);
         else if (config->number[least] > 0 && !config->rejected[keep])
-            config_error(config, config->origin[least], "%s is set, so %s must be too", config->name[least], config->name[keep]);
+            config_error(config, config->origin[least], "%s is set, so %s must be too",
+                         config->name[least], config->name[keep]);
     }
 }

@@ -45,10 +45,12 @@ static void XMLCALL on_start(void *context, const char *name, const char **attri
     const size_t parent = reader->depth++;
     if (strcmp(name, "siteDefaults") == 0) {
         reader->defaults_depth = reader->depth;
-    } else if (strcmp(name, "site") == 0 && id && span_to_number(span_trim(span_of(id)), &reader->site)) {
+    } else if (strcmp(name, "site") == 0 && id &&
+               span_to_number(span_trim(span_of(id)), &reader->site)) {
         reader->site_depth = reader->depth;
         keep(reader->directory, reader->defaults);
-    } else if (strcmp(name, "centralW3CLogFile") == 0 || strcmp(name, "centralBinaryLogFile") == 0) {
+    } else if (strcmp(name, "centralW3CLogFile") == 0 ||
+               strcmp(name, "centralBinaryLogFile") == 0) {
         give(reader, directory ? directory : USUAL_DIRECTORY, "");
     } else if (strcmp(name, "logFile") == 0 && directory && parent > 0) {
         /* One that is deeper is an FTP server's. */
@@ -87,13 +89,15 @@ static bool parse(Reader *reader, Span bytes, Text *why)
     reader->parser = NULL;
     const enum XML_Error error = xml_parse(reader->io, bytes, prepare, reader);
     if (error != XML_ERROR_NONE)
-        text_format(why, "line %" PRIu64 ": %s", reader->parser ? (uint64_t)XML_GetCurrentLineNumber64(reader->parser) : 1,
+        text_format(why, "line %" PRIu64 ": %s",
+                    reader->parser ? (uint64_t)XML_GetCurrentLineNumber64(reader->parser) : 1,
                     XML_ErrorString(error));
     XML_ParserFree(reader->parser);
     return error == XML_ERROR_NONE;
 }
 
-void iis_config_read(const ConfigIo *io, Span bytes, FolderHandler *handler, void *context, Text *why)
+void iis_config_read(const ConfigIo *io, Span bytes, FolderHandler *handler, void *context,
+                     Text *why)
 {
     Reader reader = {.io = io, .context = context, .defaults = USUAL_DIRECTORY};
     if (!parse(&reader, bytes, why))

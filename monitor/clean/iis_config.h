@@ -7,4 +7,5 @@ typedef void FolderHandler(void *context, const char *folder);
 
 /* Gives `handler` the log folder of each site and each central log. If the file is not well-formed,
    it gives none, and adds the line and the cause to `why`. */
-void iis_config_read(const ConfigIo *io, Span bytes, FolderHandler *handler, void *context, Text *why);
+void iis_config_read(const ConfigIo *io, Span bytes, FolderHandler *handler, void *context,
+                     Text *why);

@@ -7,7 +7,9 @@ static bool matches(Span name, Span pattern)
         if (want < pattern.size && pattern.data[want] == '*') {
             star = ++want;
             star_at = at;
-        } else if (want < pattern.size && (pattern.data[want] == '?' || ascii_lower(pattern.data[want]) == ascii_lower(name.data[at]))) {
+        } else if (want < pattern.size &&
+                   (pattern.data[want] == '?' ||
+                    ascii_lower(pattern.data[want]) == ascii_lower(name.data[at]))) {
             want++;
             at++;
         } else if (star != SIZE_MAX) {
@@ -35,7 +37,8 @@ bool name_marks_database(Span name)
     return name_matches(name, "*.edb,*.chk,*.jrs,mail.que,*.mdf,*.ndf,*.ldf,*.sst,MANIFEST-0*");
 }
 
-/* E01.log, E01tmp.log, or with a generation of 5 or 8 digits. A recovery database's start with R. */
+/* E01.log, E01tmp.log, or with a generation of 5 or 8 digits. A recovery database's start with R.
+ */
 static bool is_ese_log(Span stem)
 {
     if (!span_take(&stem, "e") && !span_take(&stem, "r"))
@@ -51,12 +54,15 @@ static bool is_ese_log(Span stem)
 static bool is_rocksdb_log(Span stem)
 {
     uint64_t number;
-    return stem.size >= 6 && span_to_number(stem, &number) && !(stem.size == 8 && span_starts(stem, "20"));
+    return stem.size >= 6 && span_to_number(stem, &number) &&
+           !(stem.size == 8 && span_starts(stem, "20"));
 }
 
 bool name_never_goes(Span name)
 {
     const Span stem = {name.data, span_ends(name, span_of(".log")) ? name.size - 4 : 0};
     return name_marks_database(name) || is_ese_log(stem) || is_rocksdb_log(stem) ||
-           name_matches(name, "edb*.log,trn*.log,*.jtx,*.eml,*.msg,*.hdr,*.mai,MSGTRK*.log,*.dmp,*.mdmp,*.hdmp");
+           name_matches(
+               name,
+               "edb*.log,trn*.log,*.jtx,*.eml,*.msg,*.hdr,*.mai,MSGTRK*.log,*.dmp,*.mdmp,*.hdmp");
 }

@@ -13,16 +13,17 @@ static void add_words(Text *text, const char *words, const char *after)
 
 void pass_write(const Pass *pass, Text *text)
 {
-    const uint64_t numbers[] = {pass->clock.time, pass->clock.uptime, pass->clock.boot, pass->pause_ms,
-                                pass->number, pass->was_short, pass->freed, pass->files};
+    const uint64_t numbers[] = {pass->clock.time, pass->clock.uptime, pass->clock.boot,
+                                pass->pause_ms,   pass->number,       pass->was_short,
+                                pass->freed,      pass->files};
     text_add(text, HEADING "\r\n");
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         text_format(text, "%" PRIu64 "%s", numbers[i], i + 1 < COUNT_OF(numbers) ? "\t" : "\r\n");
     add_words(text, pass->summary, "\r\n");
     add_words(text, pass->problem, "\r\n");
     for (const PassVolume *it = pass->volumes; it < pass->volumes + pass->volume_count; it++) {
-        text_format(text, "%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t", it->used, it->census_at,
-                    it->census_used, it->kept_at, it->cleanable);
+        text_format(text, "%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t",
+                    it->used, it->census_at, it->census_used, it->kept_at, it->cleanable);
         add_words(text, it->root, "\t");
         add_words(text, it->grew, "\r\n");
     }
@@ -45,8 +46,9 @@ static void take_words(Span *rest, const char *separator, char *words, size_t si
 
 static bool read_whole(Span text, Pass *pass)
 {
-    uint64_t *const numbers[] = {&pass->clock.time, &pass->clock.uptime, &pass->clock.boot, &pass->pause_ms,
-                                 &pass->number, &pass->was_short, &pass->freed, &pass->files};
+    uint64_t *const numbers[] = {&pass->clock.time, &pass->clock.uptime, &pass->clock.boot,
+                                 &pass->pause_ms,   &pass->number,       &pass->was_short,
+                                 &pass->freed,      &pass->files};
     if (!span_is(span_trim(span_cut(&text, "\n")), HEADING))
         return false;
     Span line = span_cut(&text, "\n");
@@ -54,11 +56,13 @@ static bool read_whole(Span text, Pass *pass)
         return false;
     take_words(&text, "\n", pass->summary, sizeof pass->summary);
     take_words(&text, "\n", pass->problem, sizeof pass->problem);
-    for (line = span_cut(&text, "\n"); !span_is(span_trim(line), "end"); line = span_cut(&text, "\n")) {
+    for (line = span_cut(&text, "\n"); !span_is(span_trim(line), "end");
+         line = span_cut(&text, "\n")) {
         if (pass->volume_count == PASS_VOLUMES_MOST)
             return false;
         PassVolume *it = &pass->volumes[pass->volume_count++];
-        uint64_t *const own[] = {&it->used, &it->census_at, &it->census_used, &it->kept_at, &it->cleanable};
+        uint64_t *const own[] = {&it->used, &it->census_at, &it->census_used, &it->kept_at,
+                                 &it->cleanable};
         if (!take_numbers(&line, own, COUNT_OF(own)))
             return false;
         take_words(&line, "\t", it->root, sizeof it->root);

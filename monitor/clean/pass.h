@@ -4,7 +4,12 @@
 
 #include "config/base/text.h"
 
-enum { PASS_FILE_SIZE = 32 * 1024, PASS_VOLUMES_MOST = 36, PASS_WORDS_SIZE = 440, PASS_ROOT_SIZE = 264 };
+enum {
+    PASS_FILE_SIZE = 32 * 1024,
+    PASS_VOLUMES_MOST = 36,
+    PASS_WORDS_SIZE = 440,
+    PASS_ROOT_SIZE = 264
+};
 
 typedef struct {
     char root[PASS_ROOT_SIZE];
@@ -25,9 +30,9 @@ typedef struct {
 /* All zeros before the first. */
 typedef struct {
     PassClock clock;
-    uint64_t pause_ms;    /* left of the day after the clock jumped */
-    uint64_t number;      /* of passes that had something to say */
-    uint64_t was_short;   /* 1 if that pass had to make room */
+    uint64_t pause_ms;     /* left of the day after the clock jumped */
+    uint64_t number;       /* of passes that had something to say */
+    uint64_t was_short;    /* 1 if that pass had to make room */
     uint64_t freed, files; /* by all passes */
     char summary[PASS_WORDS_SIZE];
     char problem[PASS_WORDS_SIZE];

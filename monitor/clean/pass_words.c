@@ -7,11 +7,11 @@ enum { GROWERS_NAMED = 3, PATH_SHOWN = 100 };
 Tally clean_plan_gone_from(const CleanPlan *plan, const CleanVolume *volume)
 {
     Tally gone = {0};
-    EACH_CHOSEN (target, plan)
-        if (target->volume == volume) {
-            gone.files += target->fates[FATE_GOES].files;
-            gone.bytes += target->fates[FATE_GOES].bytes;
-        }
+    EACH_CHOSEN(target, plan)
+    if (target->volume == volume) {
+        gone.files += target->fates[FATE_GOES].files;
+        gone.bytes += target->fates[FATE_GOES].bytes;
+    }
     return gone;
 }
 
@@ -21,7 +21,8 @@ static void add_volume(const CleanPlan *plan, const CleanVolume *volume, Text *t
     Text kinds = TEXT_ON(buffer);
     uint64_t young = 0;
     bool is_cleaned = false;
-    EACH_CHOSEN (target, plan) {
+    EACH_CHOSEN(target, plan)
+    {
         if (target->volume != volume)
             continue;
         is_cleaned = true;
@@ -34,12 +35,15 @@ static void add_volume(const CleanPlan *plan, const CleanVolume *volume, Text *t
         return;
     text_add(text, text->size > 0 ? " " : "");
     if (kinds.size > 0)
-        text_format(text, "Freed %s of %s on %s%s", size_phrase(excess_u64(volume->used_before, volume->used), ROUND_DOWN).text,
-                    kinds.data, volume->root, is_short ? ", which is not enough." : "; no action needed.");
+        text_format(text, "Freed %s of %s on %s%s",
+                    size_phrase(excess_u64(volume->used_before, volume->used), ROUND_DOWN).text,
+                    kinds.data, volume->root,
+                    is_short ? ", which is not enough." : "; no action needed.");
     else
         text_format(text, "Nothing more can be removed from %s by the rules.", volume->root);
     if (is_short && young > 0)
-        text_format(text, " What is left of those kinds is within KeepAtLeast: %s.", size_phrase(young, ROUND_DOWN).text);
+        text_format(text, " What is left of those kinds is within KeepAtLeast: %s.",
+                    size_phrase(young, ROUND_DOWN).text);
 }
 
 void pass_words_summary(const CleanPlan *plan, Text *text)
@@ -55,10 +59,13 @@ void pass_words_growth(const SpaceTree *tree, const Story *story, uint64_t since
     if (story->count == 0)
         return;
     if (since_ms > 0)
-        text_format(text, "What grew on %s in the last %s:", root, duration_phrase(since_ms / SECOND * SECOND).text);
+        text_format(text, "What grew on %s in the last %s:", root,
+                    duration_phrase(since_ms / SECOND * SECOND).text);
     else
         text_format(text, "With no earlier census of %s, by dates the most was written in:", root);
-    for (size_t i = 0; i < min_u64(story->count, GROWERS_NAMED) && story->rows[i].bytes >= story->rows[0].bytes / 20; i++) {
+    for (size_t i = 0; i < min_u64(story->count, GROWERS_NAMED) &&
+                       story->rows[i].bytes >= story->rows[0].bytes / 20;
+         i++) {
         char buffer[PATH_SHOWN];
         const Span path = space_path(tree, story->rows[i].folder, buffer, sizeof buffer);
         text_format(text, "%s %s", i > 0 ? "," : "", path.size + 1 >= sizeof buffer ? "..." : "");

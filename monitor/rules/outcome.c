@@ -4,11 +4,12 @@
 enum { FAILURES_LEAST = 5, DEFERRALS_LEAST = 20 };
 #define DEFERRING_LASTS_MS (5 * MINUTE)
 
-const char *const flow_names[FLOW_COUNT] = {
-    "flowing",       "delayed",     "some_refused",     "exchange_medium", "internet_refused",
-    "exchange_high", "all_refused", "exchange_stopped", "blocked"};
-const char *const guard_names[GUARD_COUNT] = {"enforced", "exchange",  "override",      "monitoring_off",
-                                              "watching", "undecided", "not_connected", "silent"};
+const char *const flow_names[FLOW_COUNT] = {"flowing",         "delayed",          "some_refused",
+                                            "exchange_medium", "internet_refused", "exchange_high",
+                                            "all_refused",     "exchange_stopped", "blocked"};
+const char *const guard_names[GUARD_COUNT] = {"enforced",       "exchange", "override",
+                                              "monitoring_off", "watching", "undecided",
+                                              "not_connected",  "silent"};
 const char *const connection_names[CONNECTION_COUNT] = {"never_asked", "silent", "connected"};
 
 Flow flow_of_decision(Level refuses_at, uint64_t delay_ms)
@@ -21,7 +22,9 @@ Flow flow_of_decision(Level refuses_at, uint64_t delay_ms)
 
 Level flow_level(Flow flow)
 {
-    return flow >= FLOW_EXCHANGE_HIGH ? LEVEL_HIGH : flow > FLOW_DELAYED ? LEVEL_MEDIUM : LEVEL_NORMAL;
+    return flow >= FLOW_EXCHANGE_HIGH ? LEVEL_HIGH
+           : flow > FLOW_DELAYED      ? LEVEL_MEDIUM
+                                      : LEVEL_NORMAL;
 }
 
 bool guard_is_missing(Guard guard)
@@ -68,7 +71,8 @@ static Guard guard_of(const Snapshot *snapshot, const Outcome *outcome)
     const Config *config = snapshot->plan->config;
     Connection best = CONNECTION_NONE;
     bool any_applies = false;
-    for (const EnforcerOutcome *it = outcome->enforcers; it < outcome->enforcers + ENFORCER_COUNT; it++) {
+    for (const EnforcerOutcome *it = outcome->enforcers; it < outcome->enforcers + ENFORCER_COUNT;
+         it++) {
         best = it->connection > best ? it->connection : best;
         any_applies |= it->applies;
     }
@@ -111,7 +115,9 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
         const bool is_stranger =
             sender == SENDER_INTERNET || (sender == SENDER_TLS_LOGIN && enforcer == FRONT_END_GATE);
         const Verdict verdict =
-            policy_decide_for(&snapshot->state, is_stranger && sees_strangers ? SOURCE_INTERNET : SOURCE_EXCHANGE).verdict;
+            policy_decide_for(&snapshot->state,
+                              is_stranger && sees_strangers ? SOURCE_INTERNET : SOURCE_EXCHANGE)
+                .verdict;
         if (verdict == VERDICT_DELAY && !can_delay)
             outcome->skips_delay = true;
         else
@@ -139,9 +145,9 @@ static void apply_gate_limits(const Snapshot *snapshot, Outcome *outcome)
 static void apply_exchange(const ExchangeStatus *exchange, Outcome *outcome)
 {
     const ExchangeState state = exchange_state(exchange);
-    const Level level = state == EXCHANGE_LEVEL                            ? exchange->event.level
+    const Level level = state == EXCHANGE_LEVEL ? exchange->event.level
                         : state == EXCHANGE_DIRECTION && exchange->event.rose ? LEVEL_MEDIUM
-                                                                           : LEVEL_NORMAL;
+                                                                              : LEVEL_NORMAL;
     if (exchange->product && state == EXCHANGE_STOPPED) {
         refuse_everyone(outcome, FLOW_EXCHANGE_STOPPED);
     } else if (level == LEVEL_HIGH) {
@@ -159,7 +165,8 @@ static Fault blockage_of(const Snapshot *snapshot, uint64_t now)
         return FAULT_GATE;
     if (*snapshot->faults[FAULT_BACKEND])
         return FAULT_BACKEND;
-    return *snapshot->faults[FAULT_DEFERRING] && backend_deferring(&snapshot->activity, now) == DEFERRING_ALL
+    return *snapshot->faults[FAULT_DEFERRING] &&
+                   backend_deferring(&snapshot->activity, now) == DEFERRING_ALL
                ? FAULT_DEFERRING
                : FAULT_COUNT;
 }
@@ -180,7 +187,8 @@ Outcome outcome_of(const Snapshot *snapshot, uint64_t now)
                    : outcome.meets[SENDER_INTERNET] == VERDICT_REJECT ? FLOW_INTERNET_REFUSED
                    : outcome.meets[SENDER_INTERNET] == VERDICT_DELAY  ? FLOW_DELAYED
                                                                       : FLOW_OPEN;
-    if (outcome.meets[SENDER_INTERNET] != VERDICT_DELAY && outcome.meets[SENDER_TRUSTED] != VERDICT_DELAY)
+    if (outcome.meets[SENDER_INTERNET] != VERDICT_DELAY &&
+        outcome.meets[SENDER_TRUSTED] != VERDICT_DELAY)
         outcome.delay_ms = 0;
     apply_gate_limits(snapshot, &outcome);
     apply_exchange(&snapshot->exchange, &outcome);

@@ -140,7 +140,9 @@ Plan *plan_make(const ConfigIo *io, Config *config)
 {
     Plan *plan = config ? calloc(1, sizeof *plan) : NULL;
     const RuleSet *set = plan ? choose_set(config) : NULL;
-    if (!plan || !apply_defaults(config, set) || (config->number[KEY_EnforcementUndecided] && !config_set_default(config, KEY_EnforceDecisions, "false"))) {
+    if (!plan || !apply_defaults(config, set) ||
+        (config->number[KEY_EnforcementUndecided] &&
+         !config_set_default(config, KEY_EnforceDecisions, "false"))) {
         config_free(config);
         free(plan);
         return NULL;

@@ -26,7 +26,7 @@ typedef struct {
 } Resource;
 
 typedef struct {
-    Config *config; /* owned by the plan. If it has errors, the plan must not be used. */
+    Config *config;         /* owned by the plan. If it has errors, the plan must not be used. */
     _Atomic size_t holders; /* besides its maker */
     const RuleSet *set;
     size_t count;

@@ -56,14 +56,15 @@ typedef struct {
     char note[NOTE_SIZE];   /* a probe's word on why the value is missing or in doubt */
     char volume[NOTE_SIZE]; /* where a disk is mounted, such as "D:" */
     CountReport report;     /* the one that gives a count its value; `expires` is 0 if none does */
-    bool is_at_least; /* a spool's count stopped at the value, or has not got further yet */
+    bool is_at_least;       /* a spool's count stopped at the value, or has not got further yet */
     Outlook outlook;
     WeeklyOutlook weekly;
 } Facts;
 
 typedef struct {
     Pass pass;
-    /* Since the service started: the passes that had to make room, and the censuses of a short volume. */
+    /* Since the service started: the passes that had to make room, and the censuses of a short
+     * volume. */
     uint64_t rescues, findings;
 } KeeperStatus;
 
@@ -72,7 +73,7 @@ typedef struct {
     const Messages *config_errors; /* of the file as it is now; NULL if it is in force */
     uint64_t time;                 /* of the last step, in Unix ms */
     uint64_t now;                  /* the same on the clock that never goes back */
-    uint64_t started; /* the service, on that clock */
+    uint64_t started;              /* the service, on that clock */
     Override override;
     const char *traces;                  /* the recorder's folder, or NULL */
     char faults[FAULT_COUNT][NOTE_SIZE]; /* a sentence for each that lasts, else "" */

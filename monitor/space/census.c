@@ -12,7 +12,8 @@
 static uint64_t key_after(uint64_t key, Span more)
 {
     for (size_t i = 0; i < more.size; i++)
-        key = (key ^ (uint8_t)(is_control(more.data[i]) ? ' ' : ascii_lower(more.data[i]))) * UINT64_C(0x100000001b3);
+        key = (key ^ (uint8_t)(is_control(more.data[i]) ? ' ' : ascii_lower(more.data[i]))) *
+              UINT64_C(0x100000001b3);
     return key;
 }
 
@@ -38,7 +39,8 @@ static Sum *sum_up(const SpaceTree *tree)
     Sum *sums = calloc(tree->count + 1, sizeof *sums);
     for (size_t i = 0; sums && i < tree->count; i++) {
         const SpaceFolder *folder = &tree->folders[i];
-        sums[i].key = i == 0 ? key_of_root(folder->name) : key_inside(sums[folder->parent].key, span_of(folder->name));
+        sums[i].key = i == 0 ? key_of_root(folder->name)
+                             : key_inside(sums[folder->parent].key, span_of(folder->name));
         sums[i].below = sums[i].own = folder->bytes[SPACE_HELD];
     }
     for (size_t i = tree->count; sums && i-- > 1;)
@@ -56,7 +58,8 @@ static size_t count_items(const SpaceTree *tree, const Sum *sums, uint64_t bar)
     return count;
 }
 
-static Span item_line(char buffer[CENSUS_LINE_MOST], size_t parent, uint64_t bytes, const char *name)
+static Span item_line(char buffer[CENSUS_LINE_MOST], size_t parent, uint64_t bytes,
+                      const char *name)
 {
     Text line = text_on(buffer, CENSUS_LINE_MOST);
     text_format(&line, "%zu\t%" PRIu64 "\t", parent, bytes);
@@ -65,7 +68,8 @@ static Span item_line(char buffer[CENSUS_LINE_MOST], size_t parent, uint64_t byt
     return (Span){line.data, line.size};
 }
 
-bool census_write(const SpaceTree *tree, uint64_t time, bool (*put)(void *context, Span line), void *context)
+bool census_write(const SpaceTree *tree, uint64_t time, bool (*put)(void *context, Span line),
+                  void *context)
 {
     Sum *sums = sum_up(tree);
     if (!sums)
@@ -83,11 +87,14 @@ bool census_write(const SpaceTree *tree, uint64_t time, bool (*put)(void *contex
     for (size_t i = 0; is_put && i < tree->count; i++)
         if (i == 0 || sums[i].below >= bar) {
             sums[i].line = count++;
-            is_put = put(context, item_line(buffer, sums[tree->folders[i].parent].line, sums[i].own, tree->folders[i].name));
+            is_put = put(context, item_line(buffer, sums[tree->folders[i].parent].line, sums[i].own,
+                                            tree->folders[i].name));
         }
-    for (const SpaceFile *it = tree->large; is_put && it < tree->large + tree->large_count; it++)
+    for (size_t i = 0; is_put && i < tree->large_count; i++) {
+        const SpaceFile *it = &tree->large[i];
         if (it->bytes >= bar)
             is_put = put(context, item_line(buffer, sums[it->folder].line, it->bytes, it->name));
+    }
     free(sums);
     return is_put && put(context, span_of("end\r\n"));
 }
@@ -114,8 +121,9 @@ const char *census_read_line(Census *census, Span line)
     if (census->is_whole)
         return NULL;
     uint64_t parent, bytes;
-    if (!span_to_number(span_cut(&line, "\t"), &parent) || !span_to_number(span_cut(&line, "\t"), &bytes) ||
-        parent >= max_u64(census->count, 1) || census->count == CENSUS_ITEMS_MOST)
+    if (!span_to_number(span_cut(&line, "\t"), &parent) ||
+        !span_to_number(span_cut(&line, "\t"), &bytes) || parent >= max_u64(census->count, 1) ||
+        census->count == CENSUS_ITEMS_MOST)
         return NOT_A_CENSUS;
     /* The backslash after a name shows where it ends, since a name may end with a space. */
     while (line.size > 0 && line.data[line.size - 1] != '\\')
@@ -126,7 +134,8 @@ const char *census_read_line(Census *census, Span line)
         Text root = TEXT_ON(census->root);
         text_add_span(&root, line);
     }
-    const uint64_t key = census->count == 0 ? key_of_root(census->root) : key_inside(census->items[parent].key, line);
+    const uint64_t key = census->count == 0 ? key_of_root(census->root)
+                                            : key_inside(census->items[parent].key, line);
     census->items[census->count++] = (CensusItem){key, bytes};
     return NULL;
 }
@@ -145,12 +154,14 @@ static int by_key(const void *a, const void *b)
 
 static const CensusItem *find(const Census *census, uint64_t key)
 {
-    return bsearch(&(CensusItem){.key = key}, census->items, census->count, sizeof *census->items, by_key);
+    return bsearch(&(CensusItem){.key = key}, census->items, census->count, sizeof *census->items,
+                   by_key);
 }
 
 bool census_compare(Census *census, SpaceTree *tree)
 {
-    Sum *sums = path_is_within(span_of(tree->folders[0].name), span_of(census->root)) ? sum_up(tree) : NULL;
+    Sum *sums =
+        path_is_within(span_of(tree->folders[0].name), span_of(census->root)) ? sum_up(tree) : NULL;
     if (!sums)
         return false;
     qsort(census->items, census->count, sizeof *census->items, by_key);
@@ -160,13 +171,15 @@ bool census_compare(Census *census, SpaceTree *tree)
         SpaceFolder *folder = &tree->folders[i];
         const bool was_with_parent = !was && i > 0 && sums[i].below < census->bar;
         sums[folder->parent].own += was_with_parent ? sums[i].own : 0;
-        folder->bytes[SPACE_GREW] = was_with_parent ? 0 : excess_u64(sums[i].own, was ? was->bytes : 0);
+        folder->bytes[SPACE_GREW] =
+            was_with_parent ? 0 : excess_u64(sums[i].own, was ? was->bytes : 0);
         tree->bytes[SPACE_GREW] += folder->bytes[SPACE_GREW];
     }
-    for (SpaceFile *it = tree->large; it < tree->large + tree->large_count; it++) {
+    for (SpaceFile *it = tree->large; tree->large && it < tree->large + tree->large_count; it++) {
         const CensusItem *was = find(census, key_inside(sums[it->folder].key, span_of(it->name)));
         /* One with no item may have been there, and smaller than what gets one. */
-        it->gained = was ? excess_u64(it->bytes, was->bytes) : min_u64(it->bytes, tree->folders[it->folder].bytes[SPACE_GREW]);
+        it->gained = was ? excess_u64(it->bytes, was->bytes)
+                         : min_u64(it->bytes, tree->folders[it->folder].bytes[SPACE_GREW]);
     }
     free(sums);
     return true;

@@ -23,7 +23,8 @@ typedef struct {
 } Census;
 
 /* Gives `put` each line, with its ending. False if that fails, or memory runs out. */
-bool census_write(const SpaceTree *tree, uint64_t time, bool (*put)(void *context, Span line), void *context);
+bool census_write(const SpaceTree *tree, uint64_t time, bool (*put)(void *context, Span line),
+                  void *context);
 /* Takes the next line, without its ending. Returns why it is wrong, or NULL. */
 const char *census_read_line(Census *census, Span line);
 void census_free(Census *census);

@@ -3,23 +3,33 @@
 
 #include <assert.h>
 
-#define P(literal) {literal, sizeof(literal) - 1}
+#define P(literal)                                                                                 \
+    {                                                                                              \
+        literal, sizeof(literal) - 1                                                               \
+    }
 
 const Culprit culprit_table[] = {
     {.id = "mail_queue",
      .name = "Exchange's mail queue",
      .folders = {P("\\TransportRoles\\data")},
-     .files = {P("mail.que"), P("trn.log"), P("trntmp.log"), P("trn########.log"), P("trn.chk"), P("trnres#####.jrs")},
+     .files = {P("mail.que"), P("trn.log"), P("trntmp.log"), P("trn########.log"), P("trn.chk"),
+               P("trnres#####.jrs")},
      .care = CARE_MAIL,
-     .tonight = "Never delete these: they hold mail. Run Get-Queue to see what is stuck, or move the queue to a volume with room.",
-     .lasting = "mail.que also keeps delivered mail, and does not shrink. If Get-Queue shows little, check SafetyNetHoldTime "
-                "with Get-TransportConfig. The space comes back when the queue is drained and the database is made anew."},
+     .tonight = "Never delete these: they hold mail. Run Get-Queue to see what is stuck, or move "
+                "the queue to a volume with room.",
+     .lasting = "mail.que also keeps delivered mail, and does not shrink. If Get-Queue shows "
+                "little, check SafetyNetHoldTime "
+                "with Get-TransportConfig. The space comes back when the queue is drained and the "
+                "database is made anew."},
     {.id = "database_logs",
      .name = "Database logs",
-     .files = {P("e##########.log"), P("e##.log"), P("e##tmp.log"), P("edb#####.log"), P("edb.log"), P("*.jrs"), P("*.ldf")},
+     .files = {P("e##########.log"), P("e##.log"), P("e##tmp.log"), P("edb#####.log"), P("edb.log"),
+               P("*.jrs"), P("*.ldf")},
      .tells_age = true,
-     .tonight = "Never delete these by hand: the database may not mount again. Run a full backup, which truncates them, or extend the volume.",
-     .lasting = "Find out why no backup has succeeded: Get-MailboxDatabase -Status shows LastFullBackup. In a DAG, "
+     .tonight = "Never delete these by hand: the database may not mount again. Run a full backup, "
+                "which truncates them, or extend the volume.",
+     .lasting = "Find out why no backup has succeeded: Get-MailboxDatabase -Status shows "
+                "LastFullBackup. In a DAG, "
                 "Get-MailboxDatabaseCopyStatus shows a copy that is suspended or behind."},
     {.id = "databases",
      .name = "Databases",
@@ -31,8 +41,10 @@ const Culprit culprit_table[] = {
      .folders = {P("\\UnifiedContent")},
      .care = CARE_NOT_MAIL,
      .cleaning = {"UnifiedContent", OWNER_EXCHANGE_TEMP, {"UnifiedContent"}, "*", false},
-     .tonight = "These are temporary files, which Exchange normally removes after a day. Older ones can go.",
-     .lasting = "Add this folder to CleanupFolderResponderFolderPaths in Bin\\Monitoring\\Config\\Antimalware.xml, and restart MSExchangeHM."},
+     .tonight = "These are temporary files, which Exchange normally removes after a day. Older "
+                "ones can go.",
+     .lasting = "Add this folder to CleanupFolderResponderFolderPaths in "
+                "Bin\\Monitoring\\Config\\Antimalware.xml, and restart MSExchangeHM."},
     {.id = "iis_logs",
      .name = "IIS logs",
      .folders = {P("\\inetpub\\logs"), P("\\W3SVC"), P("\\W3SVC#"), P("\\W3SVC##")},
@@ -49,12 +61,18 @@ const Culprit culprit_table[] = {
      .name = "Exchange's diagnostic logs",
      .folders = {P("\\V##\\Logging"), P("\\Exchange\\Logging")},
      .cleaning = {"ExchangeLogs", OWNER_EXCHANGE, {"Logging"}, "*.log,*.blg,*.etl", true},
-     .tonight = "Move or delete the .log, .blg and .etl files that are some days old. Leave the folders and all other files.",
+     .tonight = "Move or delete the .log, .blg and .etl files that are some days old. Leave the "
+                "folders and all other files.",
      .lasting = "Exchange keeps many of them for 30 days or more."},
     {.id = "exchange_traces",
      .name = "Exchange's search traces",
      .folders = {P("\\Ceres\\Diagnostics\\ETLTraces"), P("\\Ceres\\Diagnostics\\Logs")},
-     .cleaning = {"ExchangeTraces", OWNER_EXCHANGE, {"Bin\\Search\\Ceres\\Diagnostics\\ETLTraces", "Bin\\Search\\Ceres\\Diagnostics\\Logs"}, "*.etl,*.log", false},
+     .cleaning = {"ExchangeTraces",
+                  OWNER_EXCHANGE,
+                  {"Bin\\Search\\Ceres\\Diagnostics\\ETLTraces",
+                   "Bin\\Search\\Ceres\\Diagnostics\\Logs"},
+                  "*.etl,*.log",
+                  false},
      .tonight = "Delete the .etl and .log files that are not in use.",
      .lasting = "The search service goes on writing them."},
     {.id = "transport_logs",
@@ -65,7 +83,11 @@ const Culprit culprit_table[] = {
     {.id = "hmailserver_logs",
      .name = "hMailServer's logs",
      .folders = {P("\\hMailServer\\Logs")},
-     .cleaning = {"HMailServerLogs", OWNER_HMAILSERVER, {""}, "hmailserver_*20?\?-?\?-??.log,ERROR_hmailserver_20?\?-?\?-??.log", false},
+     .cleaning = {"HMailServerLogs",
+                  OWNER_HMAILSERVER,
+                  {""},
+                  "hmailserver_*20?\?-?\?-??.log,ERROR_hmailserver_20?\?-?\?-??.log",
+                  false},
      .tonight = "Dated logs older than today's can go.",
      .lasting = "Turn off debug and TCP/IP logging under Settings, Logging."},
     {.id = "hmailserver_queue",
@@ -73,25 +95,32 @@ const Culprit culprit_table[] = {
      .folders = {P("\\hMailServer\\Data")},
      .subfolders = "hmailserver_mailboxes",
      .care = CARE_MAIL,
-     .tonight = "Never delete these by hand: they are mail that waits. See them under Status, Delivery queue.",
+     .tonight = "Never delete these by hand: they are mail that waits. See them under Status, "
+                "Delivery queue.",
      .lasting = "If one account sent most of them, change its password."},
     {.id = "hmailserver_mailboxes",
      .name = "hMailServer's mailboxes",
      .care = CARE_MAIL,
      .mailbox_depth = 2,
-     .tonight = "Remove messages through a mail client or the server, and not by hand: the database refers to each file.",
-     .lasting = "Sudden growth is often a client that makes copies. Give each account a maximum size."},
+     .tonight = "Remove messages through a mail client or the server, and not by hand: the "
+                "database refers to each file.",
+     .lasting =
+         "Sudden growth is often a client that makes copies. Give each account a maximum size."},
     {.id = "bad_mail",
      .name = "Bad mail",
      .folders = {P("\\mailroot\\Badmail"), P("\\Mail Enable\\Bad Mail")},
      .care = CARE_MAIL,
-     .tonight = "These could be neither delivered nor returned. Read a few, then move them to another volume.",
-     .lasting = "Refuse unknown recipients while the sender is connected, so that less is bounced."},
+     .tonight = "These could be neither delivered nor returned. Read a few, then move them to "
+                "another volume.",
+     .lasting =
+         "Refuse unknown recipients while the sender is connected, so that less is bounced."},
     {.id = "smtp_queue",
      .name = "Queued mail",
-     .folders = {P("\\mailroot\\Queue"), P("\\mailroot\\Pickup"), P("\\mailroot\\Drop"), P("\\Mail Enable\\Queues"), P("\\Haraka\\queue")},
+     .folders = {P("\\mailroot\\Queue"), P("\\mailroot\\Pickup"), P("\\mailroot\\Drop"),
+                 P("\\Mail Enable\\Queues"), P("\\Haraka\\queue")},
      .care = CARE_MAIL,
-     .tonight = "Never delete these: they are mail that waits. The server's log says why it is not delivered.",
+     .tonight = "Never delete these: they are mail that waits. The server's log says why it is not "
+                "delivered.",
      .lasting = "Mend that cause, and see that the server is no open relay."},
     {.id = "mailboxes",
      .name = "MailEnable's mailboxes",
@@ -107,7 +136,8 @@ const Culprit culprit_table[] = {
      .lasting = "Give them a rule of your own, with Clean.NAME.Path, Pattern and Keep."},
     {.id = "dumps",
      .name = "Crash dumps",
-     .folders = {P("\\WER\\ReportQueue"), P("\\WER\\ReportArchive"), P("\\Windows\\Minidump"), P("\\CrashDumps")},
+     .folders = {P("\\WER\\ReportQueue"), P("\\WER\\ReportArchive"), P("\\Windows\\Minidump"),
+                 P("\\CrashDumps")},
      .files = {P("memory.dmp"), P("*.mdmp"), P("*.hdmp"), P("*.exe.dmp")},
      .care = CARE_NO_RULE,
      .tonight = "Keep the newest for support, and delete the rest.",

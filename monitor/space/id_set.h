@@ -1,5 +1,5 @@
-/* The files that have been counted, so that a second hard link to one is not. NTFS numbers its files
-   densely, so a bit for each is enough. */
+/* The files that have been counted, so that a second hard link to one is not. NTFS numbers its
+   files densely, so a bit for each is enough. */
 #pragma once
 
 #include "config/base/text.h"

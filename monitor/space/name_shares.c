@@ -10,13 +10,17 @@ static bool pattern_of(Span name, char pattern[NAME_PATTERN_SIZE])
     size_t size = 0;
     for (size_t at = 0, end; at < name.size; at = end) {
         size_t first_digit = name.size;
-        for (end = at; end < name.size && (hex_digit(name.data[end]) >= 0 || name.data[end] == '-'); end++)
+        for (end = at; end < name.size && (hex_digit(name.data[end]) >= 0 || name.data[end] == '-');
+             end++)
             if (is_digit(name.data[end]) && first_digit == name.size)
                 first_digit = end;
         end += end == at;
         /* Letters before the first digit belong to the word that they end, if there is one. */
-        const bool follows_word = at > 0 && ascii_lower(name.data[at - 1]) >= 'g' && ascii_lower(name.data[at - 1]) <= 'z';
-        const size_t kept = first_digit == name.size ? end - at : follows_word ? first_digit - at : 0;
+        const bool follows_word = at > 0 && ascii_lower(name.data[at - 1]) >= 'g' &&
+                                  ascii_lower(name.data[at - 1]) <= 'z';
+        const size_t kept = first_digit == name.size ? end - at
+                            : follows_word           ? first_digit - at
+                                                     : 0;
         if (size + kept + 2 > NAME_PATTERN_SIZE)
             return false;
         memcpy(pattern + size, name.data + at, kept);

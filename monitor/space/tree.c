@@ -54,16 +54,20 @@ static void find_kind(SpaceTree *tree, size_t index)
     char buffer[PATH_END_SIZE];
     folder->culprit = culprit_of_place(tree, index);
     if (!folder->culprit)
-        folder->culprit = index == 0 ? culprit_of_path(span_of(folder->name))
-                                     : culprit_of_folder(path_end(tree, index, buffer, sizeof buffer), parent->culprit);
+        folder->culprit =
+            index == 0
+                ? culprit_of_path(span_of(folder->name))
+                : culprit_of_folder(path_end(tree, index, buffer, sizeof buffer), parent->culprit);
     folder->mailbox = index;
     if (index == 0 || !folder->culprit || !folder->culprit->mailbox_depth)
         return;
     /* A store that is known by its own name is itself no level of a mailbox. */
-    const bool is_store = parent->culprit != folder->culprit && !(parent->culprit && parent->culprit->subfolders);
+    const bool is_store =
+        parent->culprit != folder->culprit && !(parent->culprit && parent->culprit->subfolders);
     if (parent->depth >= folder->culprit->mailbox_depth)
         folder->mailbox = parent->mailbox;
-    folder->depth = is_store ? 0 : (uint8_t)min_u64(parent->depth + 1U, folder->culprit->mailbox_depth);
+    folder->depth =
+        is_store ? 0 : (uint8_t)min_u64(parent->depth + 1U, folder->culprit->mailbox_depth);
 }
 
 static char *copy_of(Span name)

@@ -1,4 +1,5 @@
-/* The folders under one root, and how much each holds. Nothing is kept of a single file, unless it is large. */
+/* The folders under one root, and how much each holds. Nothing is kept of a single file, unless it
+ * is large. */
 #pragma once
 
 #include "monitor/space/culprits.h"
@@ -24,8 +25,8 @@ typedef struct {
     size_t mailbox;   /* the folder of the mailbox that it is in, or itself */
     NameShare *names; /* the pattern that makes up most of it, or NULL */
     uint8_t depth;    /* within a kind that has mailboxes */
-    uint32_t error; /* the Win32 code of why it was not read to the end, or 0 */
-    bool is_link;   /* a junction, a mount point or the like, which is not entered */
+    uint32_t error;   /* the Win32 code of why it was not read to the end, or 0 */
+    bool is_link;     /* a junction, a mount point or the like, which is not entered */
 } SpaceFolder;
 
 typedef struct {
@@ -46,7 +47,7 @@ typedef struct {
     uint64_t files;
     uint64_t bytes[SPACE_MEASURE_COUNT];
     uint64_t oldest; /* when that file was last written, in Unix ms */
-    size_t fullest; /* the mailbox, or the folder that directly holds the most of it */
+    size_t fullest;  /* the mailbox, or the folder that directly holds the most of it */
     uint64_t in_fullest;
     size_t latest; /* the folder of the last file that was counted */
     uint64_t in_latest;

@@ -11,7 +11,10 @@ const char *const column_fixed_names[COLUMN_FIXED_COUNT] = {"Time",
                                                             "Enforced",
                                                             "RefusedMessages",
                                                             "DelayedMessages",
-                                                            "Note", "Interval", "Guard", "Mail"};
+                                                            "Note",
+                                                            "Interval",
+                                                            "Guard",
+                                                            "Mail"};
 const char *const column_endings[MEASURE_COUNT + 1] = {"Free", "", "Load", ""};
 
 void catalog_start(TraceCatalog *catalog)

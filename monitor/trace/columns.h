@@ -11,7 +11,8 @@ typedef struct {
     uint64_t named_at; /* the catalog's `uses` when a header last had it */
 } Series;
 
-/* The series met so far, each of which keeps its position until a new one needs the room. The first are those of the first rule set, in its order. */
+/* The series met so far, each of which keeps its position until a new one needs the room. The first
+ * are those of the first rule set, in its order. */
 typedef struct {
     size_t count;
     uint64_t serial; /* of the newest series */
@@ -22,7 +23,8 @@ typedef struct {
 void catalog_start(TraceCatalog *catalog);
 /* NO_RESOURCE if it has no such series. */
 size_t catalog_find(const TraceCatalog *catalog, Span name);
-/* Adds the series unless it is there. With no room, it takes the place of the one that has been gone longest. */
+/* Adds the series unless it is there. With no room, it takes the place of the one that has been
+ * gone longest. */
 size_t catalog_add(TraceCatalog *catalog, Span name, Measure measure);
 
 /* After the fixed ones, each series has one for its value (a disk's free space) and one for its

@@ -35,8 +35,8 @@ uint64_t history_believed_time(const History *history, uint64_t written)
 
 static bool is_restart(const History *history, const TraceRow *row, uint64_t time)
 {
-    const bool starts = row->entry == ENTRY_START || row->entry == ENTRY_CRASH ||
-                        row->sample.kind == STEP_START;
+    const bool starts =
+        row->entry == ENTRY_START || row->entry == ENTRY_CRASH || row->sample.kind == STEP_START;
     /* A start has an entry and a row, at one time. */
     return starts && !(history->last_is_entry && time == history->time);
 }
@@ -52,19 +52,21 @@ static bool is_gap(const History *history, const TraceRow *row, uint64_t elapsed
 
 static bool is_by_others(Flow flow)
 {
-    return flow == FLOW_EXCHANGE_MEDIUM || flow == FLOW_EXCHANGE_HIGH || flow >= FLOW_EXCHANGE_STOPPED;
+    return flow == FLOW_EXCHANGE_MEDIUM || flow == FLOW_EXCHANGE_HIGH ||
+           flow >= FLOW_EXCHANGE_STOPPED;
 }
 
 static Toll toll_of(const Recorded *state, uint64_t ms)
 {
     const bool refuses = flow_level(state->flow) != LEVEL_NORMAL;
     const bool is_unenforced = guard_only_watches(state->guard) || guard_is_missing(state->guard);
-    return (Toll){
-        .refused_ms = refuses ? ms : 0,
-        .delayed_ms = state->flow == FLOW_DELAYED ? ms : 0,
-        .unenforced_ms = is_unenforced ? ms : 0,
-        .would_refuse_ms = is_unenforced && !refuses && state->refuses_at != LEVEL_NORMAL ? ms : 0,
-        .lacks_counts = state->flow != FLOW_OPEN && (state->lacks_counts || is_by_others(state->flow))};
+    return (Toll){.refused_ms = refuses ? ms : 0,
+                  .delayed_ms = state->flow == FLOW_DELAYED ? ms : 0,
+                  .unenforced_ms = is_unenforced ? ms : 0,
+                  .would_refuse_ms =
+                      is_unenforced && !refuses && state->refuses_at != LEVEL_NORMAL ? ms : 0,
+                  .lacks_counts = state->flow != FLOW_OPEN &&
+                                  (state->lacks_counts || is_by_others(state->flow))};
 }
 
 static void add_cause(Episode *episode, const char *name)
@@ -107,8 +109,10 @@ static void add_causes(Episode *episode, const TraceRow *row)
         if (row->recorded.causes[i])
             add_cause(episode, row->catalog->series[i].name);
     if (is_by_others(row->recorded.flow) || row->recorded.flow == FLOW_SOME_REFUSED)
-        add_cause(episode, row->recorded.flow == FLOW_BLOCKED || row->recorded.flow == FLOW_SOME_REFUSED
-                               ? "Gate" : "Exchange");
+        add_cause(episode,
+                  row->recorded.flow == FLOW_BLOCKED || row->recorded.flow == FLOW_SOME_REFUSED
+                      ? "Gate"
+                      : "Exchange");
 }
 
 static void follow_episodes(History *history, const TraceRow *row, Passage *passage)
@@ -144,7 +148,8 @@ static void follow_episodes(History *history, const TraceRow *row, Passage *pass
     open->peak = (Level)max_u64(open->peak, level);
     open->worst = (Flow)max_u64(open->worst, row->recorded.flow);
     add_causes(open, row);
-    if (row->entry == ENTRY_GROWTH || (passage->begins_episode && passage->time < history->grew_at + HOUR))
+    if (row->entry == ENTRY_GROWTH ||
+        (passage->begins_episode && passage->time < history->grew_at + HOUR))
         memcpy(open->grew, history->grew, sizeof open->grew);
 }
 
@@ -154,7 +159,8 @@ static void note_reading_time(History *history, const TraceRow *row, uint64_t ti
     history->reading_time = time;
     if (row->sample.kind != STEP_INTERVAL)
         return;
-    history->is_steady = spacing > 0 && spacing <= history->spacing * 5 / 4 && history->spacing <= spacing * 5 / 4;
+    history->is_steady =
+        spacing > 0 && spacing <= history->spacing * 5 / 4 && history->spacing <= spacing * 5 / 4;
     history->spacing = spacing;
 }
 

@@ -64,7 +64,8 @@ void journal_write_line(const JournalEntry *entry, char line[JOURNAL_LINE_SIZE])
     while (causes.size > CAUSES_MOST)
         span_cut(&causes, " ");
     text_format(&text,
-                "%" PRIu64 ",%s,%s,%s,%s,%" PRIu64 ",%d,%s,%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%.*s,",
+                "%" PRIu64 ",%s,%s,%s,%s,%" PRIu64 ",%d,%s,%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64
+                ",%.*s,",
                 entry->number, time_phrase(entry->time).text, entry_kinds[entry->kind].name,
                 level_names[it->level], level_names[it->refuses_at], it->delay_ms, entry->override,
                 guard_names[it->guard], flow_names[it->flow], it->interval_ms, it->refused_messages,
@@ -104,8 +105,10 @@ static bool read_line(Span line, JournalEntry *entry)
         return false;
     *entry = (JournalEntry){.kind = (EntryKind)kind,
                             .override = span_is(cells[CELL_OVERRIDE], "1"),
-                            .recorded = {.level = (Level)level, .refuses_at = (Level)refusing,
-                                         .guard = (Guard)guard, .flow = (Flow)flow},
+                            .recorded = {.level = (Level)level,
+                                         .refuses_at = (Level)refusing,
+                                         .guard = (Guard)guard,
+                                         .flow = (Flow)flow},
                             .causes = cells[CELL_CAUSES],
                             .note = cells[CELL_NOTE]};
     Recorded *it = &entry->recorded;
@@ -146,12 +149,13 @@ void journal_row_of(const JournalEntry *entry, TraceCatalog *catalog, Text *note
     if (catalog->count == 0)
         catalog_start(catalog);
     csv_read_text(entry->note, note);
-    *row = (TraceRow){.catalog = catalog,
-                      .sample = {.kind = STEP_EARLY, .time = entry->time, .override = entry->override},
-                      .has_record = true,
-                      .recorded = entry->recorded,
-                      .entry = entry->kind,
-                      .note = {note->data, note->size}};
+    *row =
+        (TraceRow){.catalog = catalog,
+                   .sample = {.kind = STEP_EARLY, .time = entry->time, .override = entry->override},
+                   .has_record = true,
+                   .recorded = entry->recorded,
+                   .entry = entry->kind,
+                   .note = {note->data, note->size}};
     for (Span rest = entry->causes; rest.size > 0;) {
         const Span name = span_cut(&rest, " ");
         const Rule *rule = rule_find(name);

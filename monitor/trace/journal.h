@@ -32,7 +32,7 @@ void journal_blank_line(char line[JOURNAL_LINE_SIZE]);
 /* Its entries borrow from the text that it was read from. */
 typedef struct {
     size_t count;
-    uint64_t bad_line; /* the first that could not be read, or 0 */
+    uint64_t bad_line;                   /* the first that could not be read, or 0 */
     JournalEntry entries[JOURNAL_SLOTS]; /* oldest first */
 } Journal;
 

@@ -124,8 +124,8 @@ static const char *add_value(const PerfmonLog *log, const PerfmonTap *tap, Span 
 }
 
 /* Reads the cells that follow the time. A line that was cut is not blamed for its last cell. */
-static TraceResult read_cells(const PerfmonLog *log, CsvCells *cells, bool ended,
-                              Values *values, Text *message)
+static TraceResult read_cells(const PerfmonLog *log, CsvCells *cells, bool ended, Values *values,
+                              Text *message)
 {
     const PerfmonTap *tap = log->taps;
     bool has_extra = false;

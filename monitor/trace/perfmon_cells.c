@@ -27,8 +27,8 @@ const char *perfmon_read_number(Span cell, char separator, PerfmonNumber *number
     double digits = 0;
     const size_t whole = take_digits(&it.whole, &digits);
     const size_t decimals = take_digits(&it.decimals, &digits);
-    if (separator == ';' && it.decimal_mark == '.' && decimals == 3 && whole <= 3 && it.exponent == 0 &&
-        digits >= 1000)
+    if (separator == ';' && it.decimal_mark == '.' && decimals == 3 && whole <= 3 &&
+        it.exponent == 0 && digits >= 1000)
         return "in a file with semicolons, that point could be a decimal or separate thousands";
     const int power = (int)it.exponent - (int)decimals;
     if (power > 2 && whole + decimals < DIGITS_ENOUGH)

@@ -3,7 +3,6 @@
 
 #include "monitor/trace/csv.h"
 
-
 typedef struct {
     double value;
     double step; /* what one in its last digit is worth */

@@ -110,7 +110,9 @@ typedef struct {
 void trace_sample_for(const TraceRow *row, const Plan *plan, TraceMatch *match, Sample *sample);
 
 /* Each adds one line, shorter than TRACE_ROW_SIZE. The first rule set's columns are always there
-   and in their places; those of other resources follow. `state` is the result of the sample; `recorded` gives the counts and the outcome. What of the note does not fit in TRACE_NOTE_SIZE is dropped. */
+   and in their places; those of other resources follow. `state` is the result of the sample;
+   `recorded` gives the counts and the outcome. What of the note does not fit in TRACE_NOTE_SIZE is
+   dropped. */
 void trace_write_header(Text *text, const Plan *plan);
 void trace_write_row(Text *text, const Plan *plan, const Sample *sample, const State *state,
                      const Recorded *recorded, Span note);

@@ -144,11 +144,14 @@ static void read_recorded(const Row *row, Recorded *outcome)
     outcome->level = read_word(row, COLUMN_LEVEL, level_names, LEVEL_COUNT, expected);
     outcome->refuses_at = read_word(row, COLUMN_REFUSING, level_names, LEVEL_COUNT, expected);
     outcome->delay_ms = read_number(row, COLUMN_DELAY, READING_ABSENT).amount;
-    outcome->guard = read_word(row, COLUMN_GUARD, guard_names, GUARD_COUNT, "expected a word such as enforced or watching");
+    outcome->guard = read_word(row, COLUMN_GUARD, guard_names, GUARD_COUNT,
+                               "expected a word such as enforced or watching");
     if (!read_truth(row, COLUMN_ENFORCED, true) && outcome->guard == GUARD_ENFORCED)
         outcome->guard = GUARD_WATCHING;
-    outcome->flow = cell_of(row, COLUMN_MAIL).size == 0 ? trace_implied_flow(outcome)
-        : read_word(row, COLUMN_MAIL, flow_names, FLOW_COUNT, "expected a word such as open or blocked");
+    outcome->flow = cell_of(row, COLUMN_MAIL).size == 0
+                        ? trace_implied_flow(outcome)
+                        : read_word(row, COLUMN_MAIL, flow_names, FLOW_COUNT,
+                                    "expected a word such as open or blocked");
     outcome->interval_ms = read_number(row, COLUMN_INTERVAL, READING_ABSENT).amount;
     outcome->lacks_counts = !row->reader->header.positions[COLUMN_REFUSED_MESSAGES];
     outcome->refused_messages = read_number(row, COLUMN_REFUSED_MESSAGES, READING_ABSENT).amount;
@@ -183,8 +186,8 @@ static bool ends_inside_quotes(Span line)
     return quoted;
 }
 
-/* The recorder ends a row with Mail or Note, with a further disk's free space, which can lose digits
-   unseen, or in earlier versions with Enforced or Kind. */
+/* The recorder ends a row with Mail or Note, with a further disk's free space, which can lose
+   digits unseen, or in earlier versions with Enforced or Kind. */
 static bool was_cut_short(const TraceHeader *header, Span line, const Span *cells, size_t count)
 {
     const Column last = header->last;

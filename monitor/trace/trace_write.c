@@ -43,7 +43,9 @@ static void lay_out(const Plan *plan, Layout *layout)
 
 Flow trace_implied_flow(const Recorded *recorded)
 {
-    return recorded->guard == GUARD_ENFORCED ? flow_of_decision(recorded->refuses_at, recorded->delay_ms) : FLOW_OPEN;
+    return recorded->guard == GUARD_ENFORCED
+               ? flow_of_decision(recorded->refuses_at, recorded->delay_ms)
+               : FLOW_OPEN;
 }
 
 void trace_write_header(Text *text, const Plan *plan)

@@ -36,7 +36,8 @@ static void say(Report *report, const Snapshot *snapshot)
     const ExchangeStatus *exchange = &snapshot->exchange;
     if (exchange->started != 0)
         report_say(report, &report->exchange_summary,
-                   "%s enforces its own back pressure here, by its own level and not by ours.", exchange->product);
+                   "%s enforces its own back pressure here, by its own level and not by ours.",
+                   exchange->product);
     char buffer[SENTENCE_SIZE];
     Text level = TEXT_ON(buffer);
     describe_level(exchange, &level);
@@ -44,7 +45,8 @@ static void say(Report *report, const Snapshot *snapshot)
     if (report->exchange_differs)
         report_say(report, &report->exchange_summary,
                    "Our level differs: it is %s, by the rules %s. If that lasts, compare our "
-                   "config with Exchange's.", level_names[report->level], report->rules);
+                   "config with Exchange's.",
+                   level_names[report->level], report->rules);
 }
 
 void exchange_words_add(Report *report, const Snapshot *snapshot)
@@ -57,7 +59,8 @@ void exchange_words_add(Report *report, const Snapshot *snapshot)
     report->exchange_product = exchange->product;
     report->exchange_version = report_keep(report, span_of(exchange->version.text));
     report->exchange_state = state;
-    report->has_exchange_event = state == EXCHANGE_STALE || state == EXCHANGE_DIRECTION || state == EXCHANGE_LEVEL;
+    report->has_exchange_event =
+        state == EXCHANGE_STALE || state == EXCHANGE_DIRECTION || state == EXCHANGE_LEVEL;
     report->exchange_time = exchange->event.time;
     report->exchange_direction = direction(&exchange->event);
     report->has_exchange_level = state == EXCHANGE_LEVEL;

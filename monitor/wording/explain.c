@@ -57,8 +57,9 @@ static void add_summary(Report *report, const Snapshot *snapshot, const Outcome 
         if (*it->note)
             report_say(report, &report->summary, "%s may be unguarded: %s.", it->name, it->note);
     if (*report->config_errors)
-        report_say(report, &report->summary,
-                   "The config has an error, so the last good settings are in force: see bpctl status.");
+        report_say(
+            report, &report->summary,
+            "The config has an error, so the last good settings are in force: see bpctl status.");
 }
 
 static bool presses(const Snapshot *snapshot, size_t index, Level above)
@@ -90,7 +91,8 @@ static void explain_cause(Report *report, const Snapshot *snapshot, size_t index
     if (!resource_counts(resource))
         text_add(&effect, " It only warns, and refuses no mail.");
     else if (depth != NO_KEY && it->streak <= config->number[depth])
-        text_format(&effect, " It %s mail if that lasts %s more (%s).", report->guard == GUARD_ENFORCED ? "refuses" : "would refuse",
+        text_format(&effect, " It %s mail if that lasts %s more (%s).",
+                    report->guard == GUARD_ENFORCED ? "refuses" : "would refuse",
                     duration_phrase((config->number[depth] + 1 - it->streak) *
                                     config->number[KEY_ResourceMonitoringInterval])
                         .text,
@@ -99,8 +101,8 @@ static void explain_cause(Report *report, const Snapshot *snapshot, size_t index
         text_add(&effect, " Real Exchange servers keep a smaller reserve for the log, and would "
                           "not have gone this far: LogDiskReserve=Lesser does the same.");
     report_say(report, &report->causes, "%s has been %s for %s, since %s.%s", resource->name,
-                level_names[it->level], duration_phrase(excess_u64(snapshot->time, it->since)).text,
-                time_phrase(it->since / SECOND * SECOND).text, effect.data);
+               level_names[it->level], duration_phrase(excess_u64(snapshot->time, it->since)).text,
+               time_phrase(it->since / SECOND * SECOND).text, effect.data);
 }
 
 /* On one volume, space freed for the disk that needs most serves the others too. */
@@ -116,7 +118,8 @@ static bool is_covered(const Snapshot *snapshot, size_t index, Level target)
     return false;
 }
 
-static void explain_remedies(Report *report, const Snapshot *snapshot, Level target, const char **remedies)
+static void explain_remedies(Report *report, const Snapshot *snapshot, Level target,
+                             const char **remedies)
 {
     for (size_t i = 0; i < snapshot->plan->count; i++)
         if (presses(snapshot, i, target) && !is_covered(snapshot, i, target)) {
@@ -132,35 +135,46 @@ static void add_cures(Report *report, const Snapshot *snapshot, const Outcome *o
     if (outcome->flow == FLOW_BLOCKED)
         report->main_cause = report_keep(report, span_of(snapshot->faults[outcome->blockage]));
     if (outcome->blockage == FAULT_GATE)
-        explain_say_step(report, "Stop the program that has the gate's port, or correct SmtpGateListen.");
+        explain_say_step(report,
+                         "Stop the program that has the gate's port, or correct SmtpGateListen.");
     else if (outcome->flow == FLOW_BLOCKED)
-        explain_say_step(report, "See that the mail server at %s is running, and read its log. Mail flows again "
-                   "by itself once it works.", snapshot->plan->config->text[KEY_SmtpGateBackend]);
+        explain_say_step(
+            report,
+            "See that the mail server at %s is running, and read its log. Mail flows again "
+            "by itself once it works.",
+            snapshot->plan->config->text[KEY_SmtpGateBackend]);
     else if (outcome->flow == FLOW_EXCHANGE_STOPPED)
-        explain_say_step(report, "To start Exchange's transport, run: sc.exe start MSExchangeTransport");
+        explain_say_step(report,
+                         "To start Exchange's transport, run: sc.exe start MSExchangeTransport");
     else if (outcome->flow == FLOW_EXCHANGE_MEDIUM || outcome->flow == FLOW_EXCHANGE_HIGH)
-        explain_say_step(report, "Exchange's event 15004 in the Application log names the cause. Save it as text, "
-                   "and run: bpctl explain --event FILE");
+        explain_say_step(
+            report,
+            "Exchange's event 15004 in the Application log names the cause. Save it as text, "
+            "and run: bpctl explain --event FILE");
 }
 
 /* Once for each volume that is short or soon will be, the worst first. */
 static void point_to_space(Report *report, const Pass *pass)
 {
     for (const ResourceReport *next = report_next_volume(report, NULL);
-         next && (next->level != LEVEL_NORMAL || next->medium_soon); next = report_next_volume(report, next)) {
+         next && (next->level != LEVEL_NORMAL || next->medium_soon);
+         next = report_next_volume(report, next)) {
         /* A backslash before the closing quote would escape it. */
         const Span volume = path_trim(span_of(next->volume));
         if (next->medium_soon)
-            report_say(report, &report->next_steps, "Free space on %.*s within about %s, when it reaches Medium.",
+            report_say(report, &report->next_steps,
+                       "Free space on %.*s within about %s, when it reaches Medium.",
                        SPAN_ARGS(volume), duration_phrase(next->medium_in_ms).text);
         const PassVolume *known = pass_find_volume(pass, next->volume);
         if (known && *known->grew)
             explain_say_root_cause(report, known->grew);
         if (known && known->cleanable > 0)
-            explain_say_step(report, "%s of old logs can go. To see which, run this, then again with --yes: bpctl clean \"%.*s\"",
-                       size_phrase(known->cleanable, ROUND_DOWN).text, SPAN_ARGS(volume));
+            explain_say_step(report,
+                             "%s of old logs can go. To see which, run this, then again with "
+                             "--yes: bpctl clean \"%.*s\"",
+                             size_phrase(known->cleanable, ROUND_DOWN).text, SPAN_ARGS(volume));
         explain_say_step(report, "To see what grew on %.*s, run: bpctl space \"%.*s\"",
-                   SPAN_ARGS(volume), SPAN_ARGS(volume));
+                         SPAN_ARGS(volume), SPAN_ARGS(volume));
     }
 }
 
@@ -175,7 +189,8 @@ void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcom
     add_cures(report, snapshot, outcome);
     point_to_space(report, &snapshot->keeper.pass);
     if (*report->config_errors)
-        explain_say_step(report, "Mend the config: bpctl config lists its errors, and bpctl undo takes back the last set.");
+        explain_say_step(report, "Mend the config: bpctl config lists its errors, and bpctl undo "
+                                 "takes back the last set.");
     Span causes = span_of(report->causes);
     if (!*report->main_cause && causes.size > 0)
         report->main_cause = report_keep(report, span_cut(&causes, "\n"));

@@ -160,8 +160,12 @@ static void explain_threshold(const Subject *subject, Mark mark)
 void explain_resource(Report *report, const Snapshot *snapshot, size_t index)
 {
     const ResourceState *it = &snapshot->state.resources[index];
-    const Subject subject = {snapshot->plan->config, &snapshot->plan->resources[index], it,
-                             &snapshot->facts[index], report, &report->resources[index]};
+    const Subject subject = {snapshot->plan->config,
+                             &snapshot->plan->resources[index],
+                             it,
+                             &snapshot->facts[index],
+                             report,
+                             &report->resources[index]};
     explain_reading(&subject);
     if (!it->has_thresholds)
         return;

@@ -42,8 +42,11 @@ void fault_word_deferring(const Snapshot *snapshot, Text *text)
 {
     const Deferring deferring = backend_deferring(&snapshot->activity, snapshot->now);
     if (deferring != DEFERRING_NONE)
-        text_format(text, "The mail server at %s (SmtpGateBackend) is answering 4xx to every message that the gate can read%s. Its log says why.",
-                    snapshot->plan->config->text[KEY_SmtpGateBackend], deferring == DEFERRING_ALL ? "" : ", for reasons of policy");
+        text_format(text,
+                    "The mail server at %s (SmtpGateBackend) is answering 4xx to every message "
+                    "that the gate can read%s. Its log says why.",
+                    snapshot->plan->config->text[KEY_SmtpGateBackend],
+                    deferring == DEFERRING_ALL ? "" : ", for reasons of policy");
 }
 
 bool fault_may_tell(Damper *damper, uint64_t now)

@@ -18,7 +18,8 @@ static void assess_resource(Report *report, const Snapshot *snapshot, size_t ind
     const Resource *resource = &snapshot->plan->resources[index];
     /* A folder that cannot be read is unguarded, which is worse than a counter that is unknown. */
     if (it->unreadable)
-        FIND(report, it->measure == MEASURE_DISK || *resource->spool ? HEALTH_WARNING : HEALTH_UNKNOWN,
+        FIND(report,
+             it->measure == MEASURE_DISK || *resource->spool ? HEALTH_WARNING : HEALTH_UNKNOWN,
              "%s is unreadable: %s", it->name, it->note);
     else if (*it->note && !snapshot->state.resources[index].has_failed)
         FIND(report, HEALTH_WARNING, "%s: %s", it->name, it->note);
@@ -27,8 +28,9 @@ static void assess_resource(Report *report, const Snapshot *snapshot, size_t ind
     if (it->has_volume)
         text_format(&drive, "%s has %s free: ", it->volume, size_phrase(it->free, ROUND_DOWN).text);
     if (it->level != LEVEL_NORMAL)
-        FIND(report, resource->effect == EFFECT_WARNS ? HEALTH_WARNING : HEALTH_OK, "%s%s is %s%s%s",
-             drive.data, it->name, level_names[it->level], *it->reporter ? ", reported by " : "", it->reporter);
+        FIND(report, resource->effect == EFFECT_WARNS ? HEALTH_WARNING : HEALTH_OK,
+             "%s%s is %s%s%s", drive.data, it->name, level_names[it->level],
+             *it->reporter ? ", reported by " : "", it->reporter);
     else if (it->medium_soon)
         FIND(report, HEALTH_WARNING, "%s%s reaches Medium in about %s", drive.data, it->name,
              duration_phrase(it->medium_in_ms).text);
@@ -78,8 +80,8 @@ static void assess_faults(Report *report, const Snapshot *snapshot, const Outcom
     for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
         const bool blocks = fault == outcome->blockage;
         if (*snapshot->faults[fault])
-            FIND(report, blocks ? HEALTH_CRITICAL : HEALTH_WARNING, "%s fault%s: %s", fault_names[fault],
-                 blocks ? ", no mail can pass" : "", snapshot->faults[fault]);
+            FIND(report, blocks ? HEALTH_CRITICAL : HEALTH_WARNING, "%s fault%s: %s",
+                 fault_names[fault], blocks ? ", no mail can pass" : "", snapshot->faults[fault]);
     }
 }
 

@@ -40,7 +40,8 @@ const ResourceReport *report_next_volume(const Report *report, const ResourceRep
 {
     const ResourceReport *next = NULL;
     EACH_RESOURCE (it, report)
-        if (report_speaks_for_volume(report, it) && (!after || volume_urgency_compare(after, it) < 0) &&
+        if (report_speaks_for_volume(report, it) &&
+            (!after || volume_urgency_compare(after, it) < 0) &&
             (!next || volume_urgency_compare(it, next) < 0))
             next = it;
     return next;
@@ -50,7 +51,8 @@ bool report_speaks_for_volume(const Report *report, const ResourceReport *disk)
 {
     EACH_RESOURCE (other, report)
         if (other->has_volume && other->size == disk->size &&
-            span_is(span_of(other->volume), disk->volume) && volume_urgency_compare(other, disk) < 0)
+            span_is(span_of(other->volume), disk->volume) &&
+            volume_urgency_compare(other, disk) < 0)
             return false;
     return disk->has_volume;
 }
@@ -59,8 +61,9 @@ void guard_add_cure(const Snapshot *snapshot, const Outcome *outcome, Text *text
 {
     const FrontEndStatus *front_ends = snapshot->activity.front_ends;
     if (outcome->guard == GUARD_UNDECIDED)
-        text_add(text, "Setup left enforcing off because space was short. To decide, run: bpctl set "
-                       "EnforceDecisions true (or false)");
+        text_add(text,
+                 "Setup left enforcing off because space was short. To decide, run: bpctl set "
+                 "EnforceDecisions true (or false)");
     else if (!guard_is_missing(outcome->guard))
         return;
     else if (front_ends[FRONT_END_GATE].listening)
@@ -81,7 +84,8 @@ static const char *headline_of(const Report *report, const Outcome *outcome)
     if (outcome->guard == GUARD_OVERRIDE)
         return "Mail is flowing, under an override";
     if (guard_only_watches(outcome->guard))
-        return would_refuse ? "Watching only: mail would be refused" : "Watching only: no mail is refused";
+        return would_refuse ? "Watching only: mail would be refused"
+                            : "Watching only: no mail is refused";
     if (guard_is_missing(outcome->guard))
         return "Mail is not guarded: no server is connected";
     if (outcome->guard == GUARD_EXCHANGE)
@@ -108,22 +112,33 @@ static void add_flow(const Snapshot *snapshot, const Outcome *outcome, Text *tex
         text_add(text, "Exchange is delaying or refusing all mail, and senders will retry.");
         break;
     case FLOW_EXCHANGE_MEDIUM:
-        text_add(text, "Exchange is delaying or refusing mail from the Internet, and senders will retry.");
+        text_add(
+            text,
+            "Exchange is delaying or refusing mail from the Internet, and senders will retry.");
         break;
     case FLOW_INTERNET_REFUSED:
-        text_add(text, "Mail from the Internet is refused with 452 4.3.1, and senders will retry. ");
-        text_add(text, outcome->meets[SENDER_TLS_LOGIN] == VERDICT_REJECT
-                           ? "So are your own users who use STARTTLS, since the gate cannot see their "
-                             "login. Trusted servers can still send."
-                           : "Your own users and trusted servers can still send.");
+        text_add(text,
+                 "Mail from the Internet is refused with 452 4.3.1, and senders will retry. ");
+        text_add(text,
+                 outcome->meets[SENDER_TLS_LOGIN] == VERDICT_REJECT
+                     ? "So are your own users who use STARTTLS, since the gate cannot see their "
+                       "login. Trusted servers can still send."
+                     : "Your own users and trusted servers can still send.");
         break;
     case FLOW_SOME_REFUSED:
-        if (snapshot->activity.front_ends[FRONT_END_GATE].sessions >= number[KEY_SmtpGateMaxSessions])
-            text_format(text, "Every new sender is turned away with 421, because the gate has its %" PRIu64
-                        " sessions (SmtpGateMaxSessions).", number[KEY_SmtpGateMaxSessions]);
+        if (snapshot->activity.front_ends[FRONT_END_GATE].sessions >=
+            number[KEY_SmtpGateMaxSessions])
+            text_format(
+                text,
+                "Every new sender is turned away with 421, because the gate has its %" PRIu64
+                " sessions (SmtpGateMaxSessions).",
+                number[KEY_SmtpGateMaxSessions]);
         else
-            text_format(text, "Further senders from the Internet, and users who use STARTTLS, are turned away, "
-                        "because the gate is delaying its %" PRIu64 " (SmtpGateMaxHeld).", number[KEY_SmtpGateMaxHeld]);
+            text_format(
+                text,
+                "Further senders from the Internet, and users who use STARTTLS, are turned away, "
+                "because the gate is delaying its %" PRIu64 " (SmtpGateMaxHeld).",
+                number[KEY_SmtpGateMaxHeld]);
         break;
     default:
         text_add(text, outcome->guard == GUARD_EXCHANGE ? "Exchange has logged no refusal of mail."
@@ -138,7 +153,8 @@ static void say_flow(Report *report, const Snapshot *snapshot, const Outcome *ou
     Text text = TEXT_ON(buffer);
     const ResourceReport *disk = report_next_volume(report, NULL);
     if (disk && (disk->level != LEVEL_NORMAL || disk->medium_soon))
-        text_format(&text, "%s has %s free. ", disk->volume, size_phrase(disk->free, ROUND_DOWN).text);
+        text_format(&text, "%s has %s free. ", disk->volume,
+                    size_phrase(disk->free, ROUND_DOWN).text);
     add_flow(snapshot, outcome, &text);
     report_add_line(report, &report->mail, span_of(text.data));
 }
@@ -152,7 +168,8 @@ static void add_cause_of_delay(const Snapshot *snapshot, Text *why)
     const uint64_t step = config->number[KEY_SMTPStepThrottlingDelayInterval];
     bool pressed = false;
     for (size_t i = 0; i < plan->count; i++)
-        pressed |= plan->resources[i].effect == EFFECT_TARPITS && state->resources[i].level != LEVEL_NORMAL;
+        pressed |= plan->resources[i].effect == EFFECT_TARPITS &&
+                   state->resources[i].level != LEVEL_NORMAL;
     if (state->delay_ms == base) {
         text_add(why, ", as it always is (");
         explain_key(config, KEY_SMTPBaseThrottlingDelayInterval, why);
@@ -161,8 +178,9 @@ static void add_cause_of_delay(const Snapshot *snapshot, Text *why)
         text_add(why, ", until the next interval shows whether a rise in the memory load lasts");
     } else if (!pressed) {
         const uint64_t intervals = (state->delay_ms - base + step - 1) / step;
-        text_format(why, "; its cause has passed, and the tarpit winds down by itself in %s",
-                    duration_phrase(intervals * config->number[KEY_ResourceMonitoringInterval]).text);
+        text_format(
+            why, "; its cause has passed, and the tarpit winds down by itself in %s",
+            duration_phrase(intervals * config->number[KEY_ResourceMonitoringInterval]).text);
     }
 }
 
@@ -172,11 +190,13 @@ static void say_delay(Report *report, const Snapshot *snapshot, const Outcome *o
     Text why = TEXT_ON(buffer);
     if (outcome->delay_ms > 0) {
         add_cause_of_delay(snapshot, &why);
-        report_say(report, &report->mail, "MAIL FROM is held for %s%s.", duration_phrase(outcome->delay_ms).text, why.data);
+        report_say(report, &report->mail, "MAIL FROM is held for %s%s.",
+                   duration_phrase(outcome->delay_ms).text, why.data);
     }
     if (outcome->skips_delay)
         report_say(report, &report->mail,
-                   "A delay of %s is called for, but this server cannot delay, so its mail passes at once.",
+                   "A delay of %s is called for, but this server cannot delay, so its mail passes "
+                   "at once.",
                    duration_phrase(snapshot->state.delay_ms).text);
 }
 
@@ -184,7 +204,8 @@ static void say_delay(Report *report, const Snapshot *snapshot, const Outcome *o
 static void say_guard(Report *report, const Snapshot *snapshot, const Outcome *outcome)
 {
     static const char *const would[FLOW_COUNT] = {[FLOW_DELAYED] = "mail would be delayed",
-                                                  [FLOW_INTERNET_REFUSED] = "Internet mail would be refused",
+                                                  [FLOW_INTERNET_REFUSED] =
+                                                      "Internet mail would be refused",
                                                   [FLOW_ALL_REFUSED] = "all mail would be refused"};
     const char *unapplied = outcome->wanted > outcome->flow ? would[outcome->wanted] : NULL;
     char buffer[SENTENCE_SIZE];
@@ -193,7 +214,8 @@ static void say_guard(Report *report, const Snapshot *snapshot, const Outcome *o
         text_add(&text, "BackPressure refuses nothing: EnableResourceMonitoring is false.");
     } else if (outcome->guard == GUARD_OVERRIDE) {
         text_format(&text, "%s for %s more, under an override by %s.",
-                    report->has_exchange ? "BackPressure, but not Exchange, accepts all mail" : "All mail is accepted",
+                    report->has_exchange ? "BackPressure, but not Exchange, accepts all mail"
+                                         : "All mail is accepted",
                     duration_phrase(report->override_remaining_ms).text, report->override_by);
         explain_override_terms(&snapshot->override, &text);
     } else if (guard_only_watches(outcome->guard)) {
@@ -217,10 +239,12 @@ static void say_connections(Report *report, const Snapshot *snapshot, const Outc
         [ENFORCER_BALANCER] = "a load balancer last asked"};
     for (Enforcer enforcer = 0; enforcer < ENFORCER_COUNT; enforcer++) {
         const EnforcerOutcome *it = &outcome->enforcers[enforcer];
-        if (it->connection == CONNECTION_LIVE || (it->connection == CONNECTION_SILENT && outcome->guard == GUARD_SILENT))
-            report_say(report, &report->connections, "%s: %s %s ago.",
-                       it->connection == CONNECTION_LIVE ? "Connected" : "Not connected", askers[enforcer],
-                       duration_phrase(excess_u64(snapshot->time, it->asked_at) / SECOND * SECOND).text);
+        if (it->connection == CONNECTION_LIVE ||
+            (it->connection == CONNECTION_SILENT && outcome->guard == GUARD_SILENT))
+            report_say(
+                report, &report->connections, "%s: %s %s ago.",
+                it->connection == CONNECTION_LIVE ? "Connected" : "Not connected", askers[enforcer],
+                duration_phrase(excess_u64(snapshot->time, it->asked_at) / SECOND * SECOND).text);
     }
     if (outcome->guard == GUARD_NOT_CONNECTED)
         report_say(report, &report->connections, "Not connected: no mail server has asked yet.");

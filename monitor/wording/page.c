@@ -1,18 +1,20 @@
 #include "monitor/wording/page_parts.h"
 
 /* Fetches the page again and changes only the nodes that differ, which keeps the range, the scroll
-   position, the focus and a selection. Text that is selected is left as it is. A page that could not
-   be fetched, or is 45 s old, says so. PAGE_POLICY holds this text's hash. */
+   position, the focus and a selection. Text that is selected is left as it is. A page that could
+   not be fetched, or is 45 s old, says so. PAGE_POLICY holds this text's hash. */
 static const char refresher[] =
     "let fresh=Date.now();"
     "function patch(old,next){"
     "if(old.nodeName!=next.nodeName)return old.replaceWith(next);"
     "if(old.nodeType==3){"
     "const held=getSelection();"
-    "if(old.data!=next.data&&(held.isCollapsed||!held.containsNode(old,true)||old.parentNode.closest('h1')))old.data=next.data;"
+    "if(old.data!=next.data&&(held.isCollapsed||!held.containsNode(old,true)||old.parentNode."
+    "closest('h1')))old.data=next.data;"
     "return}"
     "for(const{name}of[...old.attributes])if(!next.hasAttribute(name))old.removeAttribute(name);"
-    "for(const{name,value}of next.attributes)if(old.getAttribute(name)!=value)old.setAttribute(name,value);"
+    "for(const{name,value}of "
+    "next.attributes)if(old.getAttribute(name)!=value)old.setAttribute(name,value);"
     "const key=node=>node.dataset?.key,parts=[...next.childNodes],keys=new Set(parts.map(key));"
     "for(const node of[...old.childNodes])if(key(node)&&!keys.has(key(node)))node.remove();"
     "let at=old.firstChild;"
@@ -29,7 +31,8 @@ static const char refresher[] =
     "try{"
     "const reply=await fetch(location.pathname,{signal:AbortSignal.timeout(20000)});"
     "const page=new DOMParser().parseFromString(await reply.text(),'text/html');"
-    "for(const part of['#stamp','main'])patch(document.querySelector(part),page.querySelector(part));"
+    "for(const part "
+    "of['#stamp','main'])patch(document.querySelector(part),page.querySelector(part));"
     "document.title=page.title;"
     "document.body.className='';"
     "fresh=Date.now()"
@@ -42,9 +45,9 @@ static void write_head(const Page *page, Text *html)
 {
     text_format(html,
                 PAGE_OPENING "\n<html lang=en><head><meta charset=utf-8>"
-                "<meta http-equiv=Content-Security-Policy content=\"" PAGE_POLICY "\">"
-                "<meta name=viewport content='width=device-width,initial-scale=1'>"
-                "<link rel=icon href=data:,><title>%s - BackPressure</title>\n<style>",
+                             "<meta http-equiv=Content-Security-Policy content=\"" PAGE_POLICY "\">"
+                             "<meta name=viewport content='width=device-width,initial-scale=1'>"
+                             "<link rel=icon href=data:,><title>%s - BackPressure</title>\n<style>",
                 page_headline(page));
     for (const char *const *rules = page_style; *rules; rules++)
         text_add(html, *rules);
@@ -88,10 +91,9 @@ void page_write(const Page *page, Text *html)
     write_head(page, html);
     write_header(page, html);
     if (page->refreshes)
-        text_add(
-            html,
-            "<section class='verdict bad' id=lost><h1><i></i>The service does not answer</h1>"
-            "<p>This page is from the time at its top, and may no longer be true.</section>");
+        text_add(html,
+                 "<section class='verdict bad' id=lost><h1><i></i>The service does not answer</h1>"
+                 "<p>This page is from the time at its top, and may no longer be true.</section>");
     text_add(html, "<main>");
     (page->incident ? page_write_incident : page_write_verdict)(page, html);
     if (page->note)

@@ -19,12 +19,12 @@ enum { PAGE_SIZE_MOST = 2000 * 1000 };
 typedef struct {
     const PageWeek *week;
     const Report *report; /* NULL if no service was asked, or none answered */
-    const char *source;        /* the computer's name, or the path of the record */
-    uint64_t now;              /* Unix ms */
+    const char *source;   /* the computer's name, or the path of the record */
+    uint64_t now;         /* Unix ms */
     /* How far local time was ahead of UTC at that moment. */
     int32_t (*offset_minutes)(uint64_t unix_ms);
     bool refreshes;
-    PageRange range; /* the one shown at first */
+    PageRange range;          /* the one shown at first */
     const Incident *incident; /* NULL, or the page is about this alone, and `week` ends with it */
     const char *note;         /* the admin's words, or NULL */
     bool is_shared;           /* it names no account, address or setting; `report` must be NULL */

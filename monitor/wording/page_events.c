@@ -19,7 +19,8 @@ static void add_age(const Page *page, uint64_t time, Text *html)
 }
 
 /* The key lets a refresh keep an item that it has already shown. */
-static void begin_event(const Page *page, uint64_t began, uint64_t ended, EntryKind kind, const char *tone, Text *html)
+static void begin_event(const Page *page, uint64_t began, uint64_t ended, EntryKind kind,
+                        const char *tone, Text *html)
 {
     text_format(html, "<li data-key=%" PRIu64 "-%s class='%s", began, entry_kinds[kind].name, tone);
     add_age(page, ended, html);
@@ -34,7 +35,8 @@ static void add_toll(const char *what, bool is_at_least, uint64_t ms, uint64_t m
     const char *least = is_at_least ? "at least " : "";
     text_format(html, " Mail was %s for %s%s", what, least, duration_phrase(ms).text);
     if (messages > 0)
-        text_format(html, ": %s%s message%s", least, count_phrase(messages).text, messages == 1 ? "" : "s");
+        text_format(html, ": %s%s message%s", least, count_phrase(messages).text,
+                    messages == 1 ? "" : "s");
     text_add(html, ".");
 }
 
@@ -59,11 +61,13 @@ void page_add_toll(const Toll *toll, Text *html)
     add_toll("refused", is_at_least, toll->refused_ms, toll->refused_messages, html);
     add_toll("delayed", is_at_least, toll->delayed_ms, toll->delayed_messages, html);
     if (toll->would_refuse_ms > 0)
-        text_format(html, " Mail would have been refused for %s.", duration_phrase(toll->would_refuse_ms).text);
+        text_format(html, " Mail would have been refused for %s.",
+                    duration_phrase(toll->would_refuse_ms).text);
     else if (toll->unenforced_ms > 0)
         text_format(html, " Not enforced for %s.", duration_phrase(toll->unenforced_ms).text);
     if (toll->unrecorded_ms > 0)
-        text_format(html, " A further %s was not recorded.", duration_phrase(toll->unrecorded_ms).text);
+        text_format(html, " A further %s was not recorded.",
+                    duration_phrase(toll->unrecorded_ms).text);
 }
 
 static void write_episode(const Page *page, const Episode *episode, bool is_open, Text *html)
@@ -71,10 +75,12 @@ static void write_episode(const Page *page, const Episode *episode, bool is_open
     if (is_before_incident(page, episode->ended))
         return;
     const bool is_outage = episode->worst >= FLOW_EXCHANGE_STOPPED;
-    begin_event(page, episode->began, episode->ended, ENTRY_NONE, page_level_tones[episode->peak], html);
+    begin_event(page, episode->began, episode->ended, ENTRY_NONE, page_level_tones[episode->peak],
+                html);
     text_format(html, "<b>%s for %s%s%s%s%s</b><p>", is_outage ? "Outage" : "Pressure",
                 episode->is_at_least ? "at least " : "", duration_phrase(episode->lasted_ms).text,
-                is_open ? " so far" : "", is_outage ? "" : ", peaking at ", is_outage ? "" : level_names[episode->peak]);
+                is_open ? " so far" : "", is_outage ? "" : ", peaking at ",
+                is_outage ? "" : level_names[episode->peak]);
     page_add_causes(episode, html);
     if (!is_open)
         text_format(html, " Until %s.", page_time(page, episode->ended, TIME_SHORT).text);
@@ -88,7 +94,8 @@ static void write_change(const Page *page, const PageChange *change, Text *html)
 {
     if (is_before_incident(page, max_u64(change->time, change->until)))
         return;
-    begin_event(page, change->time, max_u64(change->time, change->until), change->kind, "change", html);
+    begin_event(page, change->time, max_u64(change->time, change->until), change->kind, "change",
+                html);
     text_format(html, "<b>%s</b><p>", entry_kinds[change->kind].title);
     page_add_note(page, change, html);
     if (change->kind == ENTRY_UNRECORDED)

@@ -47,7 +47,8 @@ void page_add_growth(const Page *page, const char *sentence, Text *html)
     const char *list = NULL;
     for (const char *at = sentence; (at = strstr(at, ": ")) != NULL; at++)
         list = at + strlen(": ");
-    for (const char *end, *at = list; at && (end = strstr(at, "B)")) != NULL; at = end + strspn(end, "),. ")) {
+    for (const char *end, *at = list; at && (end = strstr(at, "B)")) != NULL;
+         at = end + strspn(end, "),. ")) {
         text_add(html, at == list ? "The most grew under " : ", ");
         add_shared_grower(at, end + 1, html);
         text_add(html, strstr(end + 1, "B)") ? "" : ".");
@@ -58,7 +59,8 @@ void page_add_growth(const Page *page, const char *sentence, Text *html)
 void page_add_note(const Page *page, const PageChange *change, Text *html)
 {
     /* Any other note may name an account, an address, a path or a setting. */
-    const bool is_harmless = change->kind == ENTRY_FORECAST || change->kind == ENTRY_CLEAN || change->kind == ENTRY_EXCHANGE;
+    const bool is_harmless = change->kind == ENTRY_FORECAST || change->kind == ENTRY_CLEAN ||
+                             change->kind == ENTRY_EXCHANGE;
     if (change->kind == ENTRY_GROWTH)
         page_add_growth(page, change->note, html);
     else if (!page->is_shared || is_harmless)
@@ -66,7 +68,8 @@ void page_add_note(const Page *page, const PageChange *change, Text *html)
 }
 
 /* Lists the changes of those kinds, which end with ENTRY_NONE. Returns how many there were. */
-static size_t list_changes(const Page *page, const EntryKind *kinds, uint64_t from, uint64_t to, Text *html)
+static size_t list_changes(const Page *page, const EntryKind *kinds, uint64_t from, uint64_t to,
+                           Text *html)
 {
     const PageWeek *week = page->week;
     size_t listed = 0;
@@ -77,7 +80,8 @@ static size_t list_changes(const Page *page, const EntryKind *kinds, uint64_t fr
             kind++;
         if (*kind == ENTRY_NONE || change->time < from || change->time > to)
             continue;
-        text_format(html, "<li>%s: %s. ", page_time(page, change->time, TIME_SHORT).text, entry_kinds[change->kind].title);
+        text_format(html, "<li>%s: %s. ", page_time(page, change->time, TIME_SHORT).text,
+                    entry_kinds[change->kind].title);
         page_add_note(page, change, html);
         listed++;
     }
@@ -91,29 +95,39 @@ static void write_warning(const Page *page, Text *html)
     if (incident->warned == 0)
         text_add(html, "<li>No early warning was recorded.");
     else
-        text_format(html, "<li>It came %s before.", duration_phrase(excess_u64(incident->episode.began, incident->warned) / SECOND * SECOND).text);
-    list_changes(page, (const EntryKind[]){ENTRY_FORECAST, ENTRY_NONE}, incident_start(incident), incident->episode.began, html);
+        text_format(
+            html, "<li>It came %s before.",
+            duration_phrase(excess_u64(incident->episode.began, incident->warned) / SECOND * SECOND)
+                .text);
+    list_changes(page, (const EntryKind[]){ENTRY_FORECAST, ENTRY_NONE}, incident_start(incident),
+                 incident->episode.began, html);
     text_add(html, "</ul></div>");
 }
 
 static void write_cause(const Page *page, Text *html)
 {
     const Episode *episode = &page->incident->episode;
-    text_format(html, "<div><h3>The cause</h3><ul><li>The level reached %s: ", level_names[episode->peak]);
+    text_format(
+        html, "<div><h3>The cause</h3><ul><li>The level reached %s: ", level_names[episode->peak]);
     page_add_causes(episode, html);
     text_add(html, *episode->grew ? "<li>" : "");
     page_add_growth(page, episode->grew, html);
-    list_changes(page, (const EntryKind[]){ENTRY_FAULT, ENTRY_CRASH, ENTRY_EXCHANGE, ENTRY_NONE}, episode->began, episode->ended, html);
+    list_changes(page, (const EntryKind[]){ENTRY_FAULT, ENTRY_CRASH, ENTRY_EXCHANGE, ENTRY_NONE},
+                 episode->began, episode->ended, html);
     text_add(html, "</ul></div>");
 }
 
 static void write_actions(const Page *page, Text *html)
 {
-    static const EntryKind actions[] = {ENTRY_CLEAN, ENTRY_OVERRIDE, ENTRY_OVERRIDE_END, ENTRY_CONFIG, ENTRY_MOVED, ENTRY_STOP, ENTRY_START, ENTRY_NONE};
+    static const EntryKind actions[] = {ENTRY_CLEAN,  ENTRY_OVERRIDE, ENTRY_OVERRIDE_END,
+                                        ENTRY_CONFIG, ENTRY_MOVED,    ENTRY_STOP,
+                                        ENTRY_START,  ENTRY_NONE};
     const Incident *incident = page->incident;
     text_add(html, "<div><h3>What was done</h3><ul>");
     /* A pass is recorded when it ends, which is after the level has fallen. */
-    if (list_changes(page, actions, incident->warned > 0 ? incident->warned : incident->episode.began, incident_end(incident), html) == 0)
+    if (list_changes(page, actions,
+                     incident->warned > 0 ? incident->warned : incident->episode.began,
+                     incident_end(incident), html) == 0)
         text_add(html, "<li>No cleaning, override or change of settings was recorded.");
     text_add(html, "</ul></div>");
 }
@@ -132,9 +146,12 @@ static void write_toll(const Page *page, Text *html)
 void page_write_incident(const Page *page, Text *html)
 {
     const Episode *episode = &page->incident->episode;
-    text_format(html, "<section class='verdict %s'><h1><i></i>%s</h1><p>From %s ", episode->toll.refused_ms > 0 ? "bad" : "warn",
-                page_incident_headline(page), page_time(page, episode->began, TIME_FULL).text);
-    text_format(html, page->incident->is_open ? "and not over at the last record, %s.</p>" : "until %s.</p>",
+    text_format(html, "<section class='verdict %s'><h1><i></i>%s</h1><p>From %s ",
+                episode->toll.refused_ms > 0 ? "bad" : "warn", page_incident_headline(page),
+                page_time(page, episode->began, TIME_FULL).text);
+    text_format(html,
+                page->incident->is_open ? "and not over at the last record, %s.</p>"
+                                        : "until %s.</p>",
                 page_time(page, episode->ended, TIME_FULL).text);
     text_add(html, "<div class=advice>");
     write_warning(page, html);

@@ -36,7 +36,8 @@ static double mark_value(const Card *card, size_t mark)
 {
     const ResourceReport *now = card->now;
     if (now->is_in_bytes)
-        return page_reading_value((Reading){READING_TAKEN, excess_u64(now->size, mark_free(card, mark)), now->size});
+        return page_reading_value(
+            (Reading){READING_TAKEN, excess_u64(now->size, mark_free(card, mark)), now->size});
     return now->has_thresholds ? (double)(marks[mark] == LEVEL_HIGH ? now->high : now->medium) : -1;
 }
 
@@ -44,7 +45,8 @@ static Card card_for(const Plot *plot, size_t index, const ResourceReport *now)
 {
     static const ResourceReport unknown = {.path = "", .reading = ""};
     const Series *series = &plot->page->week->catalog.series[index];
-    Card card = {plot, plot->page, index, series->name, now ? now : &unknown, series->measure, .peak = -1};
+    Card card = {plot,      plot->page, index, series->name, now ? now : &unknown, series->measure,
+                 .peak = -1};
     double least = INFINITY;
     for (size_t i = 0; i < PAGE_CELLS; i++)
         if (value_at(&card, i) >= 0) {
@@ -128,8 +130,7 @@ static void write_key(const Card *card, bool was_pressed, Text *html)
         text_format(html, "<span><u class='mark %s'></u>%s ", page_level_tones[marks[i]],
                     level_names[marks[i]]);
         if (card->now->is_in_bytes)
-            text_format(html, "%s free</span>",
-                        size_phrase(mark_free(card, i), ROUND_DOWN).text);
+            text_format(html, "%s free</span>", size_phrase(mark_free(card, i), ROUND_DOWN).text);
         else
             text_format(html, "%.0f%s</span>", card->marks[i], unit);
     }
@@ -160,8 +161,8 @@ static void write_chart(const Card *card, Text *html)
     write_series(card, true, html);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (card->marks[i] >= 0)
-            text_format(html, "<path class='mark %s' d='M0 %dH%d'/>",
-                        page_level_tones[marks[i]], y_of(card, card->marks[i]), width);
+            text_format(html, "<path class='mark %s' d='M0 %dH%d'/>", page_level_tones[marks[i]],
+                        y_of(card, card->marks[i]), width);
     write_series(card, false, html);
     if (card->has_forecast && card->page->week->last.readings[card->index].state == READING_TAKEN)
         write_forecast(card, html);
@@ -176,8 +177,7 @@ static void write_reading(const Card *card, Text *html)
     char buffer[3 * PATH_SHOWN];
     Text words = TEXT_ON(buffer);
     if (card->page->report)
-        text_add_line(&words, span_of(card->now->reading),
-                      PATH_SHOWN);
+        text_add_line(&words, span_of(card->now->reading), PATH_SHOWN);
     else if (last.state == READING_TAKEN && card->measure == MEASURE_DISK)
         text_format(&words, "%s free of %s at the last record",
                     size_phrase(reading_free(last), ROUND_DOWN).text,
@@ -219,9 +219,16 @@ void plot_write_resources(const Plot *plot, Text *html)
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < page->week->catalog.count; i++) {
             const PageWeek *week = page->week;
-            const ResourceReport *now = page->report ? report_find(page->report, span_of(week->catalog.series[i].name)) : NULL;
-            const bool is_removed = page->report ? !now : week->last.readings[i].state == READING_ABSENT && week->catalog.series[i].measure == MEASURE_DISK;
-            const bool is_troubled = now ? now->level != LEVEL_NORMAL || now->medium_soon || now->unreadable : week->history.last.causes[i];
+            const ResourceReport *now =
+                page->report ? report_find(page->report, span_of(week->catalog.series[i].name))
+                             : NULL;
+            const bool is_removed = page->report
+                                        ? !now
+                                        : week->last.readings[i].state == READING_ABSENT &&
+                                              week->catalog.series[i].measure == MEASURE_DISK;
+            const bool is_troubled =
+                now ? now->level != LEVEL_NORMAL || now->medium_soon || now->unreadable
+                    : week->history.last.causes[i];
             if (is_removed || is_troubled != (pass == 0))
                 continue;
             const Card card = card_for(plot, i, now);

@@ -93,9 +93,12 @@ static void write_lanes(const Plot *plot, Text *html)
     for (size_t i = 0; i < COUNT_OF(lanes); i++) {
         const size_t middle = (i * 100 + 50) / COUNT_OF(lanes);
         const uint64_t scale = lanes[i].value && !lanes[i].full ? full_bar(plot, &lanes[i]) : 0;
-        text_format(html, "<text x=-10 y=%zu%% dy=%d text-anchor=end>%s</text>", middle, scale ? -1 : 5, lanes[i].label);
+        text_format(html, "<text x=-10 y=%zu%% dy=%d text-anchor=end>%s</text>", middle,
+                    scale ? -1 : 5, lanes[i].label);
         if (scale)
-            text_format(html, "<text class=scale x=-10 y=%zu%% dy=12 text-anchor=end>0 to %s</text>", middle, count_phrase(scale).text);
+            text_format(html,
+                        "<text class=scale x=-10 y=%zu%% dy=12 text-anchor=end>0 to %s</text>",
+                        middle, count_phrase(scale).text);
     }
     text_format(html, "<svg viewBox='0 0 %d %zu' preserveAspectRatio=none>", PAGE_CELLS, height);
     write_gaps(plot, height, html);
@@ -115,7 +118,8 @@ static void write_lanes(const Plot *plot, Text *html)
 
 static void write_total(const char *label, bool is_at_least, const char *value, Text *html)
 {
-    text_format(html, "<div><dt>%s<dd>%s%s</div>", label, is_at_least ? "<small>at least</small> " : "", value);
+    text_format(html, "<div><dt>%s<dd>%s%s</div>", label,
+                is_at_least ? "<small>at least</small> " : "", value);
 }
 
 /* The time since the last row, if the service should have written another by now. */
@@ -124,7 +128,9 @@ static uint64_t unrecorded_since(const Plot *plot)
     const History *history = &plot->page->week->history;
     const uint64_t end = page_end(plot->page);
     const uint64_t due = history->last.interval_ms > 0 ? 3 * history->last.interval_ms + MINUTE : 0;
-    return excess_u64(end, history->time) > due ? excess_u64(end, max_u64(history->time, plot->start)) : 0;
+    return excess_u64(end, history->time) > due
+               ? excess_u64(end, max_u64(history->time, plot->start))
+               : 0;
 }
 
 static void write_totals(const Plot *plot, Text *html)
@@ -144,11 +150,14 @@ static void write_totals(const Plot *plot, Text *html)
     text_add(html, "<dl class=totals>");
     write_total("Episodes of pressure", has_gap, count_phrase(episodes).text, html);
     write_total("Time refusing mail", has_gap, duration_phrase(toll.refused_ms).text, html);
-    write_total("Messages refused", has_gap || toll.lacks_counts, count_phrase(toll.refused_messages).text, html);
-    write_total("Messages delayed", has_gap || toll.lacks_counts, count_phrase(toll.delayed_messages).text, html);
+    write_total("Messages refused", has_gap || toll.lacks_counts,
+                count_phrase(toll.refused_messages).text, html);
+    write_total("Messages delayed", has_gap || toll.lacks_counts,
+                count_phrase(toll.delayed_messages).text, html);
     text_add(html, "</dl>");
     if (has_gap)
-        text_format(html, "<p class=note data-key=gap>%s of this time was not recorded.</p>", duration_phrase(toll.unrecorded_ms).text);
+        text_format(html, "<p class=note data-key=gap>%s of this time was not recorded.</p>",
+                    duration_phrase(toll.unrecorded_ms).text);
 }
 
 void page_write_range(const Page *page, PageRange range, Text *html)
@@ -163,12 +172,12 @@ void page_write_range(const Page *page, PageRange range, Text *html)
     if (!page->incident)
         write_totals(&plot, html);
     write_lanes(&plot, html);
-    text_format(html,
-                "</section><section class='only %s resources'><h2>Resources <small>Each point is "
-                "the peak of %s%s</small></h2><div class=cards>",
-                page_ranges[range].id,
-                duration_phrase(page_ranges[range].length_ms / PAGE_CELLS).text,
-                page->report || page->incident ? "" : ". Thresholds and forecasts need the service");
+    text_format(
+        html,
+        "</section><section class='only %s resources'><h2>Resources <small>Each point is "
+        "the peak of %s%s</small></h2><div class=cards>",
+        page_ranges[range].id, duration_phrase(page_ranges[range].length_ms / PAGE_CELLS).text,
+        page->report || page->incident ? "" : ". Thresholds and forecasts need the service");
     plot_write_resources(&plot, html);
     text_add(html, "</div></section>\n");
 }

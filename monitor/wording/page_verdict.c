@@ -12,7 +12,10 @@ static Headline headline_of_service(const Report *report)
 {
     const bool is_well = report->health == HEALTH_OK && report->flow == FLOW_OPEN &&
                          (report->guard == GUARD_ENFORCED || report->guard == GUARD_EXCHANGE);
-    return (Headline){flow_level(report->flow) != LEVEL_NORMAL ? "bad" : is_well ? "ok" : "warn", report->headline};
+    return (Headline){flow_level(report->flow) != LEVEL_NORMAL ? "bad"
+                      : is_well                                ? "ok"
+                                                               : "warn",
+                      report->headline};
 }
 
 static Headline headline_of_record(const PageWeek *week)
@@ -139,8 +142,7 @@ void page_write_verdict(const Page *page, Text *html)
     text_format(html, "<section class='verdict %s'><h1><i></i>%s</h1>", headline.tone,
                 headline.words);
     if (page->report) {
-        EACH_LINE (summary, page->report->summary)
-        {
+        EACH_LINE (summary, page->report->summary) {
             text_add(html, "<p>");
             page_add_span(html, summary);
             text_add(html, "</p>");

@@ -14,7 +14,8 @@ static void write_volume(const Report *report, const ResourceReport *disk, Text 
         text_format(html, "about %s", duration_phrase(disk->medium_in_ms).text);
     const char *separator = "<td>";
     EACH_RESOURCE (it, report)
-        if (it->has_volume && it->size == disk->size && span_is(span_of(it->volume), disk->volume)) {
+        if (it->has_volume && it->size == disk->size &&
+            span_is(span_of(it->volume), disk->volume)) {
             text_add(html, separator);
             page_add_text(html, it->name);
             separator = ", ";
@@ -28,7 +29,9 @@ void page_write_volumes(const Page *page, Text *html)
     const ResourceReport *disk = report ? report_next_volume(report, NULL) : NULL;
     if (!disk)
         return;
-    text_add(html, "<section class='card volumes' data-key=volumes><table><tr><th>Volume<th>Level<th>Free<th>Medium in<th>Holds</tr>");
+    text_add(html,
+             "<section class='card volumes' "
+             "data-key=volumes><table><tr><th>Volume<th>Level<th>Free<th>Medium in<th>Holds</tr>");
     for (; disk; disk = report_next_volume(report, disk))
         write_volume(report, disk, html);
     text_add(html, "</table></section>\n");

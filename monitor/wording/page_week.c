@@ -50,7 +50,8 @@ static void mark_state(PageCell *cell, const Recorded *recorded, bool override)
     cell->override |= override;
 }
 
-static void mark_readings(PageCell *cell, size_t count, const Sample *sample, const Recorded *recorded)
+static void mark_readings(PageCell *cell, size_t count, const Sample *sample,
+                          const Recorded *recorded)
 {
     for (size_t i = 0; i < count; i++) {
         const uint64_t bit = UINT64_C(1) << i;
@@ -75,7 +76,8 @@ static void forget_series(PageWeek *week, size_t index)
     week->last.readings[index] = (Reading){0};
 }
 
-/* A chart is of one resource on one volume. Without the journal, a disk that has another size after a reload or a start is taken to have moved. */
+/* A chart is of one resource on one volume. Without the journal, a disk that has another size after
+ * a reload or a start is taken to have moved. */
 static void follow_series(PageWeek *week, const TraceRow *row)
 {
     const bool may_move = row->sample.kind == STEP_RELOAD || row->sample.kind == STEP_START;
@@ -84,8 +86,8 @@ static void follow_series(PageWeek *week, const TraceRow *row)
         const Reading *was = &week->last.readings[i], *is = &row->sample.readings[i];
         if (week->catalog.series[i].serial != row->catalog->series[i].serial ||
             (row->entry == ENTRY_MOVED && row->recorded.causes[i]) ||
-            (may_move && week->catalog.series[i].measure == MEASURE_DISK && was->state == READING_TAKEN &&
-             is->state == READING_TAKEN && was->size != is->size))
+            (may_move && week->catalog.series[i].measure == MEASURE_DISK &&
+             was->state == READING_TAKEN && is->state == READING_TAKEN && was->size != is->size))
             forget_series(week, i);
     }
     if (is_new)
@@ -103,7 +105,8 @@ static PageChange *find_repeat(PageWeek *week, uint64_t time, EntryKind kind)
     return NULL;
 }
 
-static PageChange *add_change(PageWeek *week, uint64_t time, EntryKind kind, Span note, bool may_repeat)
+static PageChange *add_change(PageWeek *week, uint64_t time, EntryKind kind, Span note,
+                              bool may_repeat)
 {
     PageChange *change = may_repeat ? find_repeat(week, time, kind) : NULL;
     if (!change)
@@ -159,7 +162,8 @@ typedef struct {
 } Before;
 
 /* Gives each cell between the last row and this one its share of that time. */
-static void fill_between(PageWeek *week, PageRange range, const Passage *passage, const Before *before)
+static void fill_between(PageWeek *week, PageRange range, const Passage *passage,
+                         const Before *before)
 {
     const uint64_t length = cell_ms(range);
     const uint64_t from = passage->time - passage->recorded_ms - passage->toll.unrecorded_ms;

@@ -37,8 +37,8 @@ typedef struct {
     char note[PAGE_NOTE_MOST];
 } PageChange;
 
-/* All zeros at first but for history.now, and too large for a stack. Its arrays are rings. Episodes and changes have
-   one each, so that a flapping resource cannot push an override off the page. */
+/* All zeros at first but for history.now, and too large for a stack. Its arrays are rings. Episodes
+   and changes have one each, so that a flapping resource cannot push an override off the page. */
 typedef struct {
     TraceCatalog catalog;
     History history;
@@ -46,7 +46,7 @@ typedef struct {
     bool override;
     uint64_t newest; /* the latest time of any row */
     PageCell cells[RANGE_COUNT][PAGE_CELLS];
-    size_t undated;                     /* how many of the last changes wait for a row to date them */
+    size_t undated; /* how many of the last changes wait for a row to date them */
     size_t episode_count, change_count; /* all that there have been */
     Episode episodes[PAGE_EPISODES];
     PageChange changes[PAGE_CHANGES];
@@ -54,7 +54,8 @@ typedef struct {
 
 /* Takes the rows in the order of the record. One without an outcome is ignored. */
 void page_week_add(PageWeek *week, const TraceRow *row);
-/* Notes a message about a part that could not be read, once. It is dated by the row that follows. */
+/* Notes a message about a part that could not be read, once. It is dated by the row that follows.
+ */
 void page_week_add_damage(PageWeek *week, const char *what);
 /* The cell at `position` of the range that ends at `end`, or NULL if nothing is known of it. */
 const PageCell *page_week_cell(const PageWeek *week, PageRange range, uint64_t end,

@@ -62,7 +62,8 @@ void report_add_line(Report *report, const char **lines, Span line)
 {
     const Span before = span_of(*lines);
     /* Lines grow in place while they are the last text that was kept, and move otherwise. */
-    const bool is_last = before.size > 0 && before.data + before.size + 1 == report->text + report->text_size;
+    const bool is_last =
+        before.size > 0 && before.data + before.size + 1 == report->text + report->text_size;
     if ((is_last ? 0 : before.size) + line.size + 2 >= REPORT_TEXT_SIZE - report->text_size) {
         report->cut = true;
         return;

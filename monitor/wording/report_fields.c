@@ -55,7 +55,8 @@ static const struct {
 
 ReportGroup report_top(const Report *report)
 {
-    return (ReportGroup){top_fields, COUNT_OF(top_fields), NULL, (const char *)report, 1, sizeof *report};
+    return (ReportGroup){top_fields, COUNT_OF(top_fields), NULL, (const char *)report,
+                         1,          sizeof *report};
 }
 
 ReportGroup report_group(const Report *report, const ReportField *field)
@@ -63,11 +64,14 @@ ReportGroup report_group(const Report *report, const ReportField *field)
     const char *first = (const char *)report + field->offset;
     switch (field->type) {
     case FIELD_SOURCES:
-        return (ReportGroup){source_fields, COUNT_OF(source_fields), "source", first, SOURCE_COUNT, sizeof(SourceReport)};
+        return (ReportGroup){source_fields, COUNT_OF(source_fields), "source", first,
+                             SOURCE_COUNT,  sizeof(SourceReport)};
     case FIELD_FRONT_ENDS:
-        return (ReportGroup){front_end_fields, COUNT_OF(front_end_fields), "front_end", first, FRONT_END_COUNT, sizeof(FrontEndReport)};
+        return (ReportGroup){front_end_fields, COUNT_OF(front_end_fields), "front_end", first,
+                             FRONT_END_COUNT,  sizeof(FrontEndReport)};
     case FIELD_RESOURCES:
-        return (ReportGroup){resource_fields, COUNT_OF(resource_fields), "resource", first, report->resource_count, sizeof(ResourceReport)};
+        return (ReportGroup){resource_fields, COUNT_OF(resource_fields), "resource",
+                             first,           report->resource_count,    sizeof(ResourceReport)};
     default:
         return (ReportGroup){.fields = top_fields, .first = first};
     }

@@ -54,8 +54,8 @@ typedef struct {
     for (const ReportField *(field) = (group).fields;                                              \
          (field) < (group).fields + (group).field_count; (field)++)
 #define EACH_ITEM(item, group)                                                                     \
-    for (const char *(item) = (group).first; (item) < (group).first + (group).count * (group).size; \
-         (item) += (group).size)
+    for (const char *(item) = (group).first;                                                       \
+         (item) < (group).first + (group).count * (group).size; (item) += (group).size)
 
 /* The report as a group of one. */
 ReportGroup report_top(const Report *report);

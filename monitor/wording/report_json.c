@@ -54,7 +54,8 @@ static void write_field(Writer *writer, const ReportField *field, const char *it
 }
 
 /* The resources are a list, since the admin names them; other items are members. */
-static void write_items(Writer *writer, const ReportField *array, ReportGroup group, ReportPart part)
+static void write_items(Writer *writer, const ReportField *array, ReportGroup group,
+                        ReportPart part)
 {
     const bool is_list = array->type == FIELD_RESOURCES;
     json_begin(&writer->json, enter(writer, json_name(array)), is_list ? '[' : '{');

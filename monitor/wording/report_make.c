@@ -103,7 +103,8 @@ static void add_enforcers(Report *report, const Snapshot *snapshot, const Outcom
     /* This field has always listed a milter that listens, whether or not a server asks it. */
     for (Enforcer enforcer = 0; enforcer < ENFORCER_COUNT; enforcer++)
         if (outcome->enforcers[enforcer].applies ||
-            (enforcer == FRONT_END_MILTER && report->enforce && report->front_ends[enforcer].listening))
+            (enforcer == FRONT_END_MILTER && report->enforce &&
+             report->front_ends[enforcer].listening))
             report_add_line(report, &report->enforcers, span_of(enforcer_names[enforcer]));
 }
 

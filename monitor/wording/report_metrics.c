@@ -59,7 +59,8 @@ static void add_each_fault(const Report *report, Text *text)
         bool is_active = false;
         EACH_LINE (name, report->faults)
             is_active |= span_is(name, fault_names[fault]);
-        text_format(text, "backpressure_fault_active{fault=\"%s\"} %d\n", fault_names[fault], is_active);
+        text_format(text, "backpressure_fault_active{fault=\"%s\"} %d\n", fault_names[fault],
+                    is_active);
     }
 }
 

@@ -115,8 +115,9 @@ static void warn_of_switches(const Config *config, Text *lines)
         text_add(lines, "Monitoring is off (EnableResourceMonitoring is false): all mail is "
                         "accepted, whatever runs short.\n");
     if (!config->number[KEY_EnforceDecisions])
-        text_add(lines, "Watching only (EnforceDecisions is false): what would be delayed or refused "
-                        "is counted, and passes.\n");
+        text_add(lines,
+                 "Watching only (EnforceDecisions is false): what would be delayed or refused "
+                 "is counted, and passes.\n");
 }
 
 /* The queue's disk has nothing but its default folder, and that is not on this machine. */

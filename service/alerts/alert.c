@@ -11,14 +11,22 @@ static const struct {
     const char *before;
     const char *grades[4];
 } wordings[TOPIC_KIND_COUNT] = {
-    [TOPIC_SERVICE] = {"service", "BackPressure ", {"is running again", "has stopped", "has started again after a crash or a loss of power"}},
+    [TOPIC_SERVICE] = {"service",
+                       "BackPressure ",
+                       {"is running again", "has stopped",
+                        "has started again after a crash or a loss of power"}},
     [TOPIC_OVERRIDE] = {"override", "", {"The override has ended", "An override is in force"}},
     [TOPIC_RESCUE] = {"clean", "", {"", "The keeper has made room"}},
     [TOPIC_GROWTH] = {"growth", "", {"", "A census shows what is filling the disk"}},
-    [TOPIC_RESOURCE] = {"level", "", {" is Normal", " is nearing Medium", " is Medium", " is High"}},
+    [TOPIC_RESOURCE] = {"level",
+                        "",
+                        {" is Normal", " is nearing Medium", " is Medium", " is High"}},
     [TOPIC_LEVEL] = {"level", "The level is ", {"Normal", "Medium", "High"}},
     [TOPIC_FLOW] = {"level", "", {"No mail is refused any more"}},
-    [TOPIC_CONNECTION] = {"fault", "", {"A mail server is connected again", "No mail server has asked for a day, so mail is not guarded"}},
+    [TOPIC_CONNECTION] = {"fault",
+                          "",
+                          {"A mail server is connected again",
+                           "No mail server has asked for a day, so mail is not guarded"}},
     [TOPIC_READING] = {"fault", "", {" no longer has a fault", " may be unguarded"}},
     [TOPIC_FAULT] = {"fault", "The ", {" fault has ended", " fault has begun"}},
     [TOPIC_CONFIG] = {"fault", "The config ", {"is in force again", "has an error"}},
@@ -36,7 +44,8 @@ typedef struct {
 static void add_grade(const Topic *topic, unsigned grade, Text *text)
 {
     text_format(text, "%s%s%s", wordings[topic->kind].before, topic->name,
-                topic->kind == TOPIC_FLOW && grade > 0 ? flow_words[grade] : wordings[topic->kind].grades[grade]);
+                topic->kind == TOPIC_FLOW && grade > 0 ? flow_words[grade]
+                                                       : wordings[topic->kind].grades[grade]);
 }
 
 static void add_topic(Draft *draft, const Topic *topic)
@@ -50,22 +59,31 @@ static void add_topic(Draft *draft, const Topic *topic)
     }
     if (topic->kind == TOPIC_RESOURCE && index == NO_RESOURCE)
         text_format(text, "%s is no longer watched", topic->name);
-    else if (topic->kind == TOPIC_RESOURCE && topic->grade == GRADE_NEAR && snapshot->facts[index].outlook.is_near)
-        text_format(text, "%s reaches Medium in about %s", topic->name, duration_phrase(snapshot->facts[index].outlook.medium_in_ms).text);
+    else if (topic->kind == TOPIC_RESOURCE && topic->grade == GRADE_NEAR &&
+             snapshot->facts[index].outlook.is_near)
+        text_format(text, "%s reaches Medium in about %s", topic->name,
+                    duration_phrase(snapshot->facts[index].outlook.medium_in_ms).text);
     else
-        add_grade(topic, topic->kind == TOPIC_SERVICE && topic->grade == 0 && topic->worst == SERVICE_CRASHED ? topic->worst : topic->grade, text);
+        add_grade(topic,
+                  topic->kind == TOPIC_SERVICE && topic->grade == 0 &&
+                          topic->worst == SERVICE_CRASHED
+                      ? topic->worst
+                      : topic->grade,
+                  text);
     text_add(text, ".");
     if (topic->kind == TOPIC_SERVICE || topic_is_momentary(topic))
         return;
     if (topic->changes > 1)
-        text_format(text, " It has changed %" PRIu64 " times since it was last told.", topic->changes);
+        text_format(text, " It has changed %" PRIu64 " times since it was last told.",
+                    topic->changes);
     if (topic->changes > 1 && topic->worst > topic->grade) {
         text_add(text, " At worst: ");
         add_grade(topic, topic->worst, text);
         text_add(text, ".");
     }
     if (news_is_damped(topic, draft->now))
-        text_format(text, " It keeps changing, so its changes are counted and told every %s.", duration_phrase(NEWS_SPACING_MS).text);
+        text_format(text, " It keeps changing, so its changes are counted and told every %s.",
+                    duration_phrase(NEWS_SPACING_MS).text);
 }
 
 /* The topic to lead with: the first that got worse, else the first that is sent. */
@@ -93,11 +111,15 @@ static void weigh_news(Alert *alert, const News *news, const Topic *lead)
         if (topic_is_momentary(topic))
             continue;
         alert->is_all_well &= topic->grade == 0 && topic->changes == topic->sent_changes;
-        alert->was_missed |= topic->sent_changes > 0 && topic->worst > max_u64(topic->grade, topic->told);
+        alert->was_missed |=
+            topic->sent_changes > 0 && topic->worst > max_u64(topic->grade, topic->told);
         has_recovered |= topic->sent_changes > 0 && topic->kind != TOPIC_SERVICE;
     }
-    const bool is_forecast = lead->kind == TOPIC_RESOURCE && lead->grade == GRADE_NEAR && lead->told <= GRADE_NEAR;
-    alert->event = alert->is_all_well && has_recovered ? "recovery" : is_forecast ? "forecast" : wordings[lead->kind].event;
+    const bool is_forecast =
+        lead->kind == TOPIC_RESOURCE && lead->grade == GRADE_NEAR && lead->told <= GRADE_NEAR;
+    alert->event = alert->is_all_well && has_recovered ? "recovery"
+                   : is_forecast                       ? "forecast"
+                                                       : wordings[lead->kind].event;
 }
 
 /* Leaves out a line that the text has already. */
@@ -113,21 +135,32 @@ static void add_each(Text *text, const char *lines, const char *before, const ch
     }
 }
 
+static bool is_told_by_the_drive(const Plan *plan, const Topic *topic)
+{
+    if (topic->kind != TOPIC_RESOURCE)
+        return topic->kind == TOPIC_GROWTH || topic->kind == TOPIC_LEVEL;
+    const size_t index = plan_find(plan, span_of(topic->name));
+    return index != NO_RESOURCE && plan->resources[index].measure == MEASURE_DISK;
+}
+
 /* The drive, what senders meet and the time left. True if it has told the lead too. */
 static bool add_first_line(Draft *draft, const Topic *lead)
 {
     const ResourceReport *disk = report_next_volume(draft->report, NULL);
     const bool is_short = disk && (disk->level != LEVEL_NORMAL || disk->medium_soon);
-    const bool tells_lead = lead && lead->kind != TOPIC_FLOW && (!is_short || lead->kind < TOPIC_GROWTH || lead->kind > TOPIC_FLOW);
+    const bool tells_lead = lead && lead->kind != TOPIC_FLOW &&
+                            !(is_short && is_told_by_the_drive(draft->snapshot->plan, lead));
     if (tells_lead) {
         add_topic(draft, lead);
         text_add(&draft->text, " ");
     }
     if (is_short)
-        text_format(&draft->text, "%s has %s free. ", disk->volume, size_phrase(disk->free, ROUND_DOWN).text);
+        text_format(&draft->text, "%s has %s free. ", disk->volume,
+                    size_phrase(disk->free, ROUND_DOWN).text);
     text_format(&draft->text, "%s.", draft->report->headline);
     if (is_short && disk->medium_soon)
-        text_format(&draft->text, " %s reaches Medium in about %s.", disk->volume, duration_phrase(disk->medium_in_ms).text);
+        text_format(&draft->text, " %s reaches Medium in about %s.", disk->volume,
+                    duration_phrase(disk->medium_in_ms).text);
     text_add(&draft->text, "\n");
     return tells_lead;
 }
@@ -136,8 +169,10 @@ static bool add_first_line(Draft *draft, const Topic *lead)
 static void add_stop(Draft *draft, Alert *alert)
 {
     const bool has_gate = draft->snapshot->plan->config->number[KEY_SmtpGateListen];
-    text_format(&draft->text, "BackPressure has stopped, so %s.\nIf that was not meant, run: sc.exe start BackPressure\n",
-                has_gate ? "no mail can pass its gate" : "it guards no mail and sends no alert");
+    text_format(
+        &draft->text,
+        "BackPressure has stopped, so %s.\nIf that was not meant, run: sc.exe start BackPressure\n",
+        has_gate ? "no mail can pass its gate" : "it guards no mail and sends no alert");
     alert->health = (Health)max_u64(alert->health, has_gate ? HEALTH_CRITICAL : HEALTH_WARNING);
 }
 
@@ -178,18 +213,24 @@ static void add_body(Draft *draft, Alert *alert, const News *news, const Topic *
         add_details(draft->report, &draft->text);
 }
 
-void alert_compose(Alert *alert, AlertPurpose purpose, const News *news, const Snapshot *snapshot, const char *host, uint64_t now)
+void alert_compose(Alert *alert, AlertPurpose purpose, const News *news, const Snapshot *snapshot,
+                   const char *host, uint64_t now)
 {
     static Report report;
     report_make(&report, snapshot, now, REPORT_WHOLE);
-    *alert = (Alert){.purpose = purpose, .event = "test", .level = report.level, .health = report.health, .time = snapshot->time};
+    *alert = (Alert){.purpose = purpose,
+                     .event = "test",
+                     .level = report.level,
+                     .health = report.health,
+                     .time = snapshot->time};
     Text name = TEXT_ON(alert->host), label = TEXT_ON(alert->label);
     text_add(&name, host);
     text_add(&label, snapshot->plan->config->text[KEY_AlertLabel]);
 
     Draft draft = {snapshot, &report, now, TEXT_ON(alert->text)};
     const Topic *lead = purpose == ALERT_OF_NEWS ? lead_of(news) : NULL;
-    text_format(&draft.text, "%s%s%s%s: %s", host, label.size > 0 ? " (" : "", label.data, label.size > 0 ? ")" : "",
+    text_format(&draft.text, "%s%s%s%s: %s", host, label.size > 0 ? " (" : "", label.data,
+                label.size > 0 ? ")" : "",
                 purpose == ALERT_AS_TEST ? "This is a test of BackPressure's alerts. " : "");
     if (lead)
         weigh_news(alert, news, lead);

@@ -24,6 +24,7 @@ typedef struct {
 } Alert;
 
 /* With ALERT_OF_NEWS it words what news_take chose. Not for two threads at once. */
-void alert_compose(Alert *alert, AlertPurpose purpose, const News *news, const Snapshot *snapshot, const char *host, uint64_t now);
+void alert_compose(Alert *alert, AlertPurpose purpose, const News *news, const Snapshot *snapshot,
+                   const char *host, uint64_t now);
 /* The first line, shortened to `most` bytes. */
 void alert_add_headline(const Alert *alert, size_t most, Text *text);

@@ -19,11 +19,16 @@ static void add_encoded_words(Span text, const char *fold, Text *header)
 {
     while (text.size > 0) {
         text_add(header, "=?utf-8?Q?");
-        for (const size_t start = header->size; text.size > 0 && header->size - start < ENCODED_WORD_FULL && !header->cut;) {
+        for (const size_t start = header->size;
+             text.size > 0 && header->size - start < ENCODED_WORD_FULL && !header->cut;) {
             const char *c = text.data;
             span_take_character(&text);
             for (; c < text.data; c++)
-                text_format(header, is_digit(*c) || (ascii_lower(*c) >= 'a' && ascii_lower(*c) <= 'z') ? "%c" : "=%02X", (unsigned char)*c);
+                text_format(header,
+                            is_digit(*c) || (ascii_lower(*c) >= 'a' && ascii_lower(*c) <= 'z')
+                                ? "%c"
+                                : "=%02X",
+                            (unsigned char)*c);
         }
         text_format(header, "?=%s", text.size > 0 ? fold : "");
         text.size = header->cut ? 0 : text.size;

@@ -8,5 +8,6 @@
    Message-ID unique among alerts of one moment. */
 void letter_write(const Alert *alert, const char *from, const char *to, uint64_t serial,
                   Text *letter);
-/* Adds the alert's first line as a header's value, in ASCII. `fold` goes between its encoded words. */
+/* Adds the alert's first line as a header's value, in ASCII. `fold` goes between its encoded words.
+ */
 void letter_add_headline(const Alert *alert, const char *prefix, const char *fold, Text *header);

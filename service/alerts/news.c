@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const uint64_t retry_delays[] = {2 * SECOND, 10 * SECOND, 30 * SECOND, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE};
+static const uint64_t retry_delays[] = {2 * SECOND, 10 * SECOND, 30 * SECOND, MINUTE,
+                                        2 * MINUTE, 5 * MINUTE,  10 * MINUTE};
 /* While one recipient is deferred, the others' next news waits for the retry. So that comes every
    minute, and this often. */
 enum { DEFERRED_TRIES_MOST = 240 };
@@ -68,11 +69,14 @@ static bool stands(const News *news, TopicKind kind)
 static void see_outcome(News *news, const Snapshot *snapshot, uint64_t now)
 {
     const Outcome outcome = outcome_of(snapshot, now);
-    see(news, TOPIC_FLOW, "", flow_level(outcome.flow) == LEVEL_NORMAL ? FLOW_OPEN : outcome.flow, 0);
+    see(news, TOPIC_FLOW, "", flow_level(outcome.flow) == LEVEL_NORMAL ? FLOW_OPEN : outcome.flow,
+        0);
     /* An admin who has only just installed is still connecting the server. */
     see(news, TOPIC_CONNECTION, "",
         outcome.guard == GUARD_SILENT ||
-            (outcome.guard == GUARD_NOT_CONNECTED && (now >= snapshot->started + CONNECTION_LASTS_MS || stands(news, TOPIC_CONNECTION))), 0);
+            (outcome.guard == GUARD_NOT_CONNECTED &&
+             (now >= snapshot->started + CONNECTION_LASTS_MS || stands(news, TOPIC_CONNECTION))),
+        0);
 }
 
 void news_recall(News *news, Level level, bool has_crashed)
@@ -127,7 +131,8 @@ void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint
         Topic *topic = &news->topics[i];
         if (!topic->is_seen && !topic_is_momentary(topic) && now >= topic->held_until)
             set_grade(news, topic, 0, 0);
-        if ((topic->grade > 0 && !topic_is_momentary(topic)) || topic->changes > 0 || topic->repaid_at > now)
+        if ((topic->grade > 0 && !topic_is_momentary(topic)) || topic->changes > 0 ||
+            topic->repaid_at > now)
             news->topics[kept++] = *topic;
     }
     news->count = kept;
@@ -161,7 +166,8 @@ bool news_take(News *news, uint64_t now)
 void news_settle(News *news, Arrival arrival, uint64_t retry_after_ms, uint64_t now)
 {
     const bool is_deferred = arrival == ARRIVED_BUT_DEFERRED;
-    const bool is_over = is_deferred ? news->failures >= DEFERRED_TRIES_MOST : arrival != ARRIVED_NOWHERE;
+    const bool is_over =
+        is_deferred ? news->failures >= DEFERRED_TRIES_MOST : arrival != ARRIVED_NOWHERE;
     const uint64_t delay = retry_delays[min_u64(news->failures, COUNT_OF(retry_delays) - 1)];
     news->quiet_until = now + min_u64(retry_after_ms, HOUR);
     news->retry_at = is_over ? 0 : now + (is_deferred ? min_u64(delay, MINUTE) : delay);

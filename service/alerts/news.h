@@ -17,7 +17,7 @@ typedef enum {
     TOPIC_GROWTH,
     TOPIC_RESOURCE, /* its grade is a ResourceGrade */
     TOPIC_LEVEL,    /* a Level */
-    TOPIC_FLOW, /* a Flow, with a mere delay as FLOW_OPEN */
+    TOPIC_FLOW,     /* a Flow, with a mere delay as FLOW_OPEN */
     TOPIC_CONNECTION,
     TOPIC_READING,
     TOPIC_FAULT,
@@ -37,10 +37,10 @@ typedef struct {
     uint64_t mark;                 /* tells one override from the next */
     unsigned grade;
     unsigned told;
-    unsigned worst;     /* since it was last told */
-    unsigned tried;     /* the highest grade in an alert that has not yet arrived */
-    uint64_t changes;   /* since it was last told */
-    uint64_t repaid_at; /* when the damped alerts so far will have been spread over their time */
+    unsigned worst;      /* since it was last told */
+    unsigned tried;      /* the highest grade in an alert that has not yet arrived */
+    uint64_t changes;    /* since it was last told */
+    uint64_t repaid_at;  /* when the damped alerts so far will have been spread over their time */
     uint64_t held_until; /* after a restart, it is not taken to have ended before this */
     /* What the alert under way says of it; no changes if it is not in that alert. */
     uint64_t sent_changes;

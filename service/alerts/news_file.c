@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-/* After a start it takes a while to find some things again: the forecast relearns, and a fault shows
-   at the next try. For `held_ms` their absence is no recovery. */
+/* After a start it takes a while to find some things again: the forecast relearns, and a fault
+   shows at the next try. For `held_ms` their absence is no recovery. */
 static const struct {
     const char *name;
     unsigned highest;
@@ -27,7 +27,8 @@ static uint64_t held_ms(const Topic *topic)
 {
     if (topic->kind == TOPIC_RESOURCE && topic->grade == GRADE_NEAR)
         return 10 * MINUTE;
-    if (topic->kind == TOPIC_FLOW && topic->grade != FLOW_INTERNET_REFUSED && topic->grade != FLOW_ALL_REFUSED)
+    if (topic->kind == TOPIC_FLOW && topic->grade != FLOW_INTERNET_REFUSED &&
+        topic->grade != FLOW_ALL_REFUSED)
         return 30 * SECOND;
     return kinds[topic->kind].held_ms;
 }
@@ -36,8 +37,9 @@ void news_write(const News *news, const char *receiver, Text *lines)
 {
     for (const Topic *it = news->topics; it < news->topics + news->count; it++)
         if (it->changes > 0 || (it->grade > 0 && !topic_is_momentary(it)))
-            text_format(lines, "%s\t%s\t%s\t%u\t%u\t%u\t%" PRIu64 "\r\n", receiver, kinds[it->kind].name, it->name, it->grade, it->told,
-                        it->worst, it->changes);
+            text_format(lines, "%s\t%s\t%s\t%u\t%u\t%u\t%" PRIu64 "\r\n", receiver,
+                        kinds[it->kind].name, it->name, it->grade, it->told, it->worst,
+                        it->changes);
 }
 
 static void read_topic(News *news, Span line, uint64_t now)
@@ -51,9 +53,11 @@ static void read_topic(News *news, Span line, uint64_t now)
     text_add_excerpt(&name, span_cut(&line, "\t"));
     uint64_t grades[3], changes;
     for (size_t i = 0; i < COUNT_OF(grades); i++)
-        if (kind == TOPIC_KIND_COUNT || !span_to_number(span_cut(&line, "\t"), &grades[i]) || grades[i] > kinds[kind].highest)
+        if (kind == TOPIC_KIND_COUNT || !span_to_number(span_cut(&line, "\t"), &grades[i]) ||
+            grades[i] > kinds[kind].highest)
             return;
-    Topic *topic = span_to_number(span_trim(line), &changes) ? news_topic(news, kind, name.data) : NULL;
+    Topic *topic =
+        span_to_number(span_trim(line), &changes) ? news_topic(news, kind, name.data) : NULL;
     if (!topic)
         return;
     topic->grade = (unsigned)grades[0];

@@ -7,14 +7,17 @@ enum { PIECE = 6, WORD_LEAST = 3, SHOWN_MOST = 300 };
 
 static bool is_word_character(char c)
 {
-    return is_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || (unsigned char)c > 0x7f;
+    return is_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') ||
+           (unsigned char)c > 0x7f;
 }
 
 /* These are in every URL of their kind, and a refusal would make no sense without them. */
 static bool is_public(Span word)
 {
-    static const char *const words[] = {"http", "https", "com", "api", "hook", "hooks", "webhook", "webhooks", "services", "token", "key",
-                                        "routing", "spaces", "messages", "workflows", "triggers", "manual", "version", "push", "ping", "auth"};
+    static const char *const words[] = {
+        "http",      "https",    "com",    "api",     "hook",    "hooks",  "webhook",
+        "webhooks",  "services", "token",  "key",     "routing", "spaces", "messages",
+        "workflows", "triggers", "manual", "version", "push",    "ping",   "auth"};
     return word.size < WORD_LEAST || span_index(word, words, COUNT_OF(words)) >= 0;
 }
 
@@ -42,6 +45,7 @@ void scrub_add(Text *text, Span words, const char *secret)
     for (size_t from = 0, to, end = min_u64(words.size, SHOWN_MOST); from < end; from = to) {
         for (to = from; to < end && is_hidden[to] == is_hidden[from];)
             to++;
-        text_add_line(text, is_hidden[from] ? span_of("...") : (Span){words.data + from, to - from}, SHOWN_MOST);
+        text_add_line(text, is_hidden[from] ? span_of("...") : (Span){words.data + from, to - from},
+                      SHOWN_MOST);
     }
 }

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* A request as it is written. Its URL and its content type are there at first, for a writer to change. */
+/* A request as it is written. Its URL and its content type are there at first, for a writer to
+ * change. */
 typedef struct {
     const Alert *alert;
     unsigned part, part_count;
@@ -99,8 +100,8 @@ static void add_markdown(Json *json, const char *name, const char *plain, size_t
     for (Span rest = span_of(plain); rest.size > 0 && !text.cut;) {
         const char *start = rest.data;
         span_take_character(&rest);
-        text_format(&text, "%s%.*s%s", strchr("\\*_~`|<>[]#", *start) ? "\\" : "", (int)(rest.data - start), start,
-                    *start == '@' ? "\xe2\x80\x8b" : "");
+        text_format(&text, "%s%.*s%s", strchr("\\*_~`|<>[]#", *start) ? "\\" : "",
+                    (int)(rest.data - start), start, *start == '@' ? "\xe2\x80\x8b" : "");
     }
     text_mark_cut(&text, "...");
     json_add_string(json, name, text.data);
@@ -124,7 +125,8 @@ static void write_mattermost(Post *post)
     json_end(&post->json, '}');
 }
 
-/* It has no escapes, so the text goes in a code block, less what could end that or mention someone. */
+/* It has no escapes, so the text goes in a code block, less what could end that or mention someone.
+ */
 static void write_google_chat(Post *post)
 {
     char buffer[4000];
@@ -145,12 +147,15 @@ static void write_google_chat(Post *post)
 /* It turns a body of over 4,096 bytes into a file. */
 static void write_ntfy(Post *post)
 {
-    static const int priorities[HEALTH_COUNT] = {[HEALTH_OK] = 3, [HEALTH_UNKNOWN] = 3, [HEALTH_WARNING] = 4, [HEALTH_CRITICAL] = 5};
+    static const int priorities[HEALTH_COUNT] = {
+        [HEALTH_OK] = 3, [HEALTH_UNKNOWN] = 3, [HEALTH_WARNING] = 4, [HEALTH_CRITICAL] = 5};
     Text body = text_on(post->json.text->data, 4000);
     text_add(&body, post->alert->text);
     text_mark_cut(&body, "...");
     text_truncate(&post->headers, 0);
-    text_format(&post->headers, "Content-Type: text/plain; charset=utf-8\r\nPriority: %d\r\nTitle: ", priorities[post->alert->health]);
+    text_format(&post->headers,
+                "Content-Type: text/plain; charset=utf-8\r\nPriority: %d\r\nTitle: ",
+                priorities[post->alert->health]);
     letter_add_headline(post->alert, "", " ", &post->headers);
 }
 
@@ -167,20 +172,27 @@ static Span take_routing_key(Post *post)
     return key;
 }
 
-/* One incident for each server. An outage that ended before it could be told opens one all the same. */
+/* One incident for each server. An outage that ended before it could be told opens one all the
+ * same. */
 static void write_pagerduty(Post *post)
 {
-    static const char *const severities[HEALTH_COUNT] = {[HEALTH_OK] = "info", [HEALTH_UNKNOWN] = "warning", [HEALTH_WARNING] = "warning", [HEALTH_CRITICAL] = "critical"};
+    static const char *const severities[HEALTH_COUNT] = {[HEALTH_OK] = "info",
+                                                         [HEALTH_UNKNOWN] = "warning",
+                                                         [HEALTH_WARNING] = "warning",
+                                                         [HEALTH_CRITICAL] = "critical"};
     const Alert *alert = post->alert;
     Json *json = &post->json;
     char buffers[2][1024];
     Text incident = TEXT_ON(buffers[0]), summary = TEXT_ON(buffers[1]);
     post->part_count = alert->is_all_well && alert->was_missed ? 2 : 1;
-    text_format(&incident, "backpressure/%.200s%s", alert->host, alert->purpose == ALERT_AS_TEST ? "/test" : "");
+    text_format(&incident, "backpressure/%.200s%s", alert->host,
+                alert->purpose == ALERT_AS_TEST ? "/test" : "");
     alert_add_headline(alert, 1000, &summary);
     json_begin(json, NULL, '{');
     json_add_span(json, "routing_key", take_routing_key(post));
-    json_add_string(json, "event_action", alert->is_all_well && post->part + 1 == post->part_count ? "resolve" : "trigger");
+    json_add_string(json, "event_action",
+                    alert->is_all_well && post->part + 1 == post->part_count ? "resolve"
+                                                                             : "trigger");
     json_add_string(json, "dedup_key", incident.data);
     json_begin(json, "payload", '{');
     json_add_string(json, "summary", summary.data);
@@ -215,12 +227,14 @@ static size_t choose_format(const char *url, const char *name)
     Span authority = span_cut(&path, "/");
     const Span host = span_cut(&authority, ":");
     size_t row = 0;
-    while (row + 1 < COUNT_OF(formats) && !(name_matches(host, formats[row].hosts) && name_matches(path, formats[row].paths)))
+    while (row + 1 < COUNT_OF(formats) &&
+           !(name_matches(host, formats[row].hosts) && name_matches(path, formats[row].paths)))
         row++;
     return row;
 }
 
-bool webhook_write(const Alert *alert, const char *url, const char *format, unsigned part, WebRequest *request)
+bool webhook_write(const Alert *alert, const char *url, const char *format, unsigned part,
+                   WebRequest *request)
 {
     Text body = TEXT_ON(request->body);
     Post post = {alert, part, 1, TEXT_ON(request->url), TEXT_ON(request->headers), {.text = &body}};

@@ -16,4 +16,5 @@ typedef struct {
 const char *webhook_read_url(Span file, Text *url);
 /* `format` is a row's name, or anything else to go by the URL. Most receivers take an alert in one
    request, which is `part` 0. False if there is no such part. */
-bool webhook_write(const Alert *alert, const char *url, const char *format, unsigned part, WebRequest *request);
+bool webhook_write(const Alert *alert, const char *url, const char *format, unsigned part,
+                   WebRequest *request);

@@ -59,7 +59,8 @@ static Report the_report;
 
 static void read_reply(const BpReply *reply)
 {
-    for (const char *field = reply->fields; field < reply->fields + reply->size; field += strlen(field) + 1)
+    for (const char *field = reply->fields; field < reply->fields + reply->size;
+         field += strlen(field) + 1)
         report_read_field(&the_report, span_of(field));
 }
 

@@ -10,8 +10,8 @@ static void out_metrics(const Report *report)
 {
     EACH_RESOURCE (it, report) {
         if (it->has_value)
-            out("%s=%" PRIu64 ";%" PRIu64 ";%" PRIu64 ";0%s|", it->name, it->value, it->medium, it->high,
-                it->measure == MEASURE_COUNT ? "" : ";100");
+            out("%s=%" PRIu64 ";%" PRIu64 ";%" PRIu64 ";0%s|", it->name, it->value, it->medium,
+                it->high, it->measure == MEASURE_COUNT ? "" : ";100");
         if (it->has_volume)
             out("%s_free=%" PRIu64 ";;;0;%" PRIu64 "|", it->name, it->free, it->size);
     }

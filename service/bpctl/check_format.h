@@ -5,7 +5,7 @@
 
 typedef struct {
     Health health;
-    const char *causes;    /* on one line, with no control characters */
+    const char *causes;   /* on one line, with no control characters */
     const Report *status; /* NULL after wrong usage, or if the service did not answer */
 } CheckResult;
 

@@ -7,8 +7,9 @@
 static void out_performance(const ResourceReport *it)
 {
     if (it->has_value)
-        out("%s=%" PRIu64 "%s;%" PRIu64 ";%" PRIu64 ";0%s ", it->name, it->value, measure_unit(it->measure),
-            it->medium, it->high, it->measure == MEASURE_COUNT ? "" : ";100");
+        out("%s=%" PRIu64 "%s;%" PRIu64 ";%" PRIu64 ";0%s ", it->name, it->value,
+            measure_unit(it->measure), it->medium, it->high,
+            it->measure == MEASURE_COUNT ? "" : ";100");
     if (it->has_volume)
         out("%sFree=%" PRIu64 "B;;;0;%" PRIu64 " ", it->name, it->free, it->size);
 }

@@ -28,8 +28,7 @@ static void add_overall_channels(const CheckResult *result)
     json_string("limitmaxwarning", "0.5");
     json_string("limitmaxerror", "1.5");
     json_close('}');
-    open_channel("Mail delay", "TimeResponse",
-                 result->status->sources[SOURCE_EXCHANGE].delay_ms);
+    open_channel("Mail delay", "TimeResponse", result->status->sources[SOURCE_EXCHANGE].delay_ms);
     json_close('}');
 }
 
@@ -42,8 +41,7 @@ static size_t add_resource_channels(const Report *report)
     EACH_RESOURCE (it, report) {
         disks += it->measure == MEASURE_DISK;
         if (++resources <= RESOURCE_CHANNELS_MOST && it->has_value) {
-            open_channel(it->name, it->measure == MEASURE_COUNT ? "Count" : "Percent",
-                         it->value);
+            open_channel(it->name, it->measure == MEASURE_COUNT ? "Count" : "Percent", it->value);
             json_close('}');
         }
     }

@@ -31,7 +31,10 @@ static void print_command(const Arguments *arguments, const char *within)
     static const struct {
         Option option;
         const char *name;
-    } options[] = {{OPTION_OLDER_THAN, "older-than"}, {OPTION_ONLY, "only"}, {OPTION_MOVE_TO, "move-to"}, {OPTION_CONFIG, "config"}};
+    } options[] = {{OPTION_OLDER_THAN, "older-than"},
+                   {OPTION_ONLY, "only"},
+                   {OPTION_MOVE_TO, "move-to"},
+                   {OPTION_CONFIG, "config"}};
     out("Nothing was changed. To do this, run: bpctl clean");
     if (*within)
         out(" \"%s\"", within);
@@ -43,7 +46,8 @@ static void print_command(const Arguments *arguments, const char *within)
     out(" --yes\n");
 }
 
-static Exit clean(const Arguments *arguments, const Plan *settings, const char *within, uint64_t age)
+static Exit clean(const Arguments *arguments, const Plan *settings, const char *within,
+                  uint64_t age)
 {
     static CleanPlan plan;
     const char *const *options = arguments->options;
@@ -56,8 +60,8 @@ static Exit clean(const Arguments *arguments, const Plan *settings, const char *
     scan_choose(&plan, within, options[OPTION_ONLY], age);
     if (options[OPTION_MOVE_TO]) {
         path_absolute(&move_to, options[OPTION_MOVE_TO]);
-        EACH_CHOSEN (target, &plan)
-            target->rule.move_to = destination.text;
+        EACH_CHOSEN(target, &plan)
+        target->rule.move_to = destination.text;
     }
     scan_prepare(settings, &plan);
     has_memory = has_memory && scan_targets(settings->config, &plan, within);
@@ -67,7 +71,8 @@ static Exit clean(const Arguments *arguments, const Plan *settings, const char *
         text_add(&why, "There is not enough memory.");
     out_progress_end();
     bool has_failed = why.size > 0, has_targets = false, has_files = false;
-    EACH_CHOSEN (target, &plan) {
+    EACH_CHOSEN(target, &plan)
+    {
         has_targets = true;
         has_files |= target->fates[FATE_GOES].files > 0;
         has_failed |= *target->problem != '\0';
@@ -77,16 +82,18 @@ static Exit clean(const Arguments *arguments, const Plan *settings, const char *
     else if (has_targets)
         clean_report_print(&plan, is_preview);
     else
-        out("No folder that can be cleaned was found%s%s. A kind's folder comes from its owner's settings, never from its name.\n"
-            "For any other, set Clean.NAME.Path and Clean.NAME.Pattern.\n", *within ? " in " : "", within);
+        out("No folder that can be cleaned was found%s%s. A kind's folder comes from its owner's "
+            "settings, never from its name.\n"
+            "For any other, set Clean.NAME.Path and Clean.NAME.Pattern.\n",
+            *within ? " in " : "", within);
     if (is_preview && has_files && !options[OPTION_JSON])
         print_command(arguments, within);
     out_flush();
     if (why.size > 0)
         complain("%s", why.data);
-    EACH_CHOSEN (target, &plan)
-        if (*target->problem)
-            complain("%s", target->problem);
+    EACH_CHOSEN(target, &plan)
+    if (*target->problem)
+        complain("%s", target->problem);
     clean_plan_free(&plan);
     return has_failed ? EXIT_NO : EXIT_FINE;
 }
@@ -98,10 +105,13 @@ static Exit run_clean(const Arguments *arguments)
     char buffers[3][PATH_SIZE];
     Text given = TEXT_ON(buffers[0]), within = TEXT_ON(buffers[1]), names = TEXT_ON(buffers[2]);
     uint64_t age = 0;
-    if (options[OPTION_OLDER_THAN] && (!span_to_duration(span_of(options[OPTION_OLDER_THAN]), &age) || age < CLEAN_AGE_LEAST))
+    if (options[OPTION_OLDER_THAN] &&
+        (!span_to_duration(span_of(options[OPTION_OLDER_THAN]), &age) || age < CLEAN_AGE_LEAST))
         return misuse(arguments, "--older-than takes an age of a day or more, such as 14d");
-    if ((path && (!*path || strchr(path, '"'))) || (options[OPTION_MOVE_TO] && !*options[OPTION_MOVE_TO]))
-        return misuse(arguments, "a path is empty, or has a quote in it; leave out a backslash before its closing quote");
+    if ((path && (!*path || strchr(path, '"'))) ||
+        (options[OPTION_MOVE_TO] && !*options[OPTION_MOVE_TO]))
+        return misuse(arguments, "a path is empty, or has a quote in it; leave out a backslash "
+                                 "before its closing quote");
     if (path) {
         /* With the backslash, "D:" is the drive's root and not its current folder. */
         text_format(&given, "%s\\", path);
@@ -116,7 +126,8 @@ static Exit run_clean(const Arguments *arguments)
     Exit code = EXIT_NO;
     if (settings && settings->config->errors.count > 0)
         complain_of("error", &settings->config->errors);
-    else if (settings && options[OPTION_ONLY] && !is_rule(settings->config, options[OPTION_ONLY], &names))
+    else if (settings && options[OPTION_ONLY] &&
+             !is_rule(settings->config, options[OPTION_ONLY], &names))
         code = misuse(arguments, "--only takes one of %s", names.data);
     else if (settings)
         code = clean(arguments, settings, within.data, age);

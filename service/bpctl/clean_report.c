@@ -12,7 +12,8 @@
 
 static void print_tally(Tally tally)
 {
-    out("%s in %s file%s", size_phrase(tally.bytes, ROUND_DOWN).text, count_phrase(tally.files).text, tally.files == 1 ? "" : "s");
+    out("%s in %s file%s", size_phrase(tally.bytes, ROUND_DOWN).text,
+        count_phrase(tally.files).text, tally.files == 1 ? "" : "s");
 }
 
 static void print_target(const CleanTarget *target, bool is_preview)
@@ -20,9 +21,11 @@ static void print_target(const CleanTarget *target, bool is_preview)
     out_coloured(BOLD, 0, target->rule.name);
     out("  ");
     out_plain(span_of(target->folder));
-    out("\n  %s ", *target->rule.move_to ? (is_preview ? "Would move" : "Moved") : (is_preview ? "Would delete" : "Deleted"));
+    out("\n  %s ", *target->rule.move_to ? (is_preview ? "Would move" : "Moved")
+                                         : (is_preview ? "Would delete" : "Deleted"));
     print_tally(target->fates[FATE_GOES]);
-    out(" older than %s%s%s.\n", duration_phrase(target->age_ms).text, *target->rule.move_to ? " to " : "", target->rule.move_to);
+    out(" older than %s%s%s.\n", duration_phrase(target->age_ms).text,
+        *target->rule.move_to ? " to " : "", target->rule.move_to);
     for (Fate fate = FATE_GOES + 1; fate < FATE_COUNT; fate++)
         if (target->fates[fate].files > 0) {
             out("  Left ");
@@ -34,9 +37,9 @@ static void print_target(const CleanTarget *target, bool is_preview)
 
 static bool is_cleaned(const CleanPlan *plan, const CleanVolume *volume)
 {
-    EACH_CHOSEN (target, plan)
-        if (target->volume == volume)
-            return true;
+    EACH_CHOSEN(target, plan)
+    if (target->volume == volume)
+        return true;
     return false;
 }
 
@@ -48,7 +51,8 @@ static bool was_short(const CleanVolume *volume)
 static void print_volume(const CleanVolume *volume, bool is_preview)
 {
     out("%s %s %s, and %s %s free.", volume->root, is_preview ? "would gain" : "gained",
-        size_phrase(excess_u64(volume->used_before, volume->used), ROUND_DOWN).text, is_preview ? "have" : "has",
+        size_phrase(excess_u64(volume->used_before, volume->used), ROUND_DOWN).text,
+        is_preview ? "have" : "has",
         size_phrase(excess_u64(volume->size, volume->used), ROUND_DOWN).text);
     if (was_short(volume) && volume->used < volume->normal)
         out(" That %s the pressure.", is_preview ? "would end" : "ends");
@@ -60,8 +64,8 @@ static void print_volume(const CleanVolume *volume, bool is_preview)
 
 void clean_report_print(const CleanPlan *plan, bool is_preview)
 {
-    EACH_CHOSEN (target, plan)
-        print_target(target, is_preview);
+    EACH_CHOSEN(target, plan)
+    print_target(target, is_preview);
     out("\n");
     for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++)
         if (is_cleaned(plan, it))
@@ -101,7 +105,8 @@ void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failu
     json_open(NULL, '{');
     json_literal("preview", is_preview ? "true" : "false");
     json_open("kinds", '[');
-    EACH_CHOSEN (target, plan) {
+    EACH_CHOSEN(target, plan)
+    {
         json_target(target);
         all.files += target->fates[FATE_GOES].files;
         all.bytes += target->fates[FATE_GOES].bytes;
@@ -116,16 +121,18 @@ void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failu
         json_string("volume", it->root);
         json_number("freed", excess_u64(it->used_before, it->used));
         json_number("free", excess_u64(it->size, it->used));
-        json_literal("ends_pressure", !was_short(it) ? "" : it->used < it->normal ? "true" : "false");
+        json_literal("ends_pressure", !was_short(it)          ? ""
+                                      : it->used < it->normal ? "true"
+                                                              : "false");
         json_close('}');
     }
     json_close(']');
     json_open("problems", '[');
     if (*failure)
         json_string(NULL, failure);
-    EACH_CHOSEN (target, plan)
-        if (*target->problem)
-            json_string(NULL, target->problem);
+    EACH_CHOSEN(target, plan)
+    if (*target->problem)
+        json_string(NULL, target->problem);
     json_close(']');
     json_close('}');
 }
@@ -140,8 +147,8 @@ static void list_kinds(const Plan *settings, bool are_on)
     if (!locate_targets(settings->config, &side_plan, &why))
         text_add(&why, "There is not enough memory.");
     scan_choose(&side_plan, "", NULL, are_on ? 0 : 30 * DAY);
-    EACH_CHOSEN (target, &side_plan)
-        target->is_chosen = (target->rule.keep_ms > 0) == are_on;
+    EACH_CHOSEN(target, &side_plan)
+    target->is_chosen = (target->rule.keep_ms > 0) == are_on;
     scan_prepare(settings, &side_plan);
     if (!scan_targets(settings->config, &side_plan, ""))
         text_add(&why, "There is not enough memory.");
@@ -154,20 +161,23 @@ void clean_offer_rules(const Plan *settings)
     list_kinds(settings, false);
     for (size_t i = 0; i < side_plan.count; i++)
         clean_target_count(&side_plan.targets[side_plan.files[i].target], &side_plan.files[i]);
-    const char *heading = "\nNothing is removed unless you allow it. To keep old logs from filling a disk:\n";
+    const char *heading =
+        "\nNothing is removed unless you allow it. To keep old logs from filling a disk:\n";
     for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++) {
         uint64_t held = 0, old = 0;
         bool is_here = false;
-        EACH_CHOSEN (target, &side_plan)
-            for (Fate fate = 0; target->rule.kind == kind && fate < FATE_COUNT; fate++) {
-                is_here = true;
-                held += target->fates[fate].bytes;
-                old += fate == FATE_GOES ? target->fates[fate].bytes : 0;
-            }
+        EACH_CHOSEN(target, &side_plan)
+        for (Fate fate = 0; target->rule.kind == kind && fate < FATE_COUNT; fate++) {
+            is_here = true;
+            held += target->fates[fate].bytes;
+            old += fate == FATE_GOES ? target->fates[fate].bytes : 0;
+        }
         if (!is_here)
             continue;
-        out("%s  %s: %s, of which %s is over 30 days old.\n     bpctl set Clean.%s.Keep 30d Clean.%s.KeepAtLeast 3d\n", heading, kind->name,
-            size_phrase(held, ROUND_DOWN).text, size_phrase(old, ROUND_DOWN).text, kind->cleaning.rule, kind->cleaning.rule);
+        out("%s  %s: %s, of which %s is over 30 days old.\n     bpctl set Clean.%s.Keep 30d "
+            "Clean.%s.KeepAtLeast 3d\n",
+            heading, kind->name, size_phrase(held, ROUND_DOWN).text,
+            size_phrase(old, ROUND_DOWN).text, kind->cleaning.rule, kind->cleaning.rule);
         heading = "";
     }
     clean_plan_free(&side_plan);
@@ -175,8 +185,10 @@ void clean_offer_rules(const Plan *settings)
 
 static bool rules_differ(const Config *before, const Config *config)
 {
-    for (Key key = key_of_clean(0, 0); key <= key_of_clean(CLEANS_MOST - 1, CLEAN_FIELD_COUNT - 1); key++) {
-        const Key old = config->name[key] ? config_find_key(before, span_of(config->name[key])) : NO_KEY;
+    for (Key key = key_of_clean(0, 0); key <= key_of_clean(CLEANS_MOST - 1, CLEAN_FIELD_COUNT - 1);
+         key++) {
+        const Key old =
+            config->name[key] ? config_find_key(before, span_of(config->name[key])) : NO_KEY;
         if (config->name[key] && strcmp(config->text[key], before->text[old]) != 0)
             return true;
     }
@@ -196,9 +208,12 @@ void clean_preview_rules(const Plan *before, const Plan *settings)
         clean_report_print(&side_plan, true);
     else
         out("Nothing: no folder of those kinds was found on this machine.\n");
-    EACH_CHOSEN (target, &side_plan) {
-        if (target->volume && was_short(target->volume) && target->rule.least_ms < target->rule.keep_ms)
-            out("%s is short, so %s goes on down to %s, until there is room.\n", target->volume->root, target->rule.name,
+    EACH_CHOSEN(target, &side_plan)
+    {
+        if (target->volume && was_short(target->volume) &&
+            target->rule.least_ms < target->rule.keep_ms)
+            out("%s is short, so %s goes on down to %s, until there is room.\n",
+                target->volume->root, target->rule.name,
                 duration_phrase(target->rule.least_ms).text);
         if (*target->problem)
             out("Warning: %s\n", target->problem);

@@ -29,8 +29,10 @@ static const char *shown_text(const Config *config, Key key)
     Text why = TEXT_ON(buffer);
     if (!key_is_secret(key_info(key)))
         return config->text[key];
-    return !secrets_load(config->files[0].path, &secrets, &why) ? "(not known: the store of secrets cannot be read)"
-           : secrets_find(&secrets, key).size > 0 ? "(secret)" : "";
+    return !secrets_load(config->files[0].path, &secrets, &why)
+               ? "(not known: the store of secrets cannot be read)"
+           : secrets_find(&secrets, key).size > 0 ? "(secret)"
+                                                  : "";
 }
 
 static void json_setting(const Config *config, Key key)

@@ -79,7 +79,9 @@ static Exit tell_service(Run *run, const char *seconds)
 static bool open_session(Run *run, const MailerServer *server)
 {
     Mailer *mailer = &run->mailer;
-    const bool is_open = mailer_prepare(mailer, server, run->tls, max_u64(excess_u64(run->deadline, GetTickCount64()), 1)) && mailer_open(mailer);
+    const bool is_open = mailer_prepare(mailer, server, run->tls,
+                                        max_u64(excess_u64(run->deadline, GetTickCount64()), 1)) &&
+                         mailer_open(mailer);
     run->stage = *mailer->command ? STAGE_HELLO : STAGE_GREETING;
     return is_open || mailer->reply.code >= 300;
 }
@@ -121,9 +123,13 @@ static Exit converse_in_either(Run *run, const MailerServer *server)
     run->deadline = GetTickCount64() + CONVERSATION_SECONDS * SECOND;
     run->tls = server->port == MAILER_IMPLICIT_TLS_PORT ? TLS_IF_OFFERED : TLS_NEVER;
     Exit code = converse(run, server);
-    if (code == EXIT_FINE && run->tls == TLS_NEVER && run->answered && (run->reply.code == 530 || strstr(run->reply.text, "STARTTLS"))) {
+    if (code == EXIT_FINE && run->tls == TLS_NEVER && run->answered &&
+        (run->reply.code == 530 || strstr(run->reply.text, "STARTTLS"))) {
+        const Run in_clear = *run;
         run->tls = TLS_IF_OFFERED;
         code = converse(run, server);
+        if (!run->answered)
+            *run = in_clear;
     }
     return code == EXIT_FINE ? tell_service(run, "0") : code;
 }
@@ -192,8 +198,10 @@ static void explain_other_refusal(const Run *run, Text *causes)
         add_cause(causes, "The session was turned away before a sender could be named. Check "
                           "that the mail server is running and takes mail from this computer.");
     else if (run->reply.code == 530)
-        add_cause(causes, "This port wants a login, which the drill does not have. Drill the "
-                          "port that takes Internet mail, usually 25.");
+        add_cause(
+            causes,
+            "This port wants a login, which the drill does not have, or its TLS failed. Drill the "
+            "port that takes Internet mail, usually 25.");
     else
         add_cause(causes, "The server refused for a reason of its own, without asking. If it "
                           "wants a sender's domain that exists, give one with --domain. If it "
@@ -271,7 +279,8 @@ static void print_text(const Run *run, Result result, const Report *status, Span
         out_lines(status->exchange_summary, "", "");
         out_lines(status->mail, "", "");
     } else if (!status->enforce) {
-        out("Watching only: EnforceDecisions is false, so no real mail is delayed or refused yet.\n");
+        out("Watching only: EnforceDecisions is false, so no real mail is delayed or refused "
+            "yet.\n");
     }
     if (status->has_override)
         out("An override is in force, so no real mail is delayed or refused until it ends.\n");
@@ -283,15 +292,18 @@ static Exit report(Run *run)
     Result result = judge(run);
     run->has_passed = result == RESULT_GUARDED;
     Exit code = run->has_passed ? tell_service(run, "0") : EXIT_FINE;
-    const Report *status = code == EXIT_FINE ? ask_report(run->arguments, REPORT_STATUS, &code) : NULL;
+    const Report *status =
+        code == EXIT_FINE ? ask_report(run->arguments, REPORT_STATUS, &code) : NULL;
     if (!status)
         return code;
     if (status->guard == GUARD_EXCHANGE && !run->met_by[0] && run->answered)
         result = RESULT_EXCHANGE;
     Text causes = TEXT_ON(buffer);
     find_causes(run, result, status, &causes);
-    (run->arguments->options[OPTION_JSON] ? print_json : print_text)(run, result, status, span_of(causes.data));
-    return run->has_passed || (result == RESULT_EXCHANGE && status->flow == FLOW_OPEN) ? EXIT_FINE : EXIT_NO;
+    (run->arguments->options[OPTION_JSON] ? print_json : print_text)(run, result, status,
+                                                                     span_of(causes.data));
+    return run->has_passed || (result == RESULT_EXCHANGE && status->flow == FLOW_OPEN) ? EXIT_FINE
+                                                                                       : EXIT_NO;
 }
 
 static Exit run_drill(const Arguments *arguments)

@@ -63,7 +63,8 @@ static void print_episode(Listing *listing, const Episode *episode, Progress pro
         out("%s,%" PRIu64 ",%s,%" PRIu64 ",%" PRIu64 ",%s,%s,%" PRIu64 ",%s,%" PRIu64 "\n",
             time_phrase(episode->began).text, episode->lasted_ms, peak, episode->toll.refused_ms,
             episode->toll.delayed_ms, episode->causes, progress == ONGOING ? "true" : "false",
-            episode->toll.unenforced_ms, time_phrase(episode->ended).text, episode->toll.unrecorded_ms);
+            episode->toll.unenforced_ms, time_phrase(episode->ended).text,
+            episode->toll.unrecorded_ms);
         return;
     }
     if (listing->episodes++ == 0)
@@ -76,11 +77,13 @@ static void print_episode(Listing *listing, const Episode *episode, Progress pro
     out("%-13s%-13s%s", duration_phrase(episode->toll.refused_ms).text,
         duration_phrase(episode->toll.delayed_ms).text, episode->causes);
     if (episode->toll.would_refuse_ms > 0)
-        out(" (would have been refused for %s)", duration_phrase(episode->toll.would_refuse_ms).text);
+        out(" (would have been refused for %s)",
+            duration_phrase(episode->toll.would_refuse_ms).text);
     else if (episode->toll.unenforced_ms > 0)
         out(" (not enforced for %s)", duration_phrase(episode->toll.unenforced_ms).text);
     if (episode->toll.unrecorded_ms > 0)
-        out(" (at least: %s more was not recorded)", duration_phrase(episode->toll.unrecorded_ms).text);
+        out(" (at least: %s more was not recorded)",
+            duration_phrase(episode->toll.unrecorded_ms).text);
     else if (episode->is_at_least)
         out(" (at least: the service stopped)");
     if (progress == ONGOING)
@@ -94,8 +97,10 @@ static void print_episode(Listing *listing, const Episode *episode, Progress pro
 /* Keeps the journal's latest entries, to print after the episodes. */
 static void keep_entry(Listing *listing, const TraceRow *row, uint64_t time)
 {
-    Text line = text_on(listing->entries[listing->entry_count++ % ENTRIES_SHOWN], JOURNAL_LINE_SIZE);
-    text_format(&line, "%s  %s%s", time_phrase(time / SECOND * SECOND).text, entry_kinds[row->entry].title, row->note.size > 0 ? ": " : "");
+    Text line =
+        text_on(listing->entries[listing->entry_count++ % ENTRIES_SHOWN], JOURNAL_LINE_SIZE);
+    text_format(&line, "%s  %s%s", time_phrase(time / SECOND * SECOND).text,
+                entry_kinds[row->entry].title, row->note.size > 0 ? ": " : "");
     text_add_line(&line, row->note, JOURNAL_LINE_SIZE);
 }
 
@@ -119,7 +124,8 @@ static void on_row(void *context, const TraceRow *row)
 /* The record matters most when the service is down, so it is only asked if it answers. */
 static bool find_record(const Arguments *arguments, Text *path)
 {
-    const Report *report = arguments->operands[0] ? NULL : ask_report_quietly(arguments, REPORT_STATUS, NULL);
+    const Report *report =
+        arguments->operands[0] ? NULL : ask_report_quietly(arguments, REPORT_STATUS, NULL);
     if (arguments->operands[0])
         text_add(path, arguments->operands[0]);
     else if (report)
@@ -150,11 +156,13 @@ static void print_chart(const Listing *listing)
 static Exit run_history(const Arguments *arguments)
 {
     Listing listing = {.csv = arguments->options[OPTION_CSV],
-                       .json = arguments->options[OPTION_JSON], .history.now = wall_clock_ms()};
+                       .json = arguments->options[OPTION_JSON],
+                       .history.now = wall_clock_ms()};
     const bool html = arguments->options[OPTION_HTML];
     if (listing.csv + listing.json + html > 1)
         return misuse(arguments, "give only one of --csv, --json and --html");
-    if (!html && (arguments->options[OPTION_EPISODE] || arguments->options[OPTION_NOTE] || arguments->options[OPTION_SHARE]))
+    if (!html && (arguments->options[OPTION_EPISODE] || arguments->options[OPTION_NOTE] ||
+                  arguments->options[OPTION_SHARE]))
         return misuse(arguments, "--episode, --note and --share need --html FILE");
     const char *since = arguments->options[OPTION_SINCE];
     uint64_t ago = UINT64_MAX;
@@ -171,12 +179,15 @@ static Exit run_history(const Arguments *arguments)
     if (html)
         return history_write_page(arguments, path.data, ago);
     if (listing.csv)
-        out("began,lasted_ms,peak,refused_ms,delayed_ms,resources,ongoing,unenforced_ms,ended,unrecorded_ms\n");
+        out("began,lasted_ms,peak,refused_ms,delayed_ms,resources,ongoing,unenforced_ms,ended,"
+            "unrecorded_ms\n");
     if (listing.json) {
         json_open(NULL, '{');
         json_open("episodes", '[');
     }
-    const bool whole = trace_read_record(arguments, path.data, &(RecordReader){.history = &listing.history, .on_row = on_row, .context = &listing});
+    const bool whole = trace_read_record(
+        arguments, path.data,
+        &(RecordReader){.history = &listing.history, .on_row = on_row, .context = &listing});
     print_episode(&listing, &listing.history.open, ONGOING);
     if (listing.json) {
         json_close(']');
@@ -198,12 +209,15 @@ const Command command_history = {
     run_history,
     0,
     1,
-    WITH(SINCE) | WITH(CSV) | WITH(JSON) | WITH(HTML) | WITH(EPISODE) | WITH(NOTE) | WITH(SHARE) | WITH(CONFIG) | WITH(COUNTERS),
-    "[FOLDER|LOG] [--since 6h] [--csv | --json | --html FILE [--episode last|TIME] [--note TEXT] [--share]] [--config FILE] [--counters LIST]",
+    WITH(SINCE) | WITH(CSV) | WITH(JSON) | WITH(HTML) | WITH(EPISODE) | WITH(NOTE) | WITH(SHARE) |
+        WITH(CONFIG) | WITH(COUNTERS),
+    "[FOLDER|LOG] [--since 6h] [--csv | --json | --html FILE [--episode last|TIME] [--note TEXT] "
+    "[--share]] [--config FILE] [--counters LIST]",
     "Shows the recorded episodes of pressure, and a chart of each resource.",
     "bpctl history --since 6h\n"
     "Began                 Lasted       Peak    Refused      Delayed      Resources\n"
-    "2026-12-26T04:50:16Z  14 s         Medium  14 s         0 s          LogDisk, until 2026-12-26T04:50:30Z\n"
+    "2026-12-26T04:50:16Z  14 s         Medium  14 s         0 s          LogDisk, until "
+    "2026-12-26T04:50:30Z\n"
     "\n"
     "2026-12-26T04:49:26Z to 2026-12-26T04:50:48Z; each column is the peak of 2 s.\n"
     "Level           ________________________MMMMMMMM_________\n"

@@ -51,11 +51,16 @@ static void on_damage(void *context, const char *message)
 static bool find_incident(const Arguments *arguments, const char *path)
 {
     incident.history.now = wall_clock_ms();
-    trace_read_record(arguments, path, &(RecordReader){.history = &incident.history, .on_row = search_row, .context = &incident, .is_quiet = true});
+    trace_read_record(arguments, path,
+                      &(RecordReader){.history = &incident.history,
+                                      .on_row = search_row,
+                                      .context = &incident,
+                                      .is_quiet = true});
     incident_search(&incident, NULL);
     if (incident.episode.peak == LEVEL_NORMAL)
-        complain("%s has no episode of pressure%s, so no page was written; bpctl history lists them", path,
-                 incident.wanted == INCIDENT_LAST ? "" : " at that time");
+        complain(
+            "%s has no episode of pressure%s, so no page was written; bpctl history lists them",
+            path, incident.wanted == INCIDENT_LAST ? "" : " at that time");
     return incident.episode.peak != LEVEL_NORMAL;
 }
 
@@ -64,12 +69,14 @@ static bool may_replace(const char *file)
 {
     char start[1024] = "";
     DWORD size = 0;
-    HANDLE handle = CreateFileW(wide(file).text, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING, 0, NULL);
+    HANDLE handle = CreateFileW(wide(file).text, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                NULL, OPEN_EXISTING, 0, NULL);
     if (handle == INVALID_HANDLE_VALUE)
         return GetFileAttributesW(wide(file).text) == INVALID_FILE_ATTRIBUTES;
     const bool was_read = ReadFile(handle, start, sizeof start - 1, &size, NULL);
     CloseHandle(handle);
-    return was_read && (size == 0 || (span_starts(span_of(start), PAGE_OPENING) && strstr(start, " - BackPressure</title>")));
+    return was_read && (size == 0 || (span_starts(span_of(start), PAGE_OPENING) &&
+                                      strstr(start, " - BackPressure</title>")));
 }
 
 static PageRange range_for(uint64_t ago)
@@ -102,27 +109,36 @@ Exit history_write_page(const Arguments *arguments, const char *path, uint64_t a
     if (span_ends(span_of(file), span_of(".csv")) || span_is(span_of(file), path))
         return misuse(arguments, "--html takes the page to write, and would replace that trace");
     if (!may_replace(file))
-        return misuse(arguments, "--html would replace a file that is not one of its pages; give another name");
+        return misuse(
+            arguments,
+            "--html would replace a file that is not one of its pages; give another name");
     const char *episode = arguments->options[OPTION_EPISODE];
     const bool is_shared = arguments->options[OPTION_SHARE];
     incident.wanted = INCIDENT_LAST;
-    if (episode && !span_is(span_of(episode), "last") && !span_to_time(span_of(episode), &incident.wanted))
+    if (episode && !span_is(span_of(episode), "last") &&
+        !span_to_time(span_of(episode), &incident.wanted))
         return misuse(arguments, "--episode takes last, or a time as bpctl history prints it");
     is_rated = perfmon_file_is_log(path);
     if (episode && !find_incident(arguments, path))
         return EXIT_NO;
     week.history.now = wall_clock_ms();
-    const bool whole = trace_read_record(arguments, path, &(RecordReader){.history = &week.history, .on_row = on_row, .on_damage = on_damage, .context = &week});
+    const bool whole = trace_read_record(
+        arguments, path,
+        &(RecordReader){
+            .history = &week.history, .on_row = on_row, .on_damage = on_damage, .context = &week});
     char name[256];
     Text computer = TEXT_ON(name);
     place_add_name(&computer);
     Page page = {.week = &week,
                  /* A record that was named may be another server's. */
-                 .report = arguments->operands[0] || episode || is_shared ? NULL : ask_report_quietly(arguments, REPORT_WHOLE, NULL),
+                 .report = arguments->operands[0] || episode || is_shared
+                               ? NULL
+                               : ask_report_quietly(arguments, REPORT_WHOLE, NULL),
                  .source = arguments->operands[0] ? path : computer.data,
                  .now = wall_clock_ms(),
                  .offset_minutes = place_offset_minutes,
-                 .range = range_for(episode ? excess_u64(week.newest, incident_start(&incident)) : ago),
+                 .range =
+                     range_for(episode ? excess_u64(week.newest, incident_start(&incident)) : ago),
                  .incident = episode ? &incident : NULL,
                  .note = arguments->options[OPTION_NOTE],
                  .is_shared = is_shared};

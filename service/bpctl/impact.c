@@ -31,8 +31,7 @@ static Reading take_reading(const Resource *resource, const Report *status)
     if (resource->measure == MEASURE_MEMORY_LOAD)
         return load;
     if (resource->measure == MEASURE_COUNT)
-        return served ? (Reading){READING_TAKEN, known->value, 0}
-                      : (Reading){0};
+        return served ? (Reading){READING_TAKEN, known->value, 0} : (Reading){0};
     if (load.state != READING_TAKEN)
         return load;
     if (served)

@@ -44,7 +44,8 @@ void input_read_line(const char *prompt, InputEcho echo, Text *line)
     /* A byte at a time, so that the next line is left for the next call. */
     char bytes[2 * PATH_SIZE];
     size_t count = 0;
-    for (DWORD size; count < sizeof bytes && ReadFile(input, bytes + count, 1, &size, NULL) && size == 1 && bytes[count] != '\n';)
+    for (DWORD size; count < sizeof bytes && ReadFile(input, bytes + count, 1, &size, NULL) &&
+                     size == 1 && bytes[count] != '\n';)
         count++;
     Span read = {bytes, count};
     span_take(&read, "\xef\xbb\xbf");

@@ -43,12 +43,15 @@ static void print_outcome(const Arguments *arguments, const Terms *terms, const 
 {
     const uint64_t floor = number_in(reply, "until_free");
     if (terms->ms == 0) {
-        out("%s\n", *bp_get(reply, "ended") ? "The override has ended."
-                                                        : "No override is in force.");
+        out("%s\n",
+            *bp_get(reply, "ended") ? "The override has ended." : "No override is in force.");
         return;
     }
     const Report *status = ask_report_quietly(arguments, REPORT_STATUS, NULL);
-    out("%s for %s, ", status && status->has_exchange ? "BackPressure, but not Exchange, accepts all mail" : "All mail is accepted", duration_phrase(terms->ms).text);
+    out("%s for %s, ",
+        status && status->has_exchange ? "BackPressure, but not Exchange, accepts all mail"
+                                       : "All mail is accepted",
+        duration_phrase(terms->ms).text);
     if (floor > 0)
         out("or until a refusing disk is down to %s free", size_phrase(floor, ROUND_DOWN).text);
     else

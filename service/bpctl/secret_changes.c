@@ -27,7 +27,11 @@ static bool take_one(SecretChanges *taken, Key key, const char *given, Text *not
     if (is_typed)
         input_read_line(name, INPUT_HIDDEN, &typed);
     const char *fault = is_typed && typed.size == 0 ? "was not given on standard input"
-                                                    : fault_of(key, span_of(is_typed ? typed.data : given ? given : ""), &value);
+                                                    : fault_of(key,
+                                                               span_of(is_typed ? typed.data
+                                                                       : given  ? given
+                                                                                : ""),
+                                                               &value);
     if (fault) {
         text_format(errors, "the value of %s %s\n", name, fault);
         return false;
@@ -38,11 +42,13 @@ static bool take_one(SecretChanges *taken, Key key, const char *given, Text *not
         return true;
     secrets_put(&taken->secrets, key, span_of(value.data));
     taken->differs = true;
-    text_format(notes, "%s: %s the store of secrets, which bpctl undo leaves alone.\n", name, value.size > 0 ? "put in" : "taken out of");
+    text_format(notes, "%s: %s the store of secrets, which bpctl undo leaves alone.\n", name,
+                value.size > 0 ? "put in" : "taken out of");
     return true;
 }
 
-bool secret_changes_take(SecretChanges *taken, const char *config_path, ConfigChange *changes, size_t *count, Text *notes, Text *errors)
+bool secret_changes_take(SecretChanges *taken, const char *config_path, ConfigChange *changes,
+                         size_t *count, Text *notes, Text *errors)
 {
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++) {

@@ -12,4 +12,5 @@ typedef struct {
 
 /* Takes the secrets out of `changes`, and reads each value that is "-". Adds a line to `notes` for
    each that changes. False, with a line in `errors` that never quotes a value, if one is wrong. */
-bool secret_changes_take(SecretChanges *taken, const char *config_path, ConfigChange *changes, size_t *count, Text *notes, Text *errors);
+bool secret_changes_take(SecretChanges *taken, const char *config_path, ConfigChange *changes,
+                         size_t *count, Text *notes, Text *errors);

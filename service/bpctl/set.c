@@ -103,7 +103,8 @@ static bool differs(const Job *job)
 static bool prepare(Job *job, const ConfigChange *changes, size_t count)
 {
     Draft *draft = &job->draft;
-    if (!(job->is_undo ? draft_make_undo(draft, job->path, &job->errors) : draft_changes(job, changes, count)))
+    if (!(job->is_undo ? draft_make_undo(draft, job->path, &job->errors)
+                       : draft_changes(job, changes, count)))
         return false;
     const Config *config = draft->plan->config;
     if (config->errors.count > 0) {
@@ -159,7 +160,8 @@ static void reload(Job *job)
     }
 }
 
-/* The config goes first: a relay without its password sends nothing, but a new password could go to the old relay. */
+/* The config goes first: a relay without its password sends nothing, but a new password could go to
+ * the old relay. */
 static bool commit(Job *job)
 {
     if (!draft_commit(&job->draft, &job->errors))
@@ -176,7 +178,9 @@ static void carry_out(Job *job, ConfigChange *changes, size_t count)
 {
     const Arguments *arguments = job->arguments;
     const Report *status = ask_report_quietly(arguments, REPORT_STATUS, NULL);
-    if (!choose_file(job, status) || !secret_changes_take(&job->secrets, job->path, changes, &count, &job->notes, &job->errors) ||
+    if (!choose_file(job, status) ||
+        !secret_changes_take(&job->secrets, job->path, changes, &count, &job->notes,
+                             &job->errors) ||
         !prepare(job, changes, count) ||
         (count > 0 && draft_differs(&job->draft) &&
          draft_would_wipe_service(&job->draft, status, &job->errors)) ||
@@ -269,7 +273,9 @@ static Exit run_set(const Arguments *arguments)
             (ConfigChange){arguments->operands[2 * count], arguments->operands[2 * count + 1]};
         if (!changes[count].value)
             return misuse(arguments, "%s has no value; put a value that has spaces in quotes",
-                          key_find(span_of(changes[count].key)) != NO_KEY || count == 0 ? changes[count].key : "the last word");
+                          key_find(span_of(changes[count].key)) != NO_KEY || count == 0
+                              ? changes[count].key
+                              : "the last word");
     }
     return change(arguments, changes, count);
 }

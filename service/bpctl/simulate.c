@@ -162,7 +162,8 @@ static void print_news(Simulation *simulation, const TraceRow *row, const Sample
 static void warn_of_unwatched(const Run *run, const TraceCatalog *catalog)
 {
     for (size_t i = rule_sets->rule_count; i < catalog->count; i++)
-        if (catalog->series[i].serial > run->match.catalog_serial && plan_find(run->plan, span_of(catalog->series[i].name)) == NO_RESOURCE)
+        if (catalog->series[i].serial > run->match.catalog_serial &&
+            plan_find(run->plan, span_of(catalog->series[i].name)) == NO_RESOURCE)
             complain("warning: ignoring the columns of %s, which %s does not watch",
                      catalog->series[i].name, run->plan->config->files[0].path);
 }

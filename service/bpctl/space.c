@@ -28,19 +28,19 @@ static Exit choose_volume(const Arguments *arguments, Text *volume, Text *why)
         text_format(why, "%s is under pressure: %s is %s", volume->data, disk->name,
                     level_names[disk->level]);
     else if (disk->medium_soon)
-        text_format(why, "%s is filling: %s is forecast to reach Medium in %s", volume->data, disk->name,
-                    duration_phrase(disk->medium_in_ms).text);
+        text_format(why, "%s is filling: %s is forecast to reach Medium in %s", volume->data,
+                    disk->name, duration_phrase(disk->medium_in_ms).text);
     else
         text_format(why, "No disk is under pressure. %s is the fullest that is watched",
                     volume->data);
-    text_format(why, ", with %s free.",
-                size_phrase(disk->free, ROUND_DOWN).text);
+    text_format(why, ", with %s free.", size_phrase(disk->free, ROUND_DOWN).text);
     return EXIT_FINE;
 }
 
 static bool show_progress(const SpaceTree *tree)
 {
-    out_progress("Reading: %" PRIu64 " files, %s so far", tree->files, size_phrase(tree->bytes[SPACE_HELD], ROUND_DOWN).text);
+    out_progress("Reading: %" PRIu64 " files, %s so far", tree->files,
+                 size_phrase(tree->bytes[SPACE_HELD], ROUND_DOWN).text);
     return true;
 }
 
@@ -56,7 +56,8 @@ static void tell_places(SpaceTree *tree)
     config_free(config);
 }
 
-/* Compares with the census that was given, or else with the keeper's. False if the first is of another folder. */
+/* Compares with the census that was given, or else with the keeper's. False if the first is of
+ * another folder. */
 static bool compare(SpaceReport *report, Census *census)
 {
     SpaceTree *tree = &report->tree;
@@ -66,8 +67,10 @@ static bool compare(SpaceReport *report, Census *census)
     Volume volume;
     probe_volume_identity(tree->folders[0].name, &volume);
     if (path_is_same(span_of(volume.root), span_of(tree->folders[0].name)))
-        report->not_found = excess_u64(probe_disk(volume.root, &note).amount, tree->bytes[SPACE_HELD]);
-    if ((is_given || census_load_kept(keeper_path("").text, volume.serial, tree->since, census)) && census_compare(census, tree))
+        report->not_found =
+            excess_u64(probe_disk(volume.root, &note).amount, tree->bytes[SPACE_HELD]);
+    if ((is_given || census_load_kept(keeper_path("").text, volume.serial, tree->since, census)) &&
+        census_compare(census, tree))
         report->census_time = census->time;
     return !is_given || report->census_time > 0;
 }
@@ -77,13 +80,15 @@ static bool save(const char *file, const SpaceTree *tree, uint64_t time)
     char buffer[PATH_SIZE];
     Text why = TEXT_ON(buffer);
     Census old = {0};
-    const bool is_other = GetFileAttributesW(wide(file).text) != INVALID_FILE_ATTRIBUTES && !census_load(file, &old, &why);
+    const bool is_other = GetFileAttributesW(wide(file).text) != INVALID_FILE_ATTRIBUTES &&
+                          !census_load(file, &old, &why);
     census_free(&old);
     const DWORD error = is_other ? ERROR_FILE_EXISTS : census_save(file, tree, time);
     why = TEXT_ON(buffer);
     text_add_error(&why, error);
     if (error)
-        complain("cannot write %s%s: %s", file, is_other ? ", which is not a census" : "", why.data);
+        complain("cannot write %s%s: %s", file, is_other ? ", which is not a census" : "",
+                 why.data);
     return !error;
 }
 
@@ -100,7 +105,8 @@ static DWORD survey(const char *path, SpaceReport *report)
 static bool print(const Arguments *arguments, SpaceReport *report, Census *census)
 {
     if (!compare(report, census)) {
-        complain("%s is a census of %s, which does not hold %s", arguments->options[OPTION_AGAINST], census->root, report->tree.folders[0].name);
+        complain("%s is a census of %s, which does not hold %s", arguments->options[OPTION_AGAINST],
+                 census->root, report->tree.folders[0].name);
         return false;
     }
     for (SpaceMeasure measure = 0; measure < SPACE_MEASURE_COUNT; measure++)
@@ -138,7 +144,8 @@ static Exit run_space(const Arguments *arguments)
         return misuse(arguments, "the path has a quote in it; leave out the backslash before its "
                                  "closing quote");
     static Census census;
-    if (arguments->options[OPTION_AGAINST] && !census_load(arguments->options[OPTION_AGAINST], &census, &why)) {
+    if (arguments->options[OPTION_AGAINST] &&
+        !census_load(arguments->options[OPTION_AGAINST], &census, &why)) {
         complain("%s", why.data);
         return EXIT_NO;
     }
@@ -156,7 +163,8 @@ static Exit run_space(const Arguments *arguments)
     if (error)
         complain_of_path(path, error);
     const bool is_done = !error && print(arguments, &report, &census) &&
-                         (!arguments->options[OPTION_SAVE] || save(arguments->options[OPTION_SAVE], &report.tree, now));
+                         (!arguments->options[OPTION_SAVE] ||
+                          save(arguments->options[OPTION_SAVE], &report.tree, now));
     census_free(&census);
     space_free(&report.tree);
     return is_done ? EXIT_FINE : EXIT_NO;

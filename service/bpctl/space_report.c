@@ -79,7 +79,8 @@ static void print_story(const SpaceReport *report, SpaceMeasure measure)
 static const SpaceFile *next_grower(const SpaceTree *tree, const SpaceFile *after)
 {
     const SpaceFile *next = NULL;
-    for (const SpaceFile *it = tree->large; it < tree->large + tree->large_count; it++)
+    for (const SpaceFile *it = tree->large; tree->large && it < tree->large + tree->large_count;
+         it++)
         if (it->gained > (next ? next->gained : 0) &&
             (!after || it->gained < after->gained || (it->gained == after->gained && it > after)))
             next = it;
@@ -99,13 +100,15 @@ static void print_growth(const SpaceReport *report)
 {
     const SpaceTree *tree = &report->tree;
     if (report->census_time == 0) {
-        out("There is no earlier census, so this goes by dates.\nWritten in the last %s: %s.\n", duration_phrase(report->period_ms).text,
+        out("There is no earlier census, so this goes by dates.\nWritten in the last %s: %s.\n",
+            duration_phrase(report->period_ms).text,
             size_phrase(tree->bytes[SPACE_WRITTEN], ROUND_DOWN).text);
         out("This counts the whole size of each file changed in that time, not what it gained.\n");
         print_story(report, SPACE_WRITTEN);
         return;
     }
-    out("Grew since the census of %s, %s ago: %s.\n", time_phrase(report->census_time / SECOND * SECOND).text,
+    out("Grew since the census of %s, %s ago: %s.\n",
+        time_phrase(report->census_time / SECOND * SECOND).text,
         duration_phrase(excess_u64(wall_clock_ms(), report->census_time) / SECOND * SECOND).text,
         size_phrase(tree->bytes[SPACE_GREW], ROUND_DOWN).text);
     print_story(report, SPACE_GREW);
@@ -173,7 +176,8 @@ void space_report_print(const SpaceReport *report)
     print_count(tree->files, "file");
     out(".\n");
     if (report->not_found > 0)
-        out("%s more is in use and was not found: shadow copies, the file system's own records, or folders that are closed.\n",
+        out("%s more is in use and was not found: shadow copies, the file system's own records, or "
+            "folders that are closed.\n",
             size_phrase(report->not_found, ROUND_DOWN).text);
     out("\n");
     print_growth(report);

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t period_ms;
     uint64_t census_time; /* of the one that the tree was compared with, or 0 */
     uint64_t not_found;   /* of the used space, if the root is a volume's */
-    const char *chosen; /* a sentence on why this volume; "" if the caller named the path */
+    const char *chosen;   /* a sentence on why this volume; "" if the caller named the path */
     bool has_backup_privilege;
 } SpaceReport;
 

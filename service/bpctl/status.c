@@ -75,8 +75,10 @@ static void print_decisions(const Report *report)
 {
     for (const SourceReport *it = report->sources; it < report->sources + SOURCE_COUNT; it++) {
         out("%s%s ", it > report->sources ? ", " : "", it->name);
-        out_coloured(it->action == VERDICT_REJECT ? RED : it->delay_ms > 0 ? YELLOW : GREEN, 0,
-                     verdict_names[it->action]);
+        out_coloured(it->action == VERDICT_REJECT ? RED
+                     : it->delay_ms > 0           ? YELLOW
+                                                  : GREEN,
+                     0, verdict_names[it->action]);
         if (it->delay_ms > 0)
             out(" %s", duration_phrase(it->delay_ms).text);
     }
@@ -94,12 +96,14 @@ static void print_front_end(const Report *report, const FrontEndReport *it)
 {
     if (!it->listening && it->sessions == 0)
         return;
-    out("The %s: sessions %" PRIu64 ", held %" PRIu64 "; messages %s %" PRIu64 ", %sdelayed %" PRIu64
-        ", %srefused %" PRIu64, it->name, it->sessions, it->held, it->has_backend ? "passed on" : "accepted",
-        it->accepted, report->enforce ? "" : "would have been ", it->delayed,
+    out("The %s: sessions %" PRIu64 ", held %" PRIu64 "; messages %s %" PRIu64
+        ", %sdelayed %" PRIu64 ", %srefused %" PRIu64,
+        it->name, it->sessions, it->held, it->has_backend ? "passed on" : "accepted", it->accepted,
+        report->enforce ? "" : "would have been ", it->delayed,
         report->enforce ? "" : "would have been ", it->refused);
     if (it->has_backend)
-        out("; in clear text the server took %" PRIu64 " and deferred %" PRIu64, it->queued, it->deferred);
+        out("; in clear text the server took %" PRIu64 " and deferred %" PRIu64, it->queued,
+            it->deferred);
     out("\n");
 }
 

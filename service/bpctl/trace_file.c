@@ -38,7 +38,7 @@ static void rate_row(void *context, const TraceRow *row)
     rated.recorded = (Recorded){.level = state->pressure.overall,
                                 .refuses_at = state->refuses_at,
                                 .delay_ms = state->delay_ms,
- .flow = flow_of_decision(state->refuses_at, state->delay_ms)};
+                                .flow = flow_of_decision(state->refuses_at, state->delay_ms)};
     for (size_t i = 0; i < rater->plan->count; i++)
         if (state->resources[i].level != LEVEL_NORMAL)
             rated.recorded.causes[rater->match.series[i]] = true;
@@ -67,7 +67,8 @@ static struct {
 static void give_row(void *context, const TraceRow *row)
 {
     const RecordReader *reader = record.reader;
-    journal_file_give(&record.journal, reader->history, row, &record.visit.reader.catalog, reader->on_row, context);
+    journal_file_give(&record.journal, reader->history, row, &record.visit.reader.catalog,
+                      reader->on_row, context);
     if (row)
         reader->on_row(context, row);
 }
@@ -86,7 +87,10 @@ static bool read_with_journal(const char *path, const RecordReader *reader)
     Text why = TEXT_ON(buffer);
     record.reader = reader;
     record.journal = (JournalFile){0};
-    record.visit = (TraceVisit){.on_row = give_row, .on_message = tell_damage, .reads_on = true, .context = reader->context};
+    record.visit = (TraceVisit){.on_row = give_row,
+                                .on_message = tell_damage,
+                                .reads_on = true,
+                                .context = reader->context};
     journal_file_open_beside(&record.journal, path, &why);
     const bool whole = trace_file_read(path, &record.visit);
     give_row(reader->context, NULL);

@@ -19,7 +19,8 @@ Path keeper_path(const char *name)
 void keeper_folder_make(void)
 {
     SECURITY_ATTRIBUTES security = {.nLength = sizeof security};
-    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(KEEPER_FOLDER_SECURITY, SDDL_REVISION_1, &security.lpSecurityDescriptor, NULL))
+    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(
+            KEEPER_FOLDER_SECURITY, SDDL_REVISION_1, &security.lpSecurityDescriptor, NULL))
         return;
     CreateDirectoryW(wide(keeper_path("").text).text, &security);
     LocalFree(security.lpSecurityDescriptor);
@@ -31,7 +32,8 @@ void keeper_read_pass(Pass *pass)
     Text why = TEXT_ON(buffer);
     char *data = NULL;
     size_t size;
-    const bool is_read = system_config_io.read(keeper_path(PASS_FILE_NAME).text, &data, &size, &why) == FILE_READ;
+    const bool is_read =
+        system_config_io.read(keeper_path(PASS_FILE_NAME).text, &data, &size, &why) == FILE_READ;
     pass_read(is_read ? (Span){data, size} : span_of(""), pass);
     if (is_read)
         free(data);
@@ -43,11 +45,14 @@ DWORD keeper_write_pass(const Pass *pass)
     Text text = TEXT_ON(buffer);
     pass_write(pass, &text);
     memset(buffer + text.size, ' ', sizeof buffer - text.size);
-    HANDLE file = CreateFileW(wide(keeper_path(PASS_FILE_NAME).text).text, GENERIC_WRITE, FILE_SHARE_READ, NULL, OPEN_ALWAYS, 0, NULL);
+    HANDLE file = CreateFileW(wide(keeper_path(PASS_FILE_NAME).text).text, GENERIC_WRITE,
+                              FILE_SHARE_READ, NULL, OPEN_ALWAYS, 0, NULL);
     if (file == INVALID_HANDLE_VALUE)
         return GetLastError();
     DWORD size = 0;
-    const DWORD error = !WriteFile(file, buffer, sizeof buffer, &size, NULL) ? GetLastError() : size < text.size ? ERROR_DISK_FULL : ERROR_SUCCESS;
+    const DWORD error = !WriteFile(file, buffer, sizeof buffer, &size, NULL) ? GetLastError()
+                        : size < text.size                                   ? ERROR_DISK_FULL
+                                                                             : ERROR_SUCCESS;
     CloseHandle(file);
     return error;
 }

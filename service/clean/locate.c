@@ -16,8 +16,9 @@ static void add_mail(MailPlaces *places, const char *path, const Culprit *kind)
     if (!*path || places->count == MAIL_PLACES_MOST)
         return;
     Text text = TEXT_ON(places->paths[places->count].text);
-    HANDLE handle = CreateFileW(wide(path).text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
-                                FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    HANDLE handle =
+        CreateFileW(wide(path).text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                    NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE || !handle_add_path(handle, &text))
         text_add(&text, path);
     if (handle != INVALID_HANDLE_VALUE)
@@ -29,7 +30,8 @@ static void add_mail(MailPlaces *places, const char *path, const Culprit *kind)
 static Config *load_exchange_config(void)
 {
     Path path;
-    return exchange_find_config(&path) ? config_load(&system_config_io, path.text, MAY_BE_MISSING) : NULL;
+    return exchange_find_config(&path) ? config_load(&system_config_io, path.text, MAY_BE_MISSING)
+                                       : NULL;
 }
 
 void locate_mail(const Config *config, MailPlaces *places)
@@ -42,10 +44,12 @@ void locate_mail(const Config *config, MailPlaces *places)
     Config *exchange = load_exchange_config();
     if (exchange) {
         add_mail(places, exchange->text[KEY_QueueDatabasePath], culprit_with_id("mail_queue"));
-        add_mail(places, exchange->text[KEY_QueueDatabaseLoggingPath], culprit_with_id("mail_queue"));
+        add_mail(places, exchange->text[KEY_QueueDatabaseLoggingPath],
+                 culprit_with_id("mail_queue"));
     }
     config_free(exchange);
-    for (const MailServer *server = mail_servers; server < mail_servers + mail_server_count; server++)
+    for (const MailServer *server = mail_servers; server < mail_servers + mail_server_count;
+         server++)
         if (finder_find(server, &found)) {
             add_mail(places, found.places[PLACE_QUEUE], culprit_with_id(server->queue_kind));
             add_mail(places, found.places[PLACE_DATABASE], NULL);
@@ -68,7 +72,8 @@ static void add_folder(void *context, const char *folder)
     Path full;
     Text text = TEXT_ON(full.text);
     path_absolute(&text, folder);
-    if (!text.cut && (*adding->rule->path || GetFileAttributesW(wide(full.text).text) != INVALID_FILE_ATTRIBUTES))
+    if (!text.cut && (*adding->rule->path ||
+                      GetFileAttributesW(wide(full.text).text) != INVALID_FILE_ATTRIBUTES))
         adding->has_memory &= clean_plan_add_target(adding->plan, adding->rule, span_of(full.text));
 }
 
@@ -86,15 +91,16 @@ static void add_iis(Adding *adding, Text *why)
         free(data);
     }
     if (result != FILE_MISSING && (result != FILE_READ || cause.size > 0))
-        text_format(why, "IIS's logs cannot be found: %s %s.", path.text, result == FILE_TOO_BIG ? "is over 4 MB" : cause.data);
+        text_format(why, "IIS's logs cannot be found: %s %s.", path.text,
+                    result == FILE_TOO_BIG ? "is over 4 MB" : cause.data);
 }
 
 static void add_http_home(Text *home)
 {
     Wide told;
     DWORD size = sizeof told.text;
-    if (RegGetValueW(HKEY_LOCAL_MACHINE, L"SYSTEM\\CurrentControlSet\\Services\\HTTP\\Parameters", L"ErrorLoggingDir",
-                     RRF_RT_REG_SZ, NULL, told.text, &size) == ERROR_SUCCESS)
+    if (RegGetValueW(HKEY_LOCAL_MACHINE, L"SYSTEM\\CurrentControlSet\\Services\\HTTP\\Parameters",
+                     L"ErrorLoggingDir", RRF_RT_REG_SZ, NULL, told.text, &size) == ERROR_SUCCESS)
         text_add_wide(home, told.text);
     else
         system_config_io.expand("%windir%\\System32\\LogFiles", home);
@@ -166,7 +172,8 @@ static void find_thresholds(const Plan *settings, CleanVolume *volume)
 {
     volume->medium = volume->normal = volume->size;
     bool has_thresholds = false;
-    for (const Resource *it = settings->resources; it < settings->resources + settings->count; it++) {
+    for (const Resource *it = settings->resources; it < settings->resources + settings->count;
+         it++) {
         if (it->measure != MEASURE_DISK || !*it->target)
             continue;
         Path root;
@@ -176,8 +183,10 @@ static void find_thresholds(const Plan *settings, CleanVolume *volume)
         if (!is_here && has_thresholds)
             continue;
         const Thresholds thresholds = thresholds_for(settings->config, it, volume->size);
-        volume->medium = min_u64(volume->is_watched ? volume->medium : UINT64_MAX, thresholds.amount[MARK_MEDIUM]);
-        volume->normal = min_u64(volume->is_watched ? volume->normal : UINT64_MAX, thresholds.amount[MARK_NORMAL]);
+        volume->medium = min_u64(volume->is_watched ? volume->medium : UINT64_MAX,
+                                 thresholds.amount[MARK_MEDIUM]);
+        volume->normal = min_u64(volume->is_watched ? volume->normal : UINT64_MAX,
+                                 thresholds.amount[MARK_NORMAL]);
         volume->is_watched |= is_here;
         has_thresholds = true;
     }
@@ -218,5 +227,6 @@ void locate_places(const Config *config, SpaceTree *tree)
             places[tree->place_count++] = (SpacePlace){mail.paths[i].text, mail.kinds[i]};
     for (size_t i = 0; i < plan.target_count && tree->place_count < COUNT_OF(places); i++)
         if (plan.targets[i].rule.kind)
-            places[tree->place_count++] = (SpacePlace){plan.targets[i].folder, plan.targets[i].rule.kind};
+            places[tree->place_count++] =
+                (SpacePlace){plan.targets[i].folder, plan.targets[i].rule.kind};
 }

@@ -22,8 +22,9 @@ static bool are_same(HANDLE a, HANDLE b)
     DWORD sizes[2] = {1, 1};
     bool is_same = rewind_file(a) && rewind_file(b);
     while (is_same && sizes[0] > 0)
-        is_same = ReadFile(a, chunks[0], CHUNK, &sizes[0], NULL) && ReadFile(b, chunks[1], CHUNK, &sizes[1], NULL) &&
-                  sizes[0] == sizes[1] && memcmp(chunks[0], chunks[1], sizes[0]) == 0;
+        is_same = ReadFile(a, chunks[0], CHUNK, &sizes[0], NULL) &&
+                  ReadFile(b, chunks[1], CHUNK, &sizes[1], NULL) && sizes[0] == sizes[1] &&
+                  memcmp(chunks[0], chunks[1], sizes[0]) == 0;
     return is_same;
 }
 
@@ -37,7 +38,8 @@ static bool is_plain_at(HANDLE handle, const char *path)
 static HANDLE open_folder(const char *path)
 {
     /* While it is held, it cannot be renamed and a link put in its place. */
-    return CreateFileW(wide_literal(path).text, FILE_LIST_DIRECTORY, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING,
+    return CreateFileW(wide_literal(path).text, FILE_LIST_DIRECTORY,
+                       FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING,
                        FILE_FLAG_BACKUP_SEMANTICS, NULL);
 }
 
@@ -48,7 +50,8 @@ static DWORD make_folders(const char *path, size_t known, HANDLE *last)
         Path folder;
         Text text = TEXT_ON(folder.text);
         text_add_span(&text, (Span){path, (size_t)(end - path)});
-        if (end > path + known && !CreateDirectoryW(wide_literal(folder.text).text, NULL) && GetLastError() != ERROR_ALREADY_EXISTS)
+        if (end > path + known && !CreateDirectoryW(wide_literal(folder.text).text, NULL) &&
+            GetLastError() != ERROR_ALREADY_EXISTS)
             return GetLastError();
         HANDLE next = open_folder(folder.text);
         if (next == INVALID_HANDLE_VALUE)
@@ -66,10 +69,12 @@ static DWORD fill(HANDLE source, HANDLE copy)
 {
     FILETIME created, written;
     DWORD size = 1, put = 1;
-    if (!GetFileTime(source, &created, NULL, &written) || !rewind_file(source) || !SetEndOfFile(copy))
+    if (!GetFileTime(source, &created, NULL, &written) || !rewind_file(source) ||
+        !SetEndOfFile(copy))
         return GetLastError();
     while (size > 0) {
-        if (!ReadFile(source, chunks[0], CHUNK, &size, NULL) || !WriteFile(copy, chunks[0], size, &put, NULL))
+        if (!ReadFile(source, chunks[0], CHUNK, &size, NULL) ||
+            !WriteFile(copy, chunks[0], size, &put, NULL))
             return GetLastError();
         if (put < size)
             return ERROR_DISK_FULL;
@@ -88,7 +93,9 @@ static DWORD rename_to(HANDLE copy, const char *path)
     const Wide name = wide_literal(path);
     renaming.info.FileNameLength = (DWORD)(wcslen(name.text) * sizeof(wchar_t));
     memcpy(renaming.room + offsetof(FILE_RENAME_INFO, FileName), name.text, sizeof name.text);
-    return SetFileInformationByHandle(copy, FileRenameInfo, &renaming, sizeof renaming) ? ERROR_SUCCESS : GetLastError();
+    return SetFileInformationByHandle(copy, FileRenameInfo, &renaming, sizeof renaming)
+               ? ERROR_SUCCESS
+               : GetLastError();
 }
 
 static DWORD copy_to(HANDLE source, const char *path)
@@ -96,8 +103,9 @@ static DWORD copy_to(HANDLE source, const char *path)
     Path part;
     Text name = TEXT_ON(part.text);
     text_format(&name, "%s" PART_ENDING, path);
-    HANDLE copy = CreateFileW(wide_literal(part.text).text, GENERIC_READ | GENERIC_WRITE | DELETE, 0, NULL, OPEN_ALWAYS,
-                              FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_WRITE_THROUGH, NULL);
+    HANDLE copy =
+        CreateFileW(wide_literal(part.text).text, GENERIC_READ | GENERIC_WRITE | DELETE, 0, NULL,
+                    OPEN_ALWAYS, FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_WRITE_THROUGH, NULL);
     if (copy == INVALID_HANDLE_VALUE)
         return GetLastError();
     const bool is_ours = !name.cut && is_plain_at(copy, part.text);
@@ -107,7 +115,8 @@ static DWORD copy_to(HANDLE source, const char *path)
     if (!error && !FlushFileBuffers(copy))
         error = GetLastError();
     else if (error && is_ours)
-        SetFileInformationByHandle(copy, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE}, sizeof(FILE_DISPOSITION_INFO));
+        SetFileInformationByHandle(copy, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE},
+                                   sizeof(FILE_DISPOSITION_INFO));
     CloseHandle(copy);
     return error;
 }
@@ -122,11 +131,13 @@ static size_t add_new_path(const CleanTarget *target, const CleanFile *file, Tex
     const size_t known = handle_add_path(root, went) ? went->size : 0;
     CloseHandle(root);
     const char *slash = strrchr(target->folder, '\\');
-    text_add(went, file->path + (slash ? (size_t)(slash - target->folder) : strlen(target->folder)));
+    text_add(went,
+             file->path + (slash ? (size_t)(slash - target->folder) : strlen(target->folder)));
     return went->cut ? 0 : known;
 }
 
-Fate move_copy(CleanTarget *target, const CleanFile *file, HANDLE source, bool is_preview, Text *went, DWORD *error)
+Fate move_copy(CleanTarget *target, const CleanFile *file, HANDLE source, bool is_preview,
+               Text *went, DWORD *error)
 {
     CleanVolume *volume = target->destination;
     const size_t known = add_new_path(target, file, went);
@@ -134,7 +145,8 @@ Fate move_copy(CleanTarget *target, const CleanFile *file, HANDLE source, bool i
     *error = ERROR_PATH_NOT_FOUND;
     if (known == 0 || !GetFileSizeEx(source, &length))
         return FATE_FAILED;
-    HANDLE other = CreateFileW(wide_literal(went->data).text, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    HANDLE other = CreateFileW(wide_literal(went->data).text, GENERIC_READ, FILE_SHARE_READ, NULL,
+                               OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
     if (other != INVALID_HANDLE_VALUE) {
         /* A kill between the copy and the removal leaves both. */
         const bool is_copy = is_plain_at(other, went->data) && are_same(source, other);

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADER "\xef\xbb\xbf" "Removed,Path,Bytes,Date,Rule,MovedTo\r\n"
+#define HEADER                                                                                     \
+    "\xef\xbb\xbf"                                                                                 \
+    "Removed,Path,Bytes,Date,Rule,MovedTo\r\n"
 #define FILE_MOST (64 * MB)
 /* Room that is given up when the record's own volume is full and is not the one being cleaned. */
 #define RESERVE_SIZE MB
@@ -26,13 +28,19 @@ static DWORD open_file(Removals *removals)
     const Wide path = wide(keeper_path(REMOVALS_FILE_NAME).text);
     WIN32_FILE_ATTRIBUTE_DATA facts;
     keeper_folder_make();
-    if (GetFileAttributesExW(path.text, GetFileExInfoStandard, &facts) && facts.nFileSizeLow > FILE_MOST)
-        MoveFileExW(path.text, wide(keeper_path("removed-before.csv").text).text, MOVEFILE_REPLACE_EXISTING);
-    HANDLE file = CreateFileW(path.text, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                              NULL, OPEN_ALWAYS, 0, NULL);
+    if (GetFileAttributesExW(path.text, GetFileExInfoStandard, &facts) &&
+        facts.nFileSizeLow > FILE_MOST)
+        MoveFileExW(path.text, wide(keeper_path("removed-before.csv").text).text,
+                    MOVEFILE_REPLACE_EXISTING);
+    HANDLE file = CreateFileW(path.text, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_ALWAYS, 0, NULL);
     if (file == INVALID_HANDLE_VALUE)
-        return GetLastError() == ERROR_PATH_NOT_FOUND && GetFileAttributesW(wide(keeper_path("").text).text) == INVALID_FILE_ATTRIBUTES
-                   ? ERROR_CANNOT_MAKE : GetLastError();
+        return GetLastError() == ERROR_PATH_NOT_FOUND &&
+                       GetFileAttributesW(wide(keeper_path("").text).text) ==
+                           INVALID_FILE_ATTRIBUTES
+                   ? ERROR_CANNOT_MAKE
+                   : GetLastError();
     removals->file = file;
     Text *lines = &removals->unwritten;
     if (GetFileSize(file, NULL) == 0) {
@@ -48,7 +56,8 @@ static DWORD write_lines(Removals *removals)
     Text *lines = &removals->unwritten;
     DWORD error = removals->file ? ERROR_SUCCESS : open_file(removals);
     DWORD size = 0;
-    if (!error && lines->size > 0 && !WriteFile(removals->file, lines->data, (DWORD)lines->size, &size, NULL))
+    if (!error && lines->size > 0 &&
+        !WriteFile(removals->file, lines->data, (DWORD)lines->size, &size, NULL))
         error = GetLastError();
     memmove(lines->data, lines->data + size, lines->size - size + 1);
     lines->size -= size;
@@ -72,7 +81,8 @@ bool removals_are_ready(Removals *removals)
         removals->unwritten = text_on(room, UNWRITTEN_SIZE);
         flush(removals);
     }
-    return !removals->error || (is_full(removals->error) && removals->unwritten.size + LINE_MOST < UNWRITTEN_SIZE);
+    return !removals->error ||
+           (is_full(removals->error) && removals->unwritten.size + LINE_MOST < UNWRITTEN_SIZE);
 }
 
 void removals_add(Removals *removals, const CleanFile *file, const char *rule, const char *went)
@@ -94,10 +104,12 @@ DWORD removals_close(Removals *removals)
     const DWORD error = removals->error;
     if (removals->file)
         CloseHandle(removals->file);
-    if (!error && GetFileAttributesW(wide(keeper_path(KEEPER_RESERVE_NAME).text).text) == INVALID_FILE_ATTRIBUTES) {
+    if (!error && GetFileAttributesW(wide(keeper_path(KEEPER_RESERVE_NAME).text).text) ==
+                      INVALID_FILE_ATTRIBUTES) {
         memset(removals->unwritten.data, ' ', RESERVE_SIZE);
         /* Without the reserve, a later record has only the room that its run makes. */
-        (void)file_replace(keeper_path(KEEPER_RESERVE_NAME).text, (Span){removals->unwritten.data, RESERVE_SIZE});
+        (void)file_replace(keeper_path(KEEPER_RESERVE_NAME).text,
+                           (Span){removals->unwritten.data, RESERVE_SIZE});
     }
     free(removals->unwritten.data);
     *removals = (Removals){0};

@@ -21,22 +21,27 @@ static Fate check_handle(HANDLE handle, const CleanFile *file)
     BY_HANDLE_FILE_INFORMATION facts;
     if (!GetFileInformationByHandle(handle, &facts))
         return FATE_CHANGED;
-    if (facts.nNumberOfLinks > 1 || facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT || !handle_is_at(handle, file->path))
+    if (facts.nNumberOfLinks > 1 || facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT ||
+        !handle_is_at(handle, file->path))
         return FATE_LINK;
     const uint64_t id = (uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow;
-    const uint64_t time = max_u64(filetime_to_unix_ms(facts.ftCreationTime), filetime_to_unix_ms(facts.ftLastWriteTime));
+    const uint64_t time = max_u64(filetime_to_unix_ms(facts.ftCreationTime),
+                                  filetime_to_unix_ms(facts.ftLastWriteTime));
     return (file->id != 0 && id != file->id) || time > file->time ? FATE_CHANGED : FATE_GOES;
 }
 
 static Fate remove_file(Run *run, CleanTarget *target, const CleanFile *file, DWORD *error)
 {
     /* Sharing nothing fails if any program has it open, and keeps all from opening it meanwhile. */
-    HANDLE handle = CreateFileW(wide_literal(file->path).text, DELETE | FILE_READ_ATTRIBUTES | (target->destination ? GENERIC_READ : 0), 0,
-                                NULL, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    HANDLE handle =
+        CreateFileW(wide_literal(file->path).text,
+                    DELETE | FILE_READ_ATTRIBUTES | (target->destination ? GENERIC_READ : 0), 0,
+                    NULL, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         *error = GetLastError();
-        return *error == ERROR_SHARING_VIOLATION ? FATE_IN_USE
-               : *error == ERROR_FILE_NOT_FOUND || *error == ERROR_PATH_NOT_FOUND ? FATE_CHANGED : FATE_FAILED;
+        return *error == ERROR_SHARING_VIOLATION                                  ? FATE_IN_USE
+               : *error == ERROR_FILE_NOT_FOUND || *error == ERROR_PATH_NOT_FOUND ? FATE_CHANGED
+                                                                                  : FATE_FAILED;
     }
     Path path;
     Text went = TEXT_ON(path.text);
@@ -44,7 +49,8 @@ static Fate remove_file(Run *run, CleanTarget *target, const CleanFile *file, DW
     if (fate == FATE_GOES && target->destination)
         fate = move_copy(target, file, handle, run->is_preview, &went, error);
     if (fate == FATE_GOES && !run->is_preview &&
-        !SetFileInformationByHandle(handle, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE}, sizeof(FILE_DISPOSITION_INFO))) {
+        !SetFileInformationByHandle(handle, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE},
+                                    sizeof(FILE_DISPOSITION_INFO))) {
         *error = GetLastError();
         fate = FATE_FAILED;
     }
@@ -68,7 +74,8 @@ static void deal_with(Run *run, CleanFile *file)
     CleanTarget *target = &run->plan->targets[file->target];
     CleanVolume *volume = target->volume;
     DWORD error = ERROR_SUCCESS;
-    file->fate = is_needed(run, target, file) ? remove_file(run, target, file, &error) : FATE_NOT_NEEDED;
+    file->fate =
+        is_needed(run, target, file) ? remove_file(run, target, file, &error) : FATE_NOT_NEEDED;
     clean_target_count(target, file);
     if (file->fate == FATE_GOES) {
         volume->used = excess_u64(volume->used, file->bytes);
@@ -97,9 +104,12 @@ void clean_run(CleanPlan *plan, bool is_preview, CleanProgress *progress, Text *
         }
         deal_with(&run, &plan->files[i]);
     }
-    const DWORD error = run.removals.unwritten.data ? removals_close(&run.removals) : run.removals.error;
+    const DWORD error =
+        run.removals.unwritten.data ? removals_close(&run.removals) : run.removals.error;
     if (error) {
-        text_format(why, "%sCleaning stopped, since %s cannot be written: ", why->size > 0 ? " " : "", keeper_path(REMOVALS_FILE_NAME).text);
+        text_format(why,
+                    "%sCleaning stopped, since %s cannot be written: ", why->size > 0 ? " " : "",
+                    keeper_path(REMOVALS_FILE_NAME).text);
         text_add_error(why, error);
     }
     for (size_t i = 0; !is_preview && i < plan->volume_count; i++)

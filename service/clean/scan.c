@@ -51,7 +51,8 @@ static void wait_for(Scan *scan, Span folder, Span name)
     scan->waiting = waiting;
 }
 
-/* A mount point's final path can be the one that it was opened by, so only its attribute shows it. */
+/* A mount point's final path can be the one that it was opened by, so only its attribute shows it.
+ */
 static void note_link(const Scan *scan, Span name)
 {
     Path path;
@@ -71,12 +72,14 @@ static bool take_entry(void *context, const FILE_ID_BOTH_DIR_INFO *entry, Span n
             wait_for(scan, scan->folder, name);
         return scan->has_memory;
     }
-    const CleanFile file = {
-        .target = (size_t)(scan->target - scan->plan->targets),
-        .time = max_u64(large_time_to_unix_ms(entry->CreationTime), large_time_to_unix_ms(entry->LastWriteTime)),
-        .bytes = (uint64_t)entry->AllocationSize.QuadPart,
-        .id = (uint64_t)entry->FileId.QuadPart,
-        .fate = attributes & FILE_ATTRIBUTE_REPARSE_POINT ? FATE_LINK : attributes & FILE_ATTRIBUTE_READONLY ? FATE_READ_ONLY : FATE_GOES};
+    const CleanFile file = {.target = (size_t)(scan->target - scan->plan->targets),
+                            .time = max_u64(large_time_to_unix_ms(entry->CreationTime),
+                                            large_time_to_unix_ms(entry->LastWriteTime)),
+                            .bytes = (uint64_t)entry->AllocationSize.QuadPart,
+                            .id = (uint64_t)entry->FileId.QuadPart,
+                            .fate = attributes & FILE_ATTRIBUTE_REPARSE_POINT ? FATE_LINK
+                                    : attributes & FILE_ATTRIBUTE_READONLY    ? FATE_READ_ONLY
+                                                                              : FATE_GOES};
     scan->has_memory &= clean_plan_add_file(scan->plan, scan->folder, name, file);
     return scan->has_memory;
 }
@@ -86,9 +89,12 @@ static const char *reason_to_leave(const Scan *scan, HANDLE handle, const char *
     const Culprit *kind = culprit_of_path(span_of(path));
     if (!handle_is_at(handle, path))
         return "it is a link, or lies behind one";
-    if (kind && (kind->care == CARE_MAIL || (kind->care == CARE_NO_RULE && !scan->target->rule.kind)))
+    if (kind &&
+        (kind->care == CARE_MAIL || (kind->care == CARE_NO_RULE && !scan->target->rule.kind)))
         return kind->care == CARE_MAIL ? "it holds mail" : "its kind only gets advice";
-    return trust_users_can_write(handle) ? "ordinary users can write there; take that right away with icacls" : NULL;
+    return trust_users_can_write(handle)
+               ? "ordinary users can write there; take that right away with icacls"
+               : NULL;
 }
 
 static void drop_files(CleanPlan *plan, size_t first)
@@ -131,8 +137,9 @@ static bool read_open(Scan *scan, HANDLE handle, const char *path)
 static void read_folder(Scan *scan, const char *path)
 {
     const Waiting *before = scan->waiting;
-    HANDLE handle = CreateFileW(wide_literal(path).text, FILE_LIST_DIRECTORY | READ_CONTROL, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                                NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    HANDLE handle = CreateFileW(wide_literal(path).text, FILE_LIST_DIRECTORY | READ_CONTROL,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         fail_with(scan->target, path, "cannot be read", GetLastError());
         return;
@@ -161,7 +168,8 @@ bool scan_targets(const Config *config, CleanPlan *plan, const char *within)
     static MailPlaces mail;
     locate_mail(config, &mail);
     Scan scan = {.plan = plan, .within = within, .has_memory = true};
-    EACH_CHOSEN (target, plan) {
+    EACH_CHOSEN(target, plan)
+    {
         const char *fault = fault_of(config, target, &mail);
         if (fault)
             clean_target_fail(target, "%s is left whole: %s", target->folder, fault);
@@ -185,8 +193,11 @@ void scan_choose(CleanPlan *plan, const char *within, const char *only, uint64_t
     for (CleanTarget *it = plan->targets; it < plan->targets + plan->target_count; it++) {
         const Span folder = span_of(it->folder), path = span_of(within);
         it->is_chosen = (!only || span_is(span_of(only), it->rule.name)) &&
-                        (path.size == 0 || path_is_within(folder, path) || (it->rule.has_subfolders && path_is_within(path, folder)));
-        it->age_ms = age_ms > 0 ? age_ms : it->rule.keep_ms > 0 ? it->rule.keep_ms : CLEAN_AGE_USUAL;
+                        (path.size == 0 || path_is_within(folder, path) ||
+                         (it->rule.has_subfolders && path_is_within(path, folder)));
+        it->age_ms = age_ms > 0             ? age_ms
+                     : it->rule.keep_ms > 0 ? it->rule.keep_ms
+                                            : CLEAN_AGE_USUAL;
     }
 }
 
@@ -194,17 +205,22 @@ static void find_destination(const Plan *settings, CleanPlan *plan, CleanTarget 
 {
     const char *folder = target->rule.move_to;
     const DWORD attributes = GetFileAttributesW(wide(folder).text);
-    const DWORD error = attributes == INVALID_FILE_ATTRIBUTES ? GetLastError() : attributes & FILE_ATTRIBUTE_DIRECTORY ? ERROR_SUCCESS : ERROR_DIRECTORY;
+    const DWORD error = attributes == INVALID_FILE_ATTRIBUTES   ? GetLastError()
+                        : attributes & FILE_ATTRIBUTE_DIRECTORY ? ERROR_SUCCESS
+                                                                : ERROR_DIRECTORY;
     target->destination = error ? NULL : locate_volume(settings, plan, folder);
     if (!target->destination)
-        fail_with(target, folder, "is no folder to move to, so nothing is moved or deleted", error ? error : ERROR_NOT_READY);
+        fail_with(target, folder, "is no folder to move to, so nothing is moved or deleted",
+                  error ? error : ERROR_NOT_READY);
     else if (target->destination == target->volume)
-        clean_target_fail(target, "%s is on the same volume as %s, so a move would free nothing", folder, target->folder);
+        clean_target_fail(target, "%s is on the same volume as %s, so a move would free nothing",
+                          folder, target->folder);
 }
 
 void scan_prepare(const Plan *settings, CleanPlan *plan)
 {
-    for (CleanTarget *target = plan->targets; target < plan->targets + plan->target_count; target++) {
+    for (CleanTarget *target = plan->targets; target < plan->targets + plan->target_count;
+         target++) {
         /* A short name, such as PROGRA~1, would look like a link. */
         Wide full;
         const DWORD length = GetLongPathNameW(wide(target->folder).text, full.text, PATH_SIZE);
@@ -213,7 +229,8 @@ void scan_prepare(const Plan *settings, CleanPlan *plan)
             text_add_wide(&folder, full.text);
         }
     }
-    EACH_CHOSEN (target, plan) {
+    EACH_CHOSEN(target, plan)
+    {
         target->volume = locate_volume(settings, plan, target->folder);
         if (!target->volume)
             clean_target_fail(target, "the volume of %s cannot be measured", target->folder);

@@ -22,14 +22,16 @@ static bool is_one_of(PSID sid, const WELL_KNOWN_SID_TYPE *types, size_t count)
 
 static bool is_domain_group(PSID sid, DWORD group)
 {
-    return *GetSidSubAuthorityCount(sid) == 5 && *GetSidSubAuthority(sid, 0) == SECURITY_NT_NON_UNIQUE &&
+    return *GetSidSubAuthorityCount(sid) == 5 &&
+           *GetSidSubAuthority(sid, 0) == SECURITY_NT_NON_UNIQUE &&
            *GetSidSubAuthority(sid, 4) == group;
 }
 
 static bool is_ordinary(PSID sid)
 {
-    static const WELL_KNOWN_SID_TYPE groups[] = {WinWorldSid, WinBuiltinUsersSid, WinAuthenticatedUserSid, WinInteractiveSid,
-                                                 WinBuiltinGuestsSid, WinNetworkSid, WinAnonymousSid};
+    static const WELL_KNOWN_SID_TYPE groups[] = {
+        WinWorldSid,         WinBuiltinUsersSid, WinAuthenticatedUserSid, WinInteractiveSid,
+        WinBuiltinGuestsSid, WinNetworkSid,      WinAnonymousSid};
     return is_one_of(sid, groups, COUNT_OF(groups)) || is_domain_group(sid, DOMAIN_GROUP_RID_USERS);
 }
 
@@ -43,20 +45,26 @@ static bool is_own_account(PSID sid)
     DWORD size;
     if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token))
         return false;
-    const bool is_own = GetTokenInformation(token, TokenUser, &own, sizeof own, &size) && EqualSid(sid, own.user.User.Sid);
+    const bool is_own = GetTokenInformation(token, TokenUser, &own, sizeof own, &size) &&
+                        EqualSid(sid, own.user.User.Sid);
     CloseHandle(token);
     return is_own;
 }
 
 static bool is_no_administrator(PSID sid)
 {
-    static const WELL_KNOWN_SID_TYPE trusted[] = {WinLocalSystemSid, WinBuiltinAdministratorsSid, WinCreatorOwnerSid};
+    static const WELL_KNOWN_SID_TYPE trusted[] = {WinLocalSystemSid, WinBuiltinAdministratorsSid,
+                                                  WinCreatorOwnerSid};
     wchar_t *text = NULL;
     ConvertSidToStringSidW(sid, &text);
-    const bool is_installer = text && wcscmp(text, L"S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464") == 0;
+    const bool is_installer =
+        text &&
+        wcscmp(text, L"S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464") == 0;
     LocalFree(text);
-    return !is_installer && !is_one_of(sid, trusted, COUNT_OF(trusted)) && !is_domain_group(sid, DOMAIN_GROUP_RID_ADMINS) &&
-           !is_domain_group(sid, DOMAIN_GROUP_RID_ENTERPRISE_ADMINS) && !is_domain_group(sid, DOMAIN_USER_RID_ADMIN) && !is_own_account(sid);
+    return !is_installer && !is_one_of(sid, trusted, COUNT_OF(trusted)) &&
+           !is_domain_group(sid, DOMAIN_GROUP_RID_ADMINS) &&
+           !is_domain_group(sid, DOMAIN_GROUP_RID_ENTERPRISE_ADMINS) &&
+           !is_domain_group(sid, DOMAIN_USER_RID_ADMIN) && !is_own_account(sid);
 }
 
 /* Entries that deny are not weighed, which errs on the safe side. */
@@ -65,8 +73,9 @@ static bool grants(PACL list, DWORD rights, SidTest *test)
     void *entry;
     for (DWORD i = 0; list && i < list->AceCount && GetAce(list, i, &entry); i++) {
         ACCESS_ALLOWED_ACE *ace = entry;
-        if (ace->Header.AceType == ACCESS_ALLOWED_ACE_TYPE && !(ace->Header.AceFlags & INHERIT_ONLY_ACE) &&
-            ace->Mask & rights && test(&ace->SidStart))
+        if (ace->Header.AceType == ACCESS_ALLOWED_ACE_TYPE &&
+            !(ace->Header.AceFlags & INHERIT_ONLY_ACE) && ace->Mask & rights &&
+            test(&ace->SidStart))
             return true;
     }
     return !list;
@@ -77,7 +86,8 @@ static bool handle_grants(HANDLE handle, DWORD rights, SidTest *test)
     PSECURITY_DESCRIPTOR descriptor;
     PSID owner;
     PACL list;
-    if (GetSecurityInfo(handle, SE_FILE_OBJECT, OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION, &owner, NULL, &list,
+    if (GetSecurityInfo(handle, SE_FILE_OBJECT,
+                        OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION, &owner, NULL, &list,
                         NULL, &descriptor) != ERROR_SUCCESS)
         return true;
     const bool is_granted = (owner && test(owner)) || grants(list, rights, test);
@@ -92,7 +102,8 @@ bool trust_users_can_write(HANDLE handle)
 
 static bool path_grants(const char *path, DWORD rights, SidTest *test)
 {
-    HANDLE handle = CreateFileW(wide(path).text, READ_CONTROL, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+    HANDLE handle = CreateFileW(wide(path).text, READ_CONTROL,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
                                 OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE)
         return true;
@@ -103,7 +114,8 @@ static bool path_grants(const char *path, DWORD rights, SidTest *test)
 
 static bool gives_orders(const Config *config, size_t file)
 {
-    for (Key key = key_of_clean(0, 0); key <= key_of_clean(CLEANS_MOST - 1, CLEAN_FIELD_COUNT - 1); key++)
+    for (Key key = key_of_clean(0, 0); key <= key_of_clean(CLEANS_MOST - 1, CLEAN_FIELD_COUNT - 1);
+         key++)
         if (config->name[key] && config_is_set(config, key) && config->origin[key].file == file)
             return true;
     return file == 0;
@@ -120,10 +132,14 @@ bool trust_config(const Config *config, Text *why)
         const char *slash = strrchr(path, '\\');
         text_add_span(&text, (Span){path, slash ? (size_t)(slash - path) + 1 : 0});
         const bool is_file_open = !config->files[i].missing && path_grants(path, WRITING, test);
-        if (!is_file_open && (config->files[i].missing || !path_grants(folder.text, REPLACING & ~(DWORD)DELETE, test)))
+        if (!is_file_open && (config->files[i].missing ||
+                              !path_grants(folder.text, REPLACING & ~(DWORD)DELETE, test)))
             continue;
-        text_format(why, "Nothing is cleaned, since others than administrators can change %s. With icacls, make "
-                    "Administrators its owner and take away the others' right to write.", is_file_open ? path : folder.text);
+        text_format(
+            why,
+            "Nothing is cleaned, since others than administrators can change %s. With icacls, make "
+            "Administrators its owner and take away the others' right to write.",
+            is_file_open ? path : folder.text);
         return false;
     }
     return true;

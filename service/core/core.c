@@ -181,15 +181,25 @@ static void link_announce_drill(const CoreLink *link)
 
 ExitCode core_open(const CoreOptions *options, const CoreLink **link)
 {
-    core.link = (CoreLink){.snapshot = &core.snapshot, .activity = &core.snapshot.activity, .ledger = &core.ledger,
-        .reports = &core.reports, .volumes = &core.volumes, .set_fault = link_set_fault, .set_override = link_set_override,
-        .reload = link_reload, .is_writer = link_is_writer, .test_alerts = link_test_alerts, .announce_drill = link_announce_drill};
+    core.link = (CoreLink){.snapshot = &core.snapshot,
+                           .activity = &core.snapshot.activity,
+                           .ledger = &core.ledger,
+                           .reports = &core.reports,
+                           .volumes = &core.volumes,
+                           .set_fault = link_set_fault,
+                           .set_override = link_set_override,
+                           .reload = link_reload,
+                           .is_writer = link_is_writer,
+                           .test_alerts = link_test_alerts,
+                           .announce_drill = link_announce_drill};
     core.ledger.mutex = system_mutex();
     core.snapshot.started = loop_now();
     *link = &core.link;
     faults_start(&core.snapshot);
     ledger_start(&core.ledger, wall_clock_ms());
-    if (!keeper_watch_start(&core.snapshot, options->is_installed) || !store_start(options->state_folder) || !history_feed_start(options->state_folder, &core.snapshot) ||
+    if (!keeper_watch_start(&core.snapshot, options->is_installed) ||
+        !store_start(options->state_folder) ||
+        !history_feed_start(options->state_folder, &core.snapshot) ||
         !known_facts_start(options->state_folder, &core.volumes, core.snapshot.activity.contacts))
         return EXIT_NO_RESOURCES;
     core.snapshot.traces = recorder_folder();

@@ -16,7 +16,8 @@ typedef struct {
     const char *config_path;
     Presence config_presence;
     const char *state_folder; /* NULL keeps nothing */
-    bool is_installed; /* it has a keeper, and a config with errors gives way to the last good one */
+    bool
+        is_installed; /* it has a keeper, and a config with errors gives way to the last good one */
 } CoreOptions;
 
 /* Loads the settings, and on success sets *link. loop_create and event_writer_start must have

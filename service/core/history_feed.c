@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* While rows cannot be written, the journal has the state at each change, and at least this often. */
+/* While rows cannot be written, the journal has the state at each change, and at least this often.
+ */
 #define STATE_EVERY_MS (5 * MINUTE)
 
 static struct {
@@ -61,12 +62,14 @@ static void note_exchange(void)
         return;
     Phrase now;
     Text text = TEXT_ON(now.text);
-    const Level level = exchange_state(exchange) == EXCHANGE_LEVEL ? exchange->event.level : LEVEL_NORMAL;
+    const Level level =
+        exchange_state(exchange) == EXCHANGE_LEVEL ? exchange->event.level : LEVEL_NORMAL;
     if (exchange->started)
         text_format(&text, "Its own level is %s.", level_names[level]);
     else
         text_add(&text, "Its transport service is not running.");
-    if (strcmp(now.text, feed.exchange.text) != 0 && (*feed.exchange.text || !exchange->started || level != LEVEL_NORMAL))
+    if (strcmp(now.text, feed.exchange.text) != 0 &&
+        (*feed.exchange.text || !exchange->started || level != LEVEL_NORMAL))
         journal_note(ENTRY_EXCHANGE, now.text);
     feed.exchange = now;
 }
@@ -111,7 +114,8 @@ void history_feed_step(const Sample *sample)
     note_exchange();
     note_volumes();
     if (feed.keeps_rows && !keeps_rows)
-        journal_note(ENTRY_GAP, is_wanted ? "The journal goes on with what senders meet." : "RecordTraces is false.");
+        journal_note(ENTRY_GAP, is_wanted ? "The journal goes on with what senders meet."
+                                          : "RecordTraces is false.");
     if (is_wanted && !keeps_rows)
         note_state(&state);
     if (!keeps_rows) {
@@ -121,7 +125,8 @@ void history_feed_step(const Sample *sample)
     }
     journal_flush(sample->time, &in_journal, !keeps_rows);
     /* Counts wait for the journal's next entry while rows cannot be written. */
-    if (keeps_rows || !is_wanted || in_journal.refused_messages + in_journal.delayed_messages == 0) {
+    if (keeps_rows || !is_wanted ||
+        in_journal.refused_messages + in_journal.delayed_messages == 0) {
         feed.refused += state.refused_messages;
         feed.delayed += state.delayed_messages;
     }

@@ -42,7 +42,8 @@ static DWORD reserve(HANDLE file)
     char blank[JOURNAL_LINE_SIZE];
     journal_blank_line(blank);
     DWORD error = ERROR_SUCCESS;
-    for (uint64_t slot = GetFileSize(file, NULL) / JOURNAL_LINE_SIZE; slot < JOURNAL_SLOTS && !error; slot++)
+    for (uint64_t slot = GetFileSize(file, NULL) / JOURNAL_LINE_SIZE;
+         slot < JOURNAL_SLOTS && !error; slot++)
         error = put_line(file, slot, blank);
     return error;
 }
@@ -58,8 +59,10 @@ static void write_lines(Worker *worker)
         return;
     }
     journal.error = reserve(file);
-    for (uint64_t number = journal.written + 1; number <= journal.writing && !journal.error; number++)
-        journal.error = put_line(file, (number - 1) % JOURNAL_SLOTS, journal.lines[number % QUEUED_MOST]);
+    for (uint64_t number = journal.written + 1; number <= journal.writing && !journal.error;
+         number++)
+        journal.error =
+            put_line(file, (number - 1) % JOURNAL_SLOTS, journal.lines[number % QUEUED_MOST]);
     FlushFileBuffers(file);
     CloseHandle(file);
 }
@@ -103,7 +106,8 @@ bool journal_start(const char *state_folder, const Snapshot *snapshot)
         const JournalEntry *last = &file.journal->entries[file.journal->count - 1];
         journal.written = journal.last = last->number;
         if (last->kind != ENTRY_STOP)
-            journal_note(ENTRY_CRASH, "The service was ended or crashed, or the computer lost power.");
+            journal_note(ENTRY_CRASH,
+                         "The service was ended or crashed, or the computer lost power.");
     }
     journal_file_close(&file);
     journal_note(ENTRY_START, "");
@@ -140,9 +144,12 @@ void journal_flush(uint64_t time, Recorded *recorded, bool takes_counts)
     Text causes = TEXT_ON(buffer);
     trace_add_causes(&causes, snapshot->plan, &snapshot->state);
     for (const Noted *it = journal.noted;
-         it < journal.noted + journal.noted_count && journal.last - journal.written < QUEUED_MOST; it++) {
-        JournalEntry entry = {++journal.last, time, it->kind, snapshot->state.override, *recorded,
-                              span_of(*it->resource ? it->resource : causes.data), span_of(it->note)};
+         it < journal.noted + journal.noted_count && journal.last - journal.written < QUEUED_MOST;
+         it++) {
+        JournalEntry entry = {++journal.last,   time,
+                              it->kind,         snapshot->state.override,
+                              *recorded,        span_of(*it->resource ? it->resource : causes.data),
+                              span_of(it->note)};
         Recorded *without = takes_counts ? recorded : &entry.recorded;
         without->refused_messages = without->delayed_messages = 0;
         journal_write_line(&entry, journal.lines[entry.number % QUEUED_MOST]);

@@ -53,9 +53,12 @@ static void look(Worker *worker)
     (void)worker;
     SERVICE_STATUS status = {.dwCurrentState = SERVICE_STOPPED};
     SC_HANDLE manager = OpenSCManagerW(NULL, NULL, SC_MANAGER_CONNECT);
-    SC_HANDLE keeper = manager ? OpenServiceW(manager, KEEPER_NAME, SERVICE_START | SERVICE_QUERY_STATUS) : NULL;
-    const bool is_started = keeper && (!watch.starts || StartServiceW(keeper, 0, NULL) || GetLastError() == ERROR_SERVICE_ALREADY_RUNNING);
-    watch.start_error = is_started && QueryServiceStatus(keeper, &status) ? ERROR_SUCCESS : GetLastError();
+    SC_HANDLE keeper =
+        manager ? OpenServiceW(manager, KEEPER_NAME, SERVICE_START | SERVICE_QUERY_STATUS) : NULL;
+    const bool is_started = keeper && (!watch.starts || StartServiceW(keeper, 0, NULL) ||
+                                       GetLastError() == ERROR_SERVICE_ALREADY_RUNNING);
+    watch.start_error =
+        is_started && QueryServiceStatus(keeper, &status) ? ERROR_SUCCESS : GetLastError();
     watch.is_running = status.dwCurrentState != SERVICE_STOPPED;
     watch.exit_code = status.dwWin32ExitCode;
     if (keeper)
@@ -95,10 +98,12 @@ static void end_pass(void)
     char buffer[NOTE_SIZE];
     Text fault = TEXT_ON(buffer);
     if (watch.start_error || watch.exit_code) {
-        text_format(&fault, "The keeper %s, so nothing is cleaned and no census is taken: ", watch.start_error ? "cannot start" : "failed");
+        text_format(&fault, "The keeper %s, so nothing is cleaned and no census is taken: ",
+                    watch.start_error ? "cannot start" : "failed");
         text_add_error(&fault, watch.start_error ? watch.start_error : watch.exit_code);
     } else {
-        text_add(&fault, watch.is_whole ? watch.pass.problem : "The keeper left no result that can be read.");
+        text_add(&fault, watch.is_whole ? watch.pass.problem
+                                        : "The keeper left no result that can be read.");
     }
     faults_set(FAULT_KEEPER, fault.data);
     watch.is_under_way = false;
@@ -149,8 +154,9 @@ static uint8_t urgency_of(const ResourceState *it, const Facts *facts)
 {
     if (!it->has_value || !it->has_thresholds)
         return 0;
-    return it->level != LEVEL_NORMAL ? (uint8_t)(2 + it->level)
-           : it->reading.amount >= it->thresholds.amount[MARK_NORMAL] ? 2 : facts->outlook.is_near;
+    return it->level != LEVEL_NORMAL                                  ? (uint8_t)(2 + it->level)
+           : it->reading.amount >= it->thresholds.amount[MARK_NORMAL] ? 2
+                                                                      : facts->outlook.is_near;
 }
 
 void keeper_watch_step(StepKind kind)
@@ -158,18 +164,25 @@ void keeper_watch_step(StepKind kind)
     const Snapshot *snapshot = watch.snapshot;
     const bool cleans = clean_rules_are_on(snapshot->plan->config);
     if (!watch.is_installed || (!cleans && !snapshot->plan->config->number[KEY_TakeCensus])) {
-        faults_set(FAULT_KEEPER, cleans ? "Nothing is cleaned: only the installed service has a keeper to act on the Clean keys." : "");
+        faults_set(FAULT_KEEPER, cleans ? "Nothing is cleaned: only the installed service has a "
+                                          "keeper to act on the Clean keys."
+                                        : "");
         return;
     }
+    /* The keeper would only tell of the error a second time. */
+    if (!cleans && snapshot->config_errors && !watch.is_under_way)
+        return;
     bool has_short_disk = false;
     for (size_t i = 0; i < snapshot->plan->count; i++) {
         const uint8_t urgency = snapshot->plan->resources[i].measure == MEASURE_DISK
-                                    ? urgency_of(&snapshot->state.resources[i], &snapshot->facts[i]) : 0;
+                                    ? urgency_of(&snapshot->state.resources[i], &snapshot->facts[i])
+                                    : 0;
         watch.is_wanted |= urgency > watch.urgency[i];
         watch.urgency[i] = urgency;
         has_short_disk |= urgency > 0;
     }
-    watch.is_wanted |= snapshot->now >= watch.due_at || (kind == STEP_RELOAD && (cleans || *snapshot->faults[FAULT_KEEPER])) ||
+    watch.is_wanted |= snapshot->now >= watch.due_at ||
+                       (kind == STEP_RELOAD && (cleans || *snapshot->faults[FAULT_KEEPER])) ||
                        (has_short_disk && snapshot->now >= watch.ended_at + SHORT_AGAIN_MS);
     if (watch.is_under_way) {
         /* The pass under way is the one that time calls for. */

@@ -38,7 +38,8 @@ static void read_contacts(Span text)
         uint64_t time;
         if (enforcer >= 0 && span_to_time(span_cut(&line, "\t"), &time)) {
             known.saved[enforcer].asked_at = known.contacts[enforcer].asked_at = time;
-            known.saved[enforcer].is_limited = known.contacts[enforcer].is_limited = span_is(line, "limited");
+            known.saved[enforcer].is_limited = known.contacts[enforcer].is_limited =
+                span_is(line, "limited");
         }
     }
 }
@@ -50,19 +51,28 @@ static void write_contacts(Text *text)
         known.saved[it].asked_at = known.contacts[it].asked_at;
         known.saved[it].is_limited = known.contacts[it].is_limited;
         if (known.saved[it].asked_at > 0)
-            text_format(text, "%s\t%s\t%s\r\n", enforcer_names[it], time_phrase(known.saved[it].asked_at).text,
+            text_format(text, "%s\t%s\t%s\r\n", enforcer_names[it],
+                        time_phrase(known.saved[it].asked_at).text,
                         known.saved[it].is_limited ? "limited" : "full");
     }
 }
 
-bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Contact contacts[ENFORCER_COUNT])
+bool known_facts_start(const char *state_folder, KnownVolumes *volumes,
+                       Contact contacts[ENFORCER_COUNT])
 {
     static char volumes_text[KNOWN_VOLUMES_TEXT_SIZE], contacts_text[512];
     known.volumes = volumes;
     known.contacts = contacts;
-    known.volumes_file = (StateFile){.name = VOLUMES_FILE_NAME, .read = read_volumes, .write = write_volumes, .text = TEXT_ON(volumes_text)};
-    known.contacts_file = (StateFile){.name = CONTACTS_FILE_NAME, .read = read_contacts, .write = write_contacts, .text = TEXT_ON(contacts_text)};
-    return state_file_start(&known.volumes_file, state_folder) && state_file_start(&known.contacts_file, state_folder);
+    known.volumes_file = (StateFile){.name = VOLUMES_FILE_NAME,
+                                     .read = read_volumes,
+                                     .write = write_volumes,
+                                     .text = TEXT_ON(volumes_text)};
+    known.contacts_file = (StateFile){.name = CONTACTS_FILE_NAME,
+                                      .read = read_contacts,
+                                      .write = write_contacts,
+                                      .text = TEXT_ON(contacts_text)};
+    return state_file_start(&known.volumes_file, state_folder) &&
+           state_file_start(&known.contacts_file, state_folder);
 }
 
 void known_facts_step(uint64_t time)
@@ -72,8 +82,9 @@ void known_facts_step(uint64_t time)
         /* A time from before the clock was set back would never grow old. */
         if (atomic_exchange(&contact->has_just_asked, false) || contact->asked_at > time)
             contact->asked_at = time;
-        known.contacts_file.is_unsaved |= contact->asked_at >= known.saved[it].asked_at + CONTACTS_SAVED_EVERY ||
-                                          contact->is_limited != known.saved[it].is_limited;
+        known.contacts_file.is_unsaved |=
+            contact->asked_at >= known.saved[it].asked_at + CONTACTS_SAVED_EVERY ||
+            contact->is_limited != known.saved[it].is_limited;
     }
     known.volumes_file.is_unsaved |= known.volumes->is_unsaved;
     known.volumes->is_unsaved = false;

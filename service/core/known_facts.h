@@ -6,7 +6,8 @@
 #include "monitor/rules/volumes.h"
 
 /* Reads them into `volumes` and `contacts`, which must last. */
-bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Contact contacts[ENFORCER_COUNT]);
+bool known_facts_start(const char *state_folder, KnownVolumes *volumes,
+                       Contact contacts[ENFORCER_COUNT]);
 /* Call at each step, with its Unix time. Dates the contacts, and saves what is new. */
 void known_facts_step(uint64_t time);
 bool known_facts_are_saved(void);

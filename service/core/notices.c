@@ -87,6 +87,7 @@ void notice_of_forecast(const Snapshot *snapshot, size_t index)
     Text note = TEXT_ON(buffer);
     const Facts *facts = &snapshot->facts[index];
     text_format(&note, "%s%s%s reaches Medium in about %s.", snapshot->plan->resources[index].name,
-                *facts->volume ? " on " : "", facts->volume, duration_phrase(facts->outlook.medium_in_ms).text);
+                *facts->volume ? " on " : "", facts->volume,
+                duration_phrase(facts->outlook.medium_in_ms).text);
     journal_note(ENTRY_FORECAST, note.data);
 }

@@ -228,7 +228,8 @@ bool recorder_is_idle(void)
 }
 
 /* When the plan changes the columns, their new names are one more line of the file. */
-static void add_row(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded, const char *note)
+static void add_row(const Plan *plan, const Sample *sample, const State *state,
+                    const Recorded *recorded, const char *note)
 {
     Batch *batch = recorder.waiting;
     char buffer[TRACE_ROW_SIZE];
@@ -268,7 +269,8 @@ void recorder_note(StepKind kind, const char *note)
     text_add(&kept, note);
 }
 
-static void offer_row(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded, const char *note)
+static void offer_row(const Plan *plan, const Sample *sample, const State *state,
+                      const Recorded *recorded, const char *note)
 {
     const bool wanted = plan->config->number[KEY_RecordTraces];
     const bool fits = wanted && recorder.waiting->rows.size + 3 * TRACE_ROW_SIZE < ROWS_SIZE;
@@ -277,12 +279,14 @@ static void offer_row(const Plan *plan, const Sample *sample, const State *state
     recorder.has_gap = !fits;
 }
 
-void recorder_add(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded)
+void recorder_add(const Plan *plan, const Sample *sample, const State *state,
+                  const Recorded *recorded)
 {
     if (!recorder.state_folder)
         return;
     if (sample->kind != STEP_OVERRIDE)
-        offer_row(plan, sample, state, recorded, sample->kind == STEP_RELOAD ? recorder.reload_note : "");
+        offer_row(plan, sample, state, recorded,
+                  sample->kind == STEP_RELOAD ? recorder.reload_note : "");
     if (sample->kind == STEP_OVERRIDE || *recorder.override_note) {
         Sample override = *sample;
         override.kind = STEP_OVERRIDE;

@@ -9,7 +9,8 @@ bool recorder_start(const char *state_folder);
 const char *recorder_folder(void);
 bool recorder_is_idle(void);
 /* `state` is the result of stepping the sample. Never waits, and allocates nothing. */
-void recorder_add(const Plan *plan, const Sample *sample, const State *state, const Recorded *recorded);
+void recorder_add(const Plan *plan, const Sample *sample, const State *state,
+                  const Recorded *recorded);
 /* At a stop, adds the counts of the rows that could not be written. */
 void recorder_add_lost_counts(Recorded *recorded);
 /* The note for the next row of that kind, STEP_RELOAD or STEP_OVERRIDE. An override that ends

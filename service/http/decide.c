@@ -38,7 +38,8 @@ HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t no
         return (HttpRuling){decision, true};
     }
     const bool waits = query->waits || (query->hold && !enforcing);
-    status->messages[decision.verdict == VERDICT_DELAY && !waits ? VERDICT_ACCEPT : decision.verdict]++;
+    status->messages[decision.verdict == VERDICT_DELAY && !waits ? VERDICT_ACCEPT
+                                                                 : decision.verdict]++;
     return (HttpRuling){.decision = enforcing ? decision : acceptance};
 }
 

@@ -38,7 +38,8 @@ static void judge_health(const Call *call, Level failing, const char *refusal)
     const bool is_meant = link_config(call->core)->number[KEY_EnforceDecisions];
     if (outcome.flow == FLOW_BLOCKED)
         fail(call, HTTP_UNAVAILABLE, "no mail can pass the gate");
-    else if (outcome.meets[failing == LEVEL_HIGH ? SENDER_TRUSTED : SENDER_INTERNET] == VERDICT_REJECT ||
+    else if (outcome.meets[failing == LEVEL_HIGH ? SENDER_TRUSTED : SENDER_INTERNET] ==
+                 VERDICT_REJECT ||
              (is_meant && flow_level(outcome.wanted) >= failing))
         fail(call, HTTP_UNAVAILABLE, refusal);
     else
@@ -82,8 +83,7 @@ static const Route routes[] = {
     {"/metrics", READERS,
      .document = {"text/plain; version=0.0.4; charset=utf-8", METRICS_SIZE,
                   .write = report_write_metrics}},
-    {"/status", READERS,
-     .document = {"application/json", REPORT_JSON_SIZE, .write = write_status}},
+    {"/status", READERS, .document = {"application/json", REPORT_JSON_SIZE, .write = write_status}},
 };
 
 static const Route *route_for(Span path)

@@ -10,10 +10,10 @@ enum { TIMED_CALLS_MOST = 8 };
 
 typedef struct TimedCall TimedCall;
 struct TimedCall {
-    char subject[PATH_SIZE];     /* the path or name that the call is about */
+    char subject[PATH_SIZE];      /* the path or name that the call is about */
     void (*run)(TimedCall *call); /* on the call's thread */
-    size_t index;                /* in the pool, so that the caller can keep an answer for each */
-    bool is_late;                /* the caller stopped waiting for its last call */
+    size_t index;                 /* in the pool, so that the caller can keep an answer for each */
+    bool is_late;                 /* the caller stopped waiting for its last call */
     Worker worker;
 };
 

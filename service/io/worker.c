@@ -31,7 +31,8 @@ static void on_finished(Operation *operation, DWORD bytes, bool succeeded)
 bool worker_start(Worker *worker)
 {
     worker->finished.done = on_finished;
-    if (!worker->done && !worker->ended && !(worker->ended = CreateEventW(NULL, FALSE, FALSE, NULL)))
+    if (!worker->done && !worker->ended &&
+        !(worker->ended = CreateEventW(NULL, FALSE, FALSE, NULL)))
         return false;
     worker->wake = CreateEventW(NULL, FALSE, FALSE, NULL);
     if (!worker->wake)

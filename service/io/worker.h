@@ -6,8 +6,8 @@
 
 typedef struct Worker Worker;
 struct Worker {
-    void (*run)(Worker *worker);     /* on its thread */
-    void (*done)(Worker *worker);    /* on the loop, afterwards; NULL if its owner calls worker_wait */
+    void (*run)(Worker *worker);  /* on its thread */
+    void (*done)(Worker *worker); /* on the loop, afterwards; NULL if its owner calls worker_wait */
     void (*release)(Worker *worker); /* on its thread, once retired */
     bool busy;
     bool retired;

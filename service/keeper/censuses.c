@@ -16,7 +16,8 @@ static struct {
 /* Background mode lowers the priority of disk reads too. Making room must not wait like that. */
 static void set_background(bool is_on)
 {
-    SetThreadPriority(GetCurrentThread(), is_on ? THREAD_MODE_BACKGROUND_BEGIN : THREAD_MODE_BACKGROUND_END);
+    SetThreadPriority(GetCurrentThread(),
+                      is_on ? THREAD_MODE_BACKGROUND_BEGIN : THREAD_MODE_BACKGROUND_END);
 }
 
 static bool on_progress(const SpaceTree *tree)
@@ -27,7 +28,8 @@ static bool on_progress(const SpaceTree *tree)
         set_background(false);
         meanwhile_job.call();
         set_background(true);
-        meanwhile_job.due = GetTickCount64() + max_u64(MEANWHILE_EVERY_MS, 2 * (GetTickCount64() - began));
+        meanwhile_job.due =
+            GetTickCount64() + max_u64(MEANWHILE_EVERY_MS, 2 * (GetTickCount64() - began));
     }
     return keeper_goes_on();
 }
@@ -37,7 +39,8 @@ static void tell_growth(SpaceTree *tree, uint32_t serial, uint64_t now, PassVolu
     Census census = {0};
     Story story;
     Text words = TEXT_ON(volume->grew);
-    const bool compares = census_load_kept(keeper_path("").text, serial, now - HOUR, &census) && census_compare(&census, tree);
+    const bool compares = census_load_kept(keeper_path("").text, serial, now - HOUR, &census) &&
+                          census_compare(&census, tree);
     if (story_tell(tree, compares ? SPACE_GREW : SPACE_WRITTEN, &story))
         pass_words_growth(tree, &story, compares ? max_u64(now - census.time, SECOND) : 0, &words);
     census_free(&census);
@@ -58,7 +61,8 @@ static void take_census(Pass *pass, PassVolume *volume)
         volume->census_used = volume->used;
     }
     if (!error && volume->kept_at / DAY != now / DAY) {
-        error = census_save(census_kept_path(keeper_path("").text, identity.serial, now).text, &tree, now);
+        error = census_save(census_kept_path(keeper_path("").text, identity.serial, now).text,
+                            &tree, now);
         volume->kept_at = error ? volume->kept_at : now;
     }
     space_free(&tree);
@@ -120,7 +124,8 @@ void keeper_take_censuses(const Plan *settings, Pass *pass, void (*meanwhile)(vo
         PassVolume *volume = &pass->volumes[i];
         const CleanVolume *measured = &watched.volumes[i];
         const bool is_short = volume->used >= measured->normal;
-        const bool has_grown = excess_u64(volume->used, volume->census_used) >= min_u64(measured->size / 100, 10 * GB) ||
+        const bool has_grown = excess_u64(volume->used, volume->census_used) >=
+                                   min_u64(measured->size / 100, 10 * GB) ||
                                (is_short && volume->census_used < measured->normal);
         volume->cleanable = is_short || has_grown ? count_cleanable(settings, volume->root) : 0;
         if (!settings->config->number[KEY_TakeCensus])

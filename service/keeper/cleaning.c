@@ -13,13 +13,16 @@ static bool goes_on(size_t done, size_t count)
 
 /* The service's forecast would be an order from outside the config, so the keeper goes by the rise
    since its own last pass. While that forecast stands, the service starts it every minute. */
-static bool is_short(const Config *config, const CleanVolume *volume, const PassVolume *last, uint64_t elapsed)
+static bool is_short(const Config *config, const CleanVolume *volume, const PassVolume *last,
+                     uint64_t elapsed)
 {
-    const double rise = last && elapsed > 0 ? (double)excess_u64(volume->used, last->used) / (double)elapsed : 0;
+    const double rise =
+        last && elapsed > 0 ? (double)excess_u64(volume->used, last->used) / (double)elapsed : 0;
     return volume->is_watched &&
            (volume->used >= volume->normal ||
             (volume->used > clean_volume_goal(volume) &&
-             (double)volume->used + rise * (double)config->number[KEY_ForecastWarningInterval] >= (double)volume->medium));
+             (double)volume->used + rise * (double)config->number[KEY_ForecastWarningInterval] >=
+                 (double)volume->medium));
 }
 
 /* True if any of the targets' volumes is short. */
@@ -29,11 +32,13 @@ static bool choose(const Plan *settings, CleanPlan *plan, const Pass *pass, uint
     for (size_t i = 0; i < plan->target_count; i++)
         plan->targets[i].is_chosen = plan->targets[i].rule.keep_ms > 0;
     scan_prepare(settings, plan);
-    EACH_CHOSEN (target, plan) {
+    EACH_CHOSEN(target, plan)
+    {
         CleanVolume *volume = target->volume;
         if (!volume)
             continue;
-        volume->needs_room = is_short(settings->config, volume, pass_find_volume(pass, volume->root), elapsed);
+        volume->needs_room =
+            is_short(settings->config, volume, pass_find_volume(pass, volume->root), elapsed);
         target->age_ms = volume->needs_room ? target->rule.least_ms : target->rule.keep_ms;
         needs_room |= volume->needs_room;
     }
@@ -50,8 +55,8 @@ static void tell(const CleanPlan *plan, Pass *pass, bool needs_room)
         pass->files += gone.files;
         pass->freed += gone.files > 0 ? excess_u64(it->used_before, it->used) : 0;
     }
-    EACH_CHOSEN (target, plan)
-        keeper_complain(pass, target->problem);
+    EACH_CHOSEN(target, plan)
+    keeper_complain(pass, target->problem);
     pass_words_summary(plan, &summary);
     /* A volume that stays short is looked at every minute, and is told of once. */
     if (pass->files == files_before && needs_room && (pass->was_short || summary.size == 0))

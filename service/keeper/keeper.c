@@ -37,7 +37,9 @@ void keeper_complain(Pass *pass, const char *problem)
 static PassClock read_clock(void)
 {
     DWORD boot = 0, size = sizeof boot;
-    RegGetValueW(HKEY_LOCAL_MACHINE, L"SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Memory Management\\PrefetchParameters",
+    RegGetValueW(HKEY_LOCAL_MACHINE,
+                 L"SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Memory "
+                 L"Management\\PrefetchParameters",
                  L"BootId", RRF_RT_REG_DWORD, NULL, &boot, &size);
     return (PassClock){wall_clock_ms(), GetTickCount64(), boot};
 }
@@ -49,11 +51,14 @@ static void clean(bool only_for_room)
     const uint64_t elapsed = excess_u64(wall_clock_ms(), pass->clock.time);
     pass_advance(pass, read_clock());
     if (current.may_clean && pass->pause_ms > 0)
-        keeper_complain(pass, "The clock has jumped forward, or the computer was off for days, so files may look older than "
-                              "they are. Cleaning pauses for a day. If the date is right, bpctl clean works meanwhile.");
+        keeper_complain(pass, "The clock has jumped forward, or the computer was off for days, so "
+                              "files may look older than "
+                              "they are. Cleaning pauses for a day. If the date is right, bpctl "
+                              "clean works meanwhile.");
     else if (current.may_clean)
         keeper_clean(current.settings, pass, only_for_room ? 0 : elapsed, only_for_room);
-    /* The admin hears of this without waiting for a census. The last write of the pass reports a failure. */
+    /* The admin hears of this without waiting for a census. The last write of the pass reports a
+     * failure. */
     if (pass->number != number)
         (void)keeper_write_pass(pass);
 }
@@ -74,11 +79,13 @@ bool keeper_pass(Pass *pass)
     path_beside_program(&path, CONFIG_FILE_NAME);
     Plan *settings = plan_load(&system_config_io, config.text, MAY_BE_MISSING);
     if (!settings || settings->config->errors.count > 0) {
-        keeper_complain(pass, settings ? "Nothing is cleaned while the config has an error." : "There is not enough memory.");
+        keeper_complain(pass, settings ? "Nothing is cleaned while the config has an error."
+                                       : "There is not enough memory.");
     } else {
         current.settings = settings;
         current.pass = pass;
-        current.may_clean = clean_rules_are_on(settings->config) && trust_config(settings->config, &why);
+        current.may_clean =
+            clean_rules_are_on(settings->config) && trust_config(settings->config, &why);
         keeper_complain(pass, why.data);
         clean(false);
         keeper_take_censuses(settings, pass, make_room);

@@ -13,7 +13,8 @@ bool keeper_goes_on(void);
 
 /* Its two parts. Each sets what it has to say in `pass`. */
 
-/* `elapsed` is the time since the volumes were last read, or 0. With `only_for_room`, it does nothing unless a volume is short. */
+/* `elapsed` is the time since the volumes were last read, or 0. With `only_for_room`, it does
+ * nothing unless a volume is short. */
 void keeper_clean(const Plan *settings, Pass *pass, uint64_t elapsed, bool only_for_room);
 /* `meanwhile` is called every few seconds, since a census can take minutes. */
 void keeper_take_censuses(const Plan *settings, Pass *pass, void (*meanwhile)(void));

@@ -8,10 +8,12 @@ static Pass pass;
 
 static void report(DWORD state, DWORD error)
 {
-    SERVICE_STATUS status = {.dwServiceType = SERVICE_WIN32_OWN_PROCESS,
-                             .dwCurrentState = state,
-                             .dwControlsAccepted = state == SERVICE_RUNNING ? SERVICE_ACCEPT_STOP | SERVICE_ACCEPT_SHUTDOWN : 0,
-                             .dwWin32ExitCode = error};
+    SERVICE_STATUS status = {
+        .dwServiceType = SERVICE_WIN32_OWN_PROCESS,
+        .dwCurrentState = state,
+        .dwControlsAccepted =
+            state == SERVICE_RUNNING ? SERVICE_ACCEPT_STOP | SERVICE_ACCEPT_SHUTDOWN : 0,
+        .dwWin32ExitCode = error};
     SetServiceStatus(status_handle, &status);
 }
 
@@ -42,7 +44,8 @@ static int run_in_console(void)
     Text words = TEXT_ON(buffer);
     const bool is_saved = keeper_pass(&pass);
     text_format(&words, "%s\n%s%s%s", pass.summary, pass.problem, *pass.problem ? "\n" : "",
-                is_saved ? "" : "The result cannot be written in the folder " KEEPER_FOLDER_NAME ".\n");
+                is_saved ? ""
+                         : "The result cannot be written in the folder " KEEPER_FOLDER_NAME ".\n");
     write_standard(STD_OUTPUT_HANDLE, span_of(words.data));
     return !is_saved || *pass.problem;
 }
@@ -57,8 +60,10 @@ int wmain(int count, wchar_t **arguments)
         return run_in_console();
     if (count == 1 && StartServiceCtrlDispatcherW(table))
         return 0;
-    write_standard(STD_ERROR_HANDLE, span_of("BackPressure " BP_VERSION "'s keeper: cleans by the config's Clean keys, and takes the census.\n\n"
-                                             "As a service:       sc.exe start BackPressureKeeper\n"
-                                             "In the foreground:  bpkeeper --console\n"));
+    write_standard(STD_ERROR_HANDLE,
+                   span_of("BackPressure " BP_VERSION
+                           "'s keeper: cleans by the config's Clean keys, and takes the census.\n\n"
+                           "As a service:       sc.exe start BackPressureKeeper\n"
+                           "In the foreground:  bpkeeper --console\n"));
     return 2;
 }

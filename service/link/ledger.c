@@ -43,7 +43,8 @@ void ledger_start(Ledger *ledger, uint64_t seed)
     ledger->last_id = ledger->base_id;
 }
 
-static uint64_t open_item(Ledger *ledger, const Config *config, const void *owner, uint32_t cost, uint64_t now)
+static uint64_t open_item(Ledger *ledger, const Config *config, const void *owner, uint32_t cost,
+                          uint64_t now)
 {
     /* Another loop may have read the clock later, and come first. */
     if (ledger->count > 0)
@@ -69,7 +70,8 @@ static int compare_id(const void *key, const void *element)
     return (id > item->id) - (id < item->id);
 }
 
-uint64_t ledger_begin(Ledger *ledger, const Config *config, const void *owner, uint32_t cost, uint64_t now)
+uint64_t ledger_begin(Ledger *ledger, const Config *config, const void *owner, uint32_t cost,
+                      uint64_t now)
 {
     mutex_lock(&ledger->mutex);
     const uint64_t id = open_item(ledger, config, owner, cost, now);
@@ -80,7 +82,9 @@ uint64_t ledger_begin(Ledger *ledger, const Config *config, const void *owner, u
 void ledger_end(Ledger *ledger, uint64_t id)
 {
     mutex_lock(&ledger->mutex);
-    LedgerItem *item = ledger->count > 0 ? bsearch(&id, ledger->items, ledger->count, sizeof *item, compare_id) : NULL;
+    LedgerItem *item = ledger->count > 0
+                           ? bsearch(&id, ledger->items, ledger->count, sizeof *item, compare_id)
+                           : NULL;
     if (item)
         close_item(ledger, item);
     mutex_unlock(&ledger->mutex);

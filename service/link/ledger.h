@@ -17,7 +17,7 @@ typedef struct {
 
 /* All zeros is an empty ledger. Times are milliseconds on a clock that never goes back. */
 typedef struct {
-    Mutex mutex; /* held within each call, since every loop opens and closes items */
+    Mutex mutex;       /* held within each call, since every loop opens and closes items */
     LedgerItem *items; /* in the order of their ids */
     size_t count;
     size_t capacity;

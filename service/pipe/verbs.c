@@ -193,8 +193,9 @@ static After override_verb(const Call *call)
         return fail(call, "syntax",
                     "seconds must be a whole number from 0, which cancels, to 86400");
     if (seconds > 0 && outcome_of(call->core->snapshot, call->now).guard == GUARD_EXCHANGE)
-        return fail(call, "exchange", "Exchange enforces its own back pressure here, and BackPressure cannot "
-                                      "override Exchange. To see what ends the pressure, run: bpctl explain");
+        return fail(call, "exchange",
+                    "Exchange enforces its own back pressure here, and BackPressure cannot "
+                    "override Exchange. To see what ends the pressure, run: bpctl explain");
     const bool ended = seconds == 0 && call->core->snapshot->override.until > 0;
     char buffer[256];
     Text disk = TEXT_ON(buffer);

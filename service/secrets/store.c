@@ -66,13 +66,16 @@ bool secrets_load(const char *config_path, Secrets *secrets, Text *why)
     char *data = NULL;
     size_t size;
     const FileResult result = system_config_io.read(path.text, &data, &size, &cause);
-    const bool is_read = result == FILE_MISSING || (result == FILE_READ && decrypt(data, size, secrets));
+    const bool is_read =
+        result == FILE_MISSING || (result == FILE_READ && decrypt(data, size, secrets));
     if (result == FILE_MISSING)
         *secrets->lines = '\0';
     else if (result == FILE_FAILED)
         text_format(why, "%s cannot be read: %s", path.text, cause.data);
     else if (!is_read)
-        text_format(why, "%s is damaged, or from another computer; delete it, and set the secrets again", path.text);
+        text_format(why,
+                    "%s is damaged, or from another computer; delete it, and set the secrets again",
+                    path.text);
     if (result == FILE_READ)
         free(data);
     return is_read;
@@ -84,11 +87,13 @@ static DWORD write_closed(const char *path, const DATA_BLOB *sealed)
     SECURITY_ATTRIBUTES security = {.nLength = sizeof security};
     if (sizeof HEADING + sealed->cbData > sizeof content)
         return ERROR_FILE_TOO_LARGE;
-    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(SECURITY, SDDL_REVISION_1, &security.lpSecurityDescriptor, NULL))
+    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(SECURITY, SDDL_REVISION_1,
+                                                              &security.lpSecurityDescriptor, NULL))
         return GetLastError();
     memcpy(content, HEADING, sizeof HEADING);
     memcpy(content + strlen(HEADING), sealed->pbData, sealed->cbData);
-    const DWORD error = file_replace_with(path, (Span){content, strlen(HEADING) + sealed->cbData}, &security);
+    const DWORD error =
+        file_replace_with(path, (Span){content, strlen(HEADING) + sealed->cbData}, &security);
     LocalFree(security.lpSecurityDescriptor);
     return error;
 }
@@ -100,8 +105,11 @@ bool secrets_save(const char *config_path, const Secrets *secrets, Text *why)
     DATA_BLOB plain = {(DWORD)strlen(copy.lines), (BYTE *)copy.lines}, sealed = {0};
     DWORD error = ERROR_SUCCESS;
     if (plain.cbData == 0)
-        error = DeleteFileW(wide(path.text).text) || GetLastError() == ERROR_FILE_NOT_FOUND ? ERROR_SUCCESS : GetLastError();
-    else if (CryptProtectData(&plain, L"BackPressure", NULL, NULL, NULL, CRYPTPROTECT_LOCAL_MACHINE | CRYPTPROTECT_UI_FORBIDDEN, &sealed))
+        error = DeleteFileW(wide(path.text).text) || GetLastError() == ERROR_FILE_NOT_FOUND
+                    ? ERROR_SUCCESS
+                    : GetLastError();
+    else if (CryptProtectData(&plain, L"BackPressure", NULL, NULL, NULL,
+                              CRYPTPROTECT_LOCAL_MACHINE | CRYPTPROTECT_UI_FORBIDDEN, &sealed))
         error = write_closed(path.text, &sealed);
     else
         error = GetLastError();

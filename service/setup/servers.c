@@ -16,8 +16,8 @@ const MailServer mail_servers[] = {
      .process = "EdgeTransport.exe",
      .steps = {"Connect nothing: Exchange refuses mail by itself. See its level beside "
                "ours:\nbpctl status"}},
-    {"hMailServer", FOUND_IN_REGISTRY, .queue_kind = "hmailserver_queue", .key = "SOFTWARE\\hMailServer",
-     .ini = "Bin\\hMailServer.ini", .ini_section = "Directories",
+    {"hMailServer", FOUND_IN_REGISTRY, .queue_kind = "hmailserver_queue",
+     .key = "SOFTWARE\\hMailServer", .ini = "Bin\\hMailServer.ini", .ini_section = "Directories",
      .places = {[PLACE_HOME] = {FROM_REGISTRY, "InstallLocation", NULL},
                 [PLACE_QUEUE] = {FROM_INI, "DataFolder", "Data"},
                 [PLACE_DATABASE] = {FROM_INI, "DatabaseFolder", "Database"},
@@ -46,7 +46,8 @@ const MailServer mail_servers[] = {
                "(echo 270)> \"{home}\\config\\backpressure.timeout\"",
                "Add this line to {home}\\config\\plugins:\nbackpressure", "Restart Haraka.",
                PROVE}},
-    {"MailEnable", FOUND_IN_REGISTRY, .queue_kind = "mailboxes", .key = "SOFTWARE\\Mail Enable\\Mail Enable",
+    {"MailEnable", FOUND_IN_REGISTRY, .queue_kind = "mailboxes",
+     .key = "SOFTWARE\\Mail Enable\\Mail Enable",
      .places = {[PLACE_HOME] = {FROM_REGISTRY, "Program Directory", NULL},
                 [PLACE_QUEUE] = {FROM_REGISTRY, "Mail Root", NULL},
                 [PLACE_DATABASE] = {FROM_REGISTRY, "Configuration Directory", NULL},
@@ -54,7 +55,8 @@ const MailServer mail_servers[] = {
      .steps = {"The folder above holds the mailboxes. If MailEnable's queues are on another "
                "volume, add it:\nbpctl set Disk.Queues.Path FOLDER",
                BY_MILTER_OR_GATE, PROVE}},
-    {"IIS-SMTP", FOUND_AS_SERVICE, .queue_kind = "smtp_queue", .key = "SYSTEM\\CurrentControlSet\\Services\\SMTPSVC",
+    {"IIS-SMTP", FOUND_AS_SERVICE, .queue_kind = "smtp_queue",
+     .key = "SYSTEM\\CurrentControlSet\\Services\\SMTPSVC",
      .places = {[PLACE_HOME] = {.usual = "%SystemDrive%\\inetpub\\mailroot"},
                 [PLACE_QUEUE] = {.usual = "Queue"}},
      .steps = {"The folder above is the usual one. If you have moved the queue, say where:\n"

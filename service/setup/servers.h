@@ -43,8 +43,8 @@ typedef struct {
     const char *ini_section;
     ServerPaths places[PLACE_COUNT];
     const char *queue_kind; /* the id of the culprit that its queue is */
-    const char *process; /* NULL if no name is the server's alone */
-    const char *spool;   /* which of the queue's files are waiting mail; NULL if that is unknown */
+    const char *process;    /* NULL if no name is the server's alone */
+    const char *spool; /* which of the queue's files are waiting mail; NULL if that is unknown */
     /* {home}, {scripts} and {product} stand for those folders. After a line feed comes what to
      * type. */
     const char *steps[STEPS_MOST];

@@ -145,18 +145,18 @@ static Verdict review_hold(Admission *admission, const MailLink *link, Envelope 
             return VERDICT_DELAY;
         status->lapses[LAPSE_MAX_HELD]++;
     }
-    const bool refused =
-        admission->must_leave ||
-        policy_decide(link->state, link->plan, envelope).verdict ==
-            VERDICT_REJECT;
+    const bool refused = admission->must_leave ||
+                         policy_decide(link->state, link->plan, envelope).verdict == VERDICT_REJECT;
     end_hold(admission, status, refused ? VERDICT_REJECT : VERDICT_DELAY);
     return enforcing && refused ? VERDICT_REJECT : VERDICT_ACCEPT;
 }
 
-static bool try_to_hold(Admission *admission, const MailLink *link, Source source, uint64_t delay_ms, uint64_t now)
+static bool try_to_hold(Admission *admission, const MailLink *link, Source source,
+                        uint64_t delay_ms, uint64_t now)
 {
     mutex_lock(&shared.mutex);
-    const bool has_room = admission->front_end != FRONT_END_GATE || claim_room(admission, link, source, now);
+    const bool has_room =
+        admission->front_end != FRONT_END_GATE || claim_room(admission, link, source, now);
     if (has_room)
         begin_hold(admission, &link->activity->front_ends[admission->front_end], delay_ms, now);
     mutex_unlock(&shared.mutex);

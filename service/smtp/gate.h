@@ -63,7 +63,7 @@ typedef struct {
     bool authenticated;
     bool in_transaction;
     bool has_recipient;
-    bool is_counted; /* the backend has turned this message down */
+    bool is_counted;   /* the backend has turned this message down */
     bool ends_message; /* the reply awaited is the one to the whole message */
     DataTail tail;
     const char *refusal;   /* our reply to the last MAIL, or NULL if the backend gave it */

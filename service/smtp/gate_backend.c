@@ -103,8 +103,10 @@ static void count_reply(Gate *gate, const ReplyLine *reply, const Moment *moment
 {
     BackendReplies *replies = &moment->link->activity->backend;
     gate->is_counted &= gate->verb != VERB_MAIL;
-    const bool is_stopped = reply->code >= 400 && (gate->verb == VERB_MAIL || gate->verb == VERB_DATA ||
-                             gate->verb == VERB_BDAT || (gate->verb == VERB_RCPT && !gate->has_recipient));
+    const bool is_stopped =
+        reply->code >= 400 &&
+        (gate->verb == VERB_MAIL || gate->verb == VERB_DATA || gate->verb == VERB_BDAT ||
+         (gate->verb == VERB_RCPT && !gate->has_recipient));
     if (gate->verb == VERB_STARTTLS && reply->code == 220)
         backend_replies_note_tunnel(replies);
     if ((gate->ends_message && reply->code < 400) || (is_stopped && !gate->is_counted))

@@ -93,8 +93,7 @@ static bool answer_mail(Milter *milter, Span data, const Moment *moment)
     const MailLink *link = moment->link;
     Admission *admission = &milter->admission;
     const Span path = take_string(&data);
-    if (!admission->held &&
-        drill_claims(link->drill, path, moment->now)) {
+    if (!admission->held && drill_claims(link->drill, path, moment->now)) {
         drill_meet(link->activity, FRONT_END_MILTER, false);
         milter->owed = REFUSAL;
         return true;

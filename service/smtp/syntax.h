@@ -36,7 +36,6 @@ uint64_t smtp_announced_size(Span parameters);
 /* Reads BDAT's argument. */
 bool smtp_chunk(Span argument, uint64_t *size, bool *is_last);
 
-
 /* The last two bytes of a message so far. */
 typedef struct {
     char bytes[2];

@@ -9,5 +9,6 @@ void fuzz(Span input)
     char buffer[2000];
     Text text = TEXT_ON(buffer);
     scrub_add(&text, input, "https://a.example/zq8KD92mfx");
-    REQUIRE(!text.cut && !strstr(buffer, "zq8KD9") && !strstr(buffer, "D92mfx") && !strchr(buffer, '\n'));
+    REQUIRE(!text.cut && !strstr(buffer, "zq8KD9") && !strstr(buffer, "D92mfx") &&
+            !strchr(buffer, '\n'));
 }

@@ -43,7 +43,8 @@ static void check_recorded(const Plan *plan, const Sample *sample, const State *
     REQUIRE(row.recorded.refused_messages == given->recorded.refused_messages &&
             row.recorded.delayed_messages == given->recorded.delayed_messages);
     REQUIRE(row.note.size <= given->note.size);
-    REQUIRE(enforced ? row.recorded.guard == given->recorded.guard : row.recorded.guard != GUARD_ENFORCED);
+    REQUIRE(enforced ? row.recorded.guard == given->recorded.guard
+                     : row.recorded.guard != GUARD_ENFORCED);
     REQUIRE(row.recorded.level == state->pressure.overall &&
             row.recorded.refuses_at == state->refuses_at &&
             row.recorded.delay_ms == state->delay_ms);

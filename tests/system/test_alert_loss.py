@@ -26,7 +26,7 @@ class LossTest(WineCase):
         self.assertIn("Alerts by webhook2 fail", said)
         self.hook.status = other.status = 200
         for hook in (self.hook, other):
-            hook.expect("All mail is being refused", 60)
+            hook.expect("All mail is refused", 60)
 
     def test_an_outage_on_the_full_disk_that_holds_the_state_outlives_a_kill(self):
         service = self.start(state=r"D:\state")

@@ -7,6 +7,7 @@ import socket
 import socketserver
 import ssl
 import subprocess
+import termios
 import threading
 import time
 from urllib.parse import parse_qs, urlsplit
@@ -67,7 +68,7 @@ class WebhookTest(ReceiversCase):
         self.set(service, "AlertWebhook", f"http://127.0.0.1:{port}/{SECRET}")
         disk.fill(95)
         shown = json.loads(wait_for(lambda: fetch(port, f"/{SECRET}/json?poll=1"), "the alert").splitlines()[0])
-        self.assertRegex(shown["title"], r"^\S+ \(Zürich\): D: has 5 MB free\. All mail is being refused\.$")
+        self.assertRegex(shown["title"], r"^\S+ \(Zürich\): D: has 5 MB free\. All mail is refused\.$")
         self.assertEqual((shown["message"].splitlines()[0], shown["priority"]), (shown["title"], 5))
 
     def test_a_refusal_shows_its_words_and_its_retry_after_is_kept(self):
@@ -176,13 +177,14 @@ class SecretsTest(ReceiversCase):
             while select.select([ours], [], [], 0.1)[0]:
                 shown.extend(os.read(ours, 4096))
             return words in shown
-        with subprocess.Popen(self.words(service, "AlertWebhook", "-"), env=self.wine.env, stdin=theirs,
-                              stdout=theirs, stderr=theirs) as process:
-            self.addCleanup(process.kill)
-            wait_for(lambda: shows(b"AlertWebhook:"), "the prompt")
-            time.sleep(0.3)
-            os.write(ours, self.hook.url.encode() + b"\r")
-            wait_for(lambda: shows(b"secrets"), "the answer")
+        termios.tcsetwinsize(theirs, (24, 200))
+        process = self.wine.start(*self.words(service, "AlertWebhook", "-")[1:], stdin=theirs, stdout=theirs,
+                                  stderr=theirs)
+        self.addCleanup(process.kill)
+        wait_for(lambda: shows(b"AlertWebhook"), "the prompt")
+        time.sleep(0.3)
+        os.write(ours, self.hook.url.encode() + b"\r")
+        wait_for(lambda: shows(b"") and process.poll() == 0, "the answer")
         self.assertFalse(shows(SECRET.encode()))
         service.bpctl("alert", "--test").check_returncode()
         self.assertEqual(self.hook.paths, [TARGET])

@@ -87,8 +87,8 @@ class AlertsTest(InstalledCase):
         service.reconfigure()
         self.hook.expect("The config is in force again")
         service.connected().report(150)
-        self.assertIn("It would refuse mail if that lasts", self.hook.expect("VersionBuckets is Medium")["text"])
-        self.hook.expect("is being refused")
+        self.assertIn("It refuses mail if that lasts", self.hook.expect("VersionBuckets is Medium")["text"])
+        self.hook.expect("is refused")
 
     def test_a_forecast_gives_the_time_left(self):
         self.start()

@@ -62,7 +62,8 @@ class RealPostfix(DrillCase):
         told = self.drill(self.port)
         self.assertEqual((told["result"], told["front_end"], told["stage"], told["reply"]),
                          ("guarded", name, "MAIL", REFUSAL))
-        self.assertRegex(self.service.bpctl("status").stdout, "messages (accepted|passed on) 0, delayed 0, refused 0")
+        self.assertRegex(self.service.bpctl("status").stdout,
+                         "messages (accepted|passed on) 0, (would have been )?delayed 0, (would have been )?refused 0")
         with connect(self.port) as client:
             self.assertEqual(client.mail(told["sender"])[0], 250)
 
@@ -79,6 +80,12 @@ class RealPostfix(DrillCase):
             f"localhost:{self.port} is guarded.",
             f"The milter front end refused the drill's sender. The reply to MAIL was: {REFUSAL}",
             "EnforceDecisions is false, so no real mail is delayed or refused yet."])
+
+    def test_a_port_that_demands_starttls(self):
+        postfix = Postfix(smtpd_tls_security_level="encrypt")
+        self.addCleanup(postfix.close)
+        self.start(through("milter", postfix)[0])
+        self.assertEqual(self.drill(postfix.filtered_port)["result"], "guarded")
 
     def test_the_gate_during_an_override(self):
         self.wire("Proxy")
@@ -117,7 +124,7 @@ class Mocks(DrillCase):
                 self.assertEqual((told["result"], server.verbs()), (result, heard.split()))
                 if cause:
                     self.assertIn(cause, " ".join(told["causes"]))
-        self.assertIn("10061", self.drill(free_port())["error"])
+        self.assertIn("cannot connect", self.drill(free_port())["error"])
 
     def test_a_chosen_domain_is_not_refused_to_others(self):
         self.start()
@@ -138,7 +145,7 @@ class Mocks(DrillCase):
         with socket.create_server(("127.0.0.1", 0)) as silent:
             done = self.service.bpctl("drill", "--smtp", f"127.0.0.1:{silent.getsockname()[1]}")
         self.assertEqual(done.returncode, 1)
-        self.assertRegex(done.stdout, "At the greeting, no reply came: .*10060")
+        self.assertRegex(done.stdout, "At the greeting, no reply came in time")
 
     def test_misuse(self):
         self.start()

@@ -1,5 +1,6 @@
 """Many servers: one policy file, and one dashboard."""
 import json
+import time
 import urllib.parse
 
 from harness.cleaning import IIS_FOLDER, install_iis, put_logs
@@ -55,8 +56,7 @@ class DashboardTest(InstallerCase):
         put_logs(calm_disk.path / IIS_FOLDER, range(28, 33), MB)
         calm = self.product()
         self.assertEqual(calm.msiexec("/i"), 0)
-        calm.reconfigure(**ON_D, HttpListen=f"127.0.0.1:{ports['calm']}", ForecastWarningInterval="00:00:00",
-                         **{"Clean.IisLogs.Keep": "30d"})
+        calm.reconfigure(**ON_D, HttpListen=f"127.0.0.1:{ports['calm']}", **{"Clean.IisLogs.Keep": "30d"})
         self.wine.run("sc", "start", "BackPressureKeeper")
         calm.connected().until("keeper.freed", 3 * MB, 90)
         full = self.console(ON_D | {"QueueDatabasePath": "E:\\", "HttpListen": f"127.0.0.1:{ports['full']}"})
@@ -80,9 +80,6 @@ class DashboardTest(InstallerCase):
         panels = json.loads(DASHBOARD.read_text())["panels"]
         names = panels[0]["transformations"][1]["options"]["renameByName"]
         columns = {names[f"Value #{it['refId']}"]: it["expr"] for it in panels[0]["targets"]}
-        step = iter(range(1000))
-        wait_for(lambda: calm_disk.leave_free(90 * MB - next(step) * MB // 20) or self.query(columns["Time to Medium"]),
-                 "a forecast", 60)
         self.assert_becomes(lambda: list(self.query(columns["State"]).items()), [("silent", 4), ("full", 3), ("calm", 0)])
         full.connected()
         self.assert_becomes(lambda: self.query(columns["Mail"]), {"calm": 0, "full": 2})
@@ -90,3 +87,6 @@ class DashboardTest(InstallerCase):
         self.assertEqual(self.query(columns["Freed so far"]), {"calm": 3 * MB})
         self.assertEqual(self.query(columns["Refused"])["calm"], 0)
         self.assertLessEqual({it["expr"] for panel in panels for it in panel["targets"]}, set(columns.values()))
+        step = iter(range(1000))
+        wait_for(lambda: calm_disk.leave_free(90 * MB - next(step) * MB // 10) or time.sleep(0.1)
+                 or "calm" in self.query(columns["Time to Medium"]), "a forecast", 60)

@@ -155,7 +155,7 @@ void stand_in_start(StandInCore *core, const Plan *plan)
                             .volumes = &core->volumes,
                             .set_override = store_override,
                             .announce_drill = ignore,
-.reload = count_reload,
+                            .reload = count_reload,
                             .test_alerts = count_alert_test};
 }
 

@@ -97,12 +97,14 @@ static void the_url_chooses_the_body(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"https://hooks.slack.com/services/T/B/x", "{\"text\":\"mx: up\\n\",\"mrkdwn\":false}"},
+        {"https://hooks.slack.com/services/T/B/x",
+         "{\"text\": \"mx: up\\u000a\", \"mrkdwn\": false}"},
         {"https://DISCORD.com:443/api/webhooks/1/x", "{\"content\":"},
-        {"https://chat.googleapis.com/v1/spaces/A/messages?key=k", "{\"text\":\"```"},
-        {"https://events.eu.pagerduty.com/v2/enqueue?routing_key=k", "{\"routing_key\":\"k\""},
+        {"https://chat.googleapis.com/v1/spaces/A/messages?key=k", "{\"text\": \"```"},
+        {"https://events.eu.pagerduty.com/v2/enqueue?routing_key=k", "{\"routing_key\": \"k\""},
         {"https://ntfy.sh/topic", "mx: up\n"},
-        {"https://chat.example.com/hooks/abcdefghijklmnopqrstuvwxyz", "{\"text\":\"mx: up\\n\"}"},
+        {"https://chat.example.com/hooks/abcdefghijklmnopqrstuvwxyz",
+         "{\"text\": \"mx: up\\u000a\"}"},
         {"https://x.logic.azure.com/workflows/1?next=hooks.slack.com", "AdaptiveCard"},
     };
     static const Alert alert = {.event = "test", .text = "mx: up\n"};
@@ -121,7 +123,7 @@ static void the_longest_alert_fits_each_receiver(void **state)
     static WebRequest request;
     memset(alert.text, 'x', sizeof alert.text - 1);
     webhook_write(&alert, "http://a", "Discord", 0, &request);
-    assert_in_range(strcspn(request.body + strlen("{\"content\":\""), "\""), 1900, 2000);
+    assert_in_range(strcspn(request.body + strlen("{\"content\": \""), "\""), 1900, 2000);
     webhook_write(&alert, "http://a", "Ntfy", 0, &request);
     assert_in_range(strlen(request.body), 3900, 4096);
     webhook_write(&alert, "http://a", "Teams", 0, &request);
@@ -133,7 +135,8 @@ static void a_refusal_loses_each_piece_of_the_secret(void **state)
     (void)state;
     char buffer[400];
     Text text = TEXT_ON(buffer);
-    scrub_add(&text, span_of("no webhook %2FT0AB%2Fzq8KD92mfx, or ZQ8KD92"), "https://h.example/webhook/T0AB/zq8KD92mfx1");
+    scrub_add(&text, span_of("no webhook %2FT0AB%2Fzq8KD92mfx, or ZQ8KD92"),
+              "https://h.example/webhook/T0AB/zq8KD92mfx1");
     assert_string_equal(buffer, "no webhook %2F...%2F..., or ...");
 }
 
@@ -143,7 +146,8 @@ static void what_is_untold_is_read_back_past_a_damaged_line(void **state)
     (void)state;
     static const char line[] = "mail\tresource\tLogDisk\t0\t0\t3\t2\r\n";
     memset(&news, 0, sizeof news);
-    news_read(&news, "mail", span_of("mail\tlevel\t\t9\t0\t0\t1\r\nwebhook\tlevel\t\t1\t0\t1\t1\r\n"), 0);
+    news_read(&news, "mail",
+              span_of("mail\tlevel\t\t9\t0\t0\t1\r\nwebhook\tlevel\t\t1\t0\t1\t1\r\n"), 0);
     news_read(&news, "mail", span_of(line), 0);
     assert_true(news_take(&news, 0));
     char buffer[200];

@@ -7,10 +7,12 @@
 
 TEST(mail_and_databases_are_told_from_logs_by_name)
 {
-    static const char *const never[] = {"a.edb", "E00.chk", "a.JRS", "mail.que", "E00000001C4.log", "E01.log", "R00tmp.log",
-                                        "E0000A1F.log", "edbtmp.log", "trn1.log", "a.mdf", "a.ndf", "a.ldf", "000011.log",
-                                        "1.sst", "a.eml", "a.msg", "a.hdr"};
-    static const char *const logs[] = {"u_ex261226.log", "Error.log", "20261226.log", "ex261226.log", "1.log", "a.edb.txt"};
+    static const char *const never[] = {
+        "a.edb",      "E00.chk",      "a.JRS",      "mail.que", "E00000001C4.log", "E01.log",
+        "R00tmp.log", "E0000A1F.log", "edbtmp.log", "trn1.log", "a.mdf",           "a.ndf",
+        "a.ldf",      "000011.log",   "1.sst",      "a.eml",    "a.msg",           "a.hdr"};
+    static const char *const logs[] = {"u_ex261226.log", "Error.log", "20261226.log",
+                                       "ex261226.log",   "1.log",     "a.edb.txt"};
     for (size_t i = 0; i < COUNT_OF(never); i++)
         assert_row(name_never_goes(span_of(never[i])), never[i]);
     for (size_t i = 0; i < COUNT_OF(logs); i++)
@@ -26,7 +28,8 @@ TEST(a_wrong_rule_is_an_error_that_names_its_cause)
         {"Clean.A.Path=D:\\Logs", "needs both"},
         {"Clean.A.Path=\\\\host\\share|Clean.A.Pattern=*", "whole volume"},
         {"Clean.A.Path=D:\\Logs|Clean.A.Pattern=..\\*", "without a folder"},
-        {"QueueDatabasePath=D:\\Mail\\Queue|Clean.A.Path=d:\\mail|Clean.A.Pattern=*", "holds the queue"},
+        {"QueueDatabasePath=D:\\Mail\\Queue|Clean.A.Path=d:\\mail|Clean.A.Pattern=*",
+         "holds the queue"},
         {"Clean.IisLogs.Path=D:\\Logs", "come from its owner"},
         {"Clean.IisLogs.Keep=30", "Clean.IisLogs.Keep"},
         {"Clean.IisLogs.Keep=12h", "Clean.IisLogs.Keep"},
@@ -43,13 +46,21 @@ TEST(a_wrong_rule_is_an_error_that_names_its_cause)
 TEST(of_two_rules_for_one_file_the_more_careful_wins)
 {
     static CleanPlan plan;
-    const CleanRule wide = {.name = "Wide", .path = "D:\\A", .names = "*", .move_to = "", .keep_ms = 2 * DAY, .has_subfolders = true};
-    const CleanRule narrow = {.name = "Narrow", .path = "D:\\A\\B", .names = "*.log", .move_to = "", .keep_ms = 90 * DAY};
+    const CleanRule wide = {.name = "Wide",
+                            .path = "D:\\A",
+                            .names = "*",
+                            .move_to = "",
+                            .keep_ms = 2 * DAY,
+                            .has_subfolders = true};
+    const CleanRule narrow = {
+        .name = "Narrow", .path = "D:\\A\\B", .names = "*.log", .move_to = "", .keep_ms = 90 * DAY};
     const char *const names[] = {"old.log", "older.log", "old.txt", "older.txt"};
     plan.now = 100 * DAY;
-    assert_true(clean_plan_add_target(&plan, &wide, span_of(wide.path)) && clean_plan_add_target(&plan, &narrow, span_of(narrow.path)));
+    assert_true(clean_plan_add_target(&plan, &wide, span_of(wide.path)) &&
+                clean_plan_add_target(&plan, &narrow, span_of(narrow.path)));
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_true(clean_plan_add_file(&plan, span_of(narrow.path), span_of(names[i]), (CleanFile){.time = (50 - i) * DAY}));
+        assert_true(clean_plan_add_file(&plan, span_of(narrow.path), span_of(names[i]),
+                                        (CleanFile){.time = (50 - i) * DAY}));
     assert_true(clean_plan_judge_folder(&plan, 0, span_of(narrow.path)));
     assert_int_equal(plan.count, 1);
     assert_string_equal(plan.files[0].path, "D:\\A\\B\\older.txt");
@@ -64,11 +75,15 @@ static void join_folder(void *context, const char *folder)
 TEST(each_iis_site_has_its_own_folder_or_the_default)
 {
     Text folders = SCRATCH(256), why = SCRATCH(256);
-    iis_config_read(&memory_io,
-                    span_of("<configuration><log><centralW3CLogFile directory='E:\\c'/></log><sites><site id='1'/>"
-                            "<site id='22'><logFile directory='%ROOT%\\own\\'/><ftpServer><logFile directory='F:\\ftp'/></ftpServer></site>"
-                            "<!-- <site id='3'/> --><siteDefaults><logFile directory='D:\\all'/></siteDefaults></sites></configuration>"),
-                    join_folder, &folders, &why);
+    iis_config_read(
+        &memory_io,
+        span_of(
+            "<configuration><log><centralW3CLogFile directory='E:\\c'/></log><sites><site id='1'/>"
+            "<site id='22'><logFile directory='%ROOT%\\own\\'/><ftpServer><logFile "
+            "directory='F:\\ftp'/></ftpServer></site>"
+            "<!-- <site id='3'/> --><siteDefaults><logFile "
+            "directory='D:\\all'/></siteDefaults></sites></configuration>"),
+        join_folder, &folders, &why);
     assert_string_equal(folders.data, "E:\\c\\W3SVC D:\\all\\W3SVC1 R:\\root\\own\\W3SVC22");
     assert_string_equal(why.data, "");
 }
@@ -98,8 +113,10 @@ static void plant(SpaceTree *tree, uint64_t in_last)
 {
     assert_true(space_add_folder(tree, 0, span_of("D:")));
     for (size_t i = 1; i <= (size_t)3 * CENSUS_ITEMS_MOST; i++) {
-        assert_true(space_add_folder(tree, i <= 100 ? 0 : i % 100 + 1, span_of(count_phrase(i).text)));
-        space_add_file(tree, i, span_of("file"), i == (size_t)3 * CENSUS_ITEMS_MOST ? in_last : 4096 + i, 0);
+        assert_true(
+            space_add_folder(tree, i <= 100 ? 0 : i % 100 + 1, span_of(count_phrase(i).text)));
+        space_add_file(tree, i, span_of("file"),
+                       i == (size_t)3 * CENSUS_ITEMS_MOST ? in_last : 4096 + i, 0);
         space_end_folder(tree, i);
     }
 }

@@ -10,7 +10,9 @@ static TraceRow row_at(uint64_t time, Level level, uint64_t percent)
     static TraceCatalog catalog;
     catalog_start(&catalog);
     TraceRow row = {
-        .catalog = &catalog, .has_record = true, .recorded = {.level = level, .refuses_at = level, .flow = flow_of_decision(level, 0)}};
+        .catalog = &catalog,
+        .has_record = true,
+        .recorded = {.level = level, .refuses_at = level, .flow = flow_of_decision(level, 0)}};
     row.sample.time = time;
     row.sample.readings[LOG_DISK] = reading_at(LOG_DISK, percent);
     row.recorded.causes[LOG_DISK] = level != LEVEL_NORMAL;
@@ -89,7 +91,8 @@ TEST(a_wrongly_dated_hour_keeps_every_count)
         memset(&week, 0, sizeof week);
         week.history.now = start + 3 * HOUR;
         for (uint64_t minute = 0; minute < 180; minute++) {
-            TraceRow row = row_at(start + minute * MINUTE + (minute / 60 == 1 ? errors[i] : 0), LEVEL_HIGH, 0);
+            TraceRow row =
+                row_at(start + minute * MINUTE + (minute / 60 == 1 ? errors[i] : 0), LEVEL_HIGH, 0);
             row.recorded.refused_messages = 1;
             page_week_add(&week, &row);
         }
@@ -122,8 +125,12 @@ TEST(the_journal_reads_back_in_order_whatever_its_notes_hold)
     static char ring[4][JOURNAL_LINE_SIZE], quotes[2000];
     static Journal journal;
     memset(quotes, '"', sizeof quotes - 1);
-    journal_write_line(&(JournalEntry){9, DAY, ENTRY_STOP, .recorded.refused_messages = 20, .causes = span_of(""), .note = span_of(quotes)}, ring[0]);
-    journal_write_line(&(JournalEntry){8, DAY, ENTRY_FAULT, .causes = span_of("LogDisk"), .note = span_of("a,\n\"b\"")}, ring[1]);
+    journal_write_line(&(JournalEntry){9, DAY, ENTRY_STOP, .recorded.refused_messages = 20,
+                                       .causes = span_of(""), .note = span_of(quotes)},
+                       ring[0]);
+    journal_write_line(&(JournalEntry){8, DAY, ENTRY_FAULT, .causes = span_of("LogDisk"),
+                                       .note = span_of("a,\n\"b\"")},
+                       ring[1]);
     journal_blank_line(ring[2]);
     journal_blank_line(ring[3]);
     ring[3][0] = '?';

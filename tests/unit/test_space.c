@@ -127,7 +127,8 @@ TEST(a_finding_names_the_folder_with_the_most)
     file(folder(0, "one"), "a.edb", 5, OLD);
     const size_t most = file(file(folder(0, "two"), "a.edb", 3, NEW), "b.edb", 3, OLD);
     file(folder(0, "three"), "a.edb", 4, OLD);
-    const SpaceFinding *finding = &tree.findings[culprit_of_file(span_of("a.edb"), NULL) - culprit_table];
+    const SpaceFinding *finding =
+        &tree.findings[culprit_of_file(span_of("a.edb"), NULL) - culprit_table];
     assert_int_equal(finding->fullest, most);
     assert_int_equal(finding->bytes[SPACE_HELD], 15);
     assert_int_equal(finding->bytes[SPACE_WRITTEN], 3);

@@ -263,7 +263,12 @@ TEST(a_week_of_32_large_disks_under_pressure_fits_and_reads_back)
         }
     trace_write_header(&csv, plan);
     const size_t header = csv.size;
-    trace_write_row(&csv, plan, &sample, &state, &(Recorded){.refused_messages = 9999, .delayed_messages = 9999, .interval_ms = 2000, .guard = GUARD_NOT_CONNECTED}, span_of(""));
+    trace_write_row(&csv, plan, &sample, &state,
+                    &(Recorded){.refused_messages = 9999,
+                                .delayed_messages = 9999,
+                                .interval_ms = 2000,
+                                .guard = GUARD_NOT_CONNECTED},
+                    span_of(""));
     /* The recorder leaves room for one more file of 4 MB. */
     assert_in_range((csv.size - header) * (7 * DAY / (2 * SECOND)), 300 * MB,
                     trace_week_bytes(plan) - 4 * MB);
@@ -290,8 +295,12 @@ TEST(counts_and_a_note_read_back_and_the_note_is_no_formula)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Text csv = SCRATCH(2 * TRACE_ROW_SIZE), message = SCRATCH(512), end = SCRATCH(128);
         trace_write_header(&csv, plan);
-        assert_has(csv.data, "Kind,Enforced,RefusedMessages,DelayedMessages,Note,Interval,Guard,Mail\r\n");
-        trace_write_row(&csv, plan, &sample, &state, &(Recorded){.refused_messages = 3, .delayed_messages = 4, .interval_ms = 2000}, span_of(cases[i].note));
+        assert_has(csv.data,
+                   "Kind,Enforced,RefusedMessages,DelayedMessages,Note,Interval,Guard,Mail\r\n");
+        trace_write_row(
+            &csv, plan, &sample, &state,
+            &(Recorded){.refused_messages = 3, .delayed_messages = 4, .interval_ms = 2000},
+            span_of(cases[i].note));
         text_format(&end, ",3,4,%s,2000,,\r\n", cases[i].cell);
         assert_has(csv.data, end.data);
         TraceRow row = {0};
@@ -315,7 +324,12 @@ TEST(a_week_of_two_large_disks_refusing_thousands_of_messages_fits)
             state.resources[i].level = LEVEL_MEDIUM;
         }
     Text csv = SCRATCH(TRACE_ROW_SIZE);
-    trace_write_row(&csv, plan, &sample, &state, &(Recorded){.refused_messages = 9999, .delayed_messages = 9999, .interval_ms = 2000, .guard = GUARD_NOT_CONNECTED}, span_of(""));
+    trace_write_row(&csv, plan, &sample, &state,
+                    &(Recorded){.refused_messages = 9999,
+                                .delayed_messages = 9999,
+                                .interval_ms = 2000,
+                                .guard = GUARD_NOT_CONNECTED},
+                    span_of(""));
     assert_in_range(csv.size * (7 * DAY / (2 * SECOND)), 40 * MB, trace_week_bytes(plan) - 4 * MB);
 }
 

@@ -1,5 +1,5 @@
-#include "service/setup/win32/access.h"
 #include "config/installation.h"
+#include "service/setup/win32/access.h"
 #include "tests/unit/check.h"
 
 #include <sddl.h>

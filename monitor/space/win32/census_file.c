@@ -24,8 +24,9 @@ static bool put_line(void *context, Span line)
 DWORD census_save(const char *path, const SpaceTree *tree, uint64_t time)
 {
     Text text = {0};
-    const DWORD error = census_write(tree, time, put_line, &text) ? file_replace(path, (Span){text.data, text.size})
-                                                                  : ERROR_NOT_ENOUGH_MEMORY;
+    const DWORD error = census_write(tree, time, put_line, &text)
+                            ? file_replace(path, (Span){text.data, text.size})
+                            : ERROR_NOT_ENOUGH_MEMORY;
     free(text.data);
     return error;
 }
@@ -50,7 +51,9 @@ bool census_load(const char *path, Census *census, Text *why)
     char buffer[512];
     Text cause = TEXT_ON(buffer);
     Loading loading = {.census = census};
-    if (!lines_read(path, &(Lines){.most = CENSUS_LINE_MOST, .on_line = take_line, .context = &loading}, &cause))
+    if (!lines_read(path,
+                    &(Lines){.most = CENSUS_LINE_MOST, .on_line = take_line, .context = &loading},
+                    &cause))
         text_format(why, "%s: %s", path, cause.data);
     else if (loading.fault)
         text_format(why, "%s line %" PRIu64 ": %s", path, loading.line, loading.fault);
@@ -66,7 +69,8 @@ Path census_kept_path(const char *folder, uint32_t serial, uint64_t time)
 {
     Path path;
     Text text = TEXT_ON(path.text);
-    text_format(&text, "%s\\census-%08" PRIx32 "-%02u.txt", folder, serial, (unsigned)(time / DAY % DAYS_KEPT));
+    text_format(&text, "%s\\census-%08" PRIx32 "-%02u.txt", folder, serial,
+                (unsigned)(time / DAY % DAYS_KEPT));
     return path;
 }
 

@@ -75,8 +75,9 @@ static void refresh(Walk *walk, Held *file)
 {
     const size_t length = walk->length;
     extend_path(walk, file->name);
-    HANDLE handle = CreateFileW(walk->path, FILE_READ_ATTRIBUTES, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    HANDLE handle = CreateFileW(
+        walk->path, FILE_READ_ATTRIBUTES, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+        NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, NULL);
     walk->length = length;
     if (handle == INVALID_HANDLE_VALUE)
         return;
@@ -100,7 +101,8 @@ static void count_held(Walk *walk, Held *file, bool may_be_open)
     if (may_be_open || file->bytes >= SPACE_LARGE_FILE)
         refresh(walk, file);
     text_add_wide(&name, file->name);
-    space_add_file(walk->tree, walk->folder, (Span){name.data, name.size}, file->bytes, file->changed);
+    space_add_file(walk->tree, walk->folder, (Span){name.data, name.size}, file->bytes,
+                   file->changed);
     *file->name = L'\0';
 }
 
@@ -109,7 +111,8 @@ static void take_file(Walk *walk, const FILE_ID_BOTH_DIR_INFO *entry, Span name)
     const uint64_t bytes = (uint64_t)entry->AllocationSize.QuadPart;
     const uint64_t changed = large_time_to_unix_ms(entry->LastWriteTime);
     /* The top 16 bits count how often the file's number has been used. */
-    if (walk->has_ids && !id_set_add(&walk->ids, (uint64_t)entry->FileId.QuadPart & (UINT64_MAX >> 16)))
+    if (walk->has_ids &&
+        !id_set_add(&walk->ids, (uint64_t)entry->FileId.QuadPart & (UINT64_MAX >> 16)))
         return;
     const bool is_newest = !*walk->newest.name || changed > walk->newest.changed;
     if (!is_newest && bytes < SPACE_LARGE_FILE) {
@@ -173,14 +176,16 @@ static bool read_folder(Walk *walk, size_t folder)
         return true;
     }
     extend_path(walk, L"\\");
-    HANDLE handle = CreateFileW(walk->path, FILE_LIST_DIRECTORY, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+    HANDLE handle = CreateFileW(walk->path, FILE_LIST_DIRECTORY,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
                                 OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
         walk->tree->folders[folder].error = GetLastError();
         return true;
     }
     wchar_t system[MAX_PATH];
-    if (folder == 0 && GetVolumeInformationByHandleW(handle, NULL, 0, NULL, NULL, NULL, system, MAX_PATH))
+    if (folder == 0 &&
+        GetVolumeInformationByHandleW(handle, NULL, 0, NULL, NULL, NULL, system, MAX_PATH))
         walk->has_ids = wcscmp(system, L"NTFS") == 0;
     walk->folder = folder;
     walk->has_memory = true;
@@ -228,7 +233,9 @@ static DWORD read_all(Walk *walk)
         has_memory = has_memory && (walk->is_cancelled || read_folder(walk, next->folder));
         free(next);
     }
-    return walk->is_cancelled ? ERROR_CANCELLED : has_memory ? walk->tree->folders[0].error : ERROR_NOT_ENOUGH_MEMORY;
+    return walk->is_cancelled ? ERROR_CANCELLED
+           : has_memory       ? walk->tree->folders[0].error
+                              : ERROR_NOT_ENOUGH_MEMORY;
 }
 
 DWORD space_walk(const char *path, SpaceTree *tree, bool (*progress)(const SpaceTree *tree))

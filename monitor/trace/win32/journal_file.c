@@ -60,7 +60,8 @@ void journal_file_give(JournalFile *file, const History *history, const TraceRow
         if (entry->number <= file->given)
             continue;
         if (row && entry->time != row->sample.time &&
-            history_believed_time(history, entry->time) > history_believed_time(history, row->sample.time))
+            history_believed_time(history, entry->time) >
+                history_believed_time(history, row->sample.time))
             return;
         char buffer[JOURNAL_LINE_SIZE];
         Text note = TEXT_ON(buffer);

@@ -28,11 +28,13 @@ static struct {
     char load_answer[NOTE_SIZE];
 } alerts;
 
-#define EACH_RECEIVER(it) for (Receiver *(it) = alerts.receivers; (it) < alerts.receivers + RECEIVER_COUNT; (it)++)
+#define EACH_RECEIVER(it)                                                                          \
+    for (Receiver * (it) = alerts.receivers; (it) < alerts.receivers + RECEIVER_COUNT; (it)++)
 /* Those that are told news, or may turn out to be. */
-#define EACH_LISTENER(it) \
-    EACH_RECEIVER (it) \
-        if (!(it)->kind->is_heartbeat && ((it)->is_configured || !alerts.has_secrets || *alerts.store_failure))
+#define EACH_LISTENER(it)                                                                          \
+    EACH_RECEIVER(it)                                                                              \
+    if (!(it)->kind->is_heartbeat &&                                                               \
+        ((it)->is_configured || !alerts.has_secrets || *alerts.store_failure))
 
 static void report_fault(void)
 {
@@ -40,13 +42,14 @@ static void report_fault(void)
     Text sentence = TEXT_ON(buffer);
     if (*alerts.store_failure)
         text_format(&sentence, "Alerts may fail: %s. ", alerts.store_failure);
-    EACH_RECEIVER (it)
-        if (*receiver_failure(it))
-            text_format(&sentence, "Alerts by %s fail: %s. ", it->test->name, receiver_failure(it));
+    EACH_RECEIVER(it)
+    if (*receiver_failure(it))
+        text_format(&sentence, "Alerts by %s fail: %s. ", it->test->name, receiver_failure(it));
     if (sentence.size > 0)
         text_add(&sentence, "Once that is mended, run: bpctl alert --test");
     else if (alerts.has_receivers && *untold_file_failure())
-        text_format(&sentence, "An unsent alert would not outlast a restart: %s", untold_file_failure());
+        text_format(&sentence, "An unsent alert would not outlast a restart: %s",
+                    untold_file_failure());
     alerts.core->set_fault(alerts.core, FAULT_ALERTS, sentence.data);
 }
 
@@ -56,27 +59,28 @@ static void save_news(void)
     Text *lines = is_kept ? untold_file_begin(alerts.stop_by > 0) : NULL;
     if (!lines)
         return;
-    EACH_LISTENER (it)
-        news_write(&it->news, it->kind->name, lines);
+    EACH_LISTENER(it)
+    news_write(&it->news, it->kind->name, lines);
     untold_file_save();
 }
 
 static void carry_on(void)
 {
     report_fault();
-    EACH_RECEIVER (it)
-        if (!it->kind->is_heartbeat || alerts.stop_by == 0)
-            receiver_dispatch(it);
+    EACH_RECEIVER(it)
+    if (!it->kind->is_heartbeat || alerts.stop_by == 0)
+        receiver_dispatch(it);
     save_news();
 }
 
 static void observe(void)
 {
     const Snapshot *snapshot = alerts.core->snapshot;
-    EACH_LISTENER (it) {
+    EACH_LISTENER(it)
+    {
         bool another_fails = *alerts.store_failure;
-        EACH_RECEIVER (other)
-            another_fails |= other != it && *receiver_failure(other);
+        EACH_RECEIVER(other)
+        another_fails |= other != it && *receiver_failure(other);
         if (snapshot->keeper.rescues != alerts.rescues)
             news_note(&it->news, TOPIC_RESCUE);
         if (snapshot->keeper.findings != alerts.findings)
@@ -98,14 +102,19 @@ static void review_receivers(void)
 {
     AlertsStatus *status = &alerts.core->activity->alerts;
     alerts.has_receivers = status->has_heartbeat = false;
-    EACH_RECEIVER (it) {
+    EACH_RECEIVER(it)
+    {
         /* While the store is closed to us, what its receivers were not told must wait for them. */
-        if (!*alerts.store_failure || it->courier || !key_is_secret(&key_table[it->kind->keys[SETTING_WHERE]]))
+        if (!*alerts.store_failure || it->courier ||
+            !key_is_secret(&key_table[it->kind->keys[SETTING_WHERE]]))
             receiver_review(it, &alerts.secrets);
-        *(it->kind->is_heartbeat ? &status->has_heartbeat : &alerts.has_receivers) |= it->is_configured;
+        *(it->kind->is_heartbeat ? &status->has_heartbeat : &alerts.has_receivers) |=
+            it->is_configured;
         /* The first webhook has the plain name, whichever key gives it. */
-        it->test->name = it->kind->keys[SETTING_WHERE] == KEY_AlertWebhookFile && !alerts.receivers[0].is_configured
-                             ? receiver_kinds[0].name : it->kind->name;
+        it->test->name = it->kind->keys[SETTING_WHERE] == KEY_AlertWebhookFile &&
+                                 !alerts.receivers[0].is_configured
+                             ? receiver_kinds[0].name
+                             : it->kind->name;
     }
     status->has_receivers = alerts.has_receivers;
     alerts.has_had_receivers |= alerts.has_receivers;
@@ -130,7 +139,8 @@ static void on_loaded(Worker *worker)
     alerts.has_secrets = true;
     review_receivers();
     const bool is_current = alerts.load_at == UINT64_MAX;
-    EACH_RECEIVER (it) {
+    EACH_RECEIVER(it)
+    {
         if (*alerts.store_failure || (it->is_configured && !it->courier))
             alerts.load_at = min_u64(alerts.load_at, loop_now() + SECRETS_RETRY_MS);
         if (alerts.wants_test && is_current)
@@ -156,8 +166,8 @@ static void on_step(StepKind kind, const State *before)
     if (alerts.stop_by > 0)
         return;
     if (kind == STEP_START) {
-        EACH_LISTENER (it)
-            news_recall(&it->news, before->pressure.overall, alerts.last_run == LAST_RUN_CRASHED);
+        EACH_LISTENER(it)
+        news_recall(&it->news, before->pressure.overall, alerts.last_run == LAST_RUN_CRASHED);
         timer_after(&alerts.tick, 5 * SECOND);
     }
     if (kind == STEP_RELOAD)
@@ -171,8 +181,8 @@ static void on_step(StepKind kind, const State *before)
 /* The store is read first, so that the test is of what `bpctl set` has just put there. */
 static void on_alert_test(void)
 {
-    EACH_RECEIVER (it)
-        it->test->state = it == alerts.receivers ? ALERT_TEST_PENDING : ALERT_TEST_NONE;
+    EACH_RECEIVER(it)
+    it->test->state = it == alerts.receivers ? ALERT_TEST_PENDING : ALERT_TEST_NONE;
     alerts.wants_test = true;
     alerts.load_at = 0;
     start_loading();
@@ -181,26 +191,29 @@ static void on_alert_test(void)
 static void on_stop(uint64_t deadline)
 {
     alerts.stop_by = min_u64(deadline, loop_now() + STOP_MS);
-    EACH_LISTENER (it)
-        news_note_stop(&it->news);
+    EACH_LISTENER(it)
+    news_note_stop(&it->news);
     carry_on();
 }
 
 static bool is_idle(void)
 {
     bool is_sending = false;
-    EACH_LISTENER (it)
-        is_sending |= receiver_is_busy(it);
+    EACH_LISTENER(it)
+    is_sending |= receiver_is_busy(it);
     return loop_now() >= alerts.stop_by || (!is_sending && untold_file_is_idle());
 }
 
-const Subscriber *alerts_open(const CoreLink *core, const char *config_path, const char *state_folder)
+const Subscriber *alerts_open(const CoreLink *core, const char *config_path,
+                              const char *state_folder)
 {
-    static const Subscriber subscriber = {.on_step = on_step, .on_alert_test = on_alert_test, .on_stop = on_stop, .is_idle = is_idle};
+    static const Subscriber subscriber = {
+        .on_step = on_step, .on_alert_test = on_alert_test, .on_stop = on_stop, .is_idle = is_idle};
     wchar_t name[ALERT_HOST_SIZE];
     DWORD size = COUNT_OF(name);
     Text host = TEXT_ON(alerts.host);
-    text_add_wide(&host, GetComputerNameExW(ComputerNameDnsFullyQualified, name, &size) ? name : L"?");
+    text_add_wide(&host,
+                  GetComputerNameExW(ComputerNameDnsFullyQualified, name, &size) ? name : L"?");
     alerts.core = core;
     alerts.config_path = config_path;
     alerts.tick.fire = tick;

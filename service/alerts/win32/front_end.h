@@ -4,4 +4,5 @@
 #include "service/link/link.h"
 
 /* The secrets are beside that config. `state_folder` may be NULL. */
-const Subscriber *alerts_open(const CoreLink *core, const char *config_path, const char *state_folder);
+const Subscriber *alerts_open(const CoreLink *core, const char *config_path,
+                              const char *state_folder);

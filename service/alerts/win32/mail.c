@@ -30,7 +30,8 @@ static void on_reply(Mailer *mailer)
         const Span mailbox = span_cut(&command, ">");
         posting->recipients[posting->answered++].code = mailer->reply.code;
         if (mailer->reply.code / 100 != 2)
-            text_format(&posting->refusals, "%s%.*s got %s", posting->refusals.size > 0 ? "; " : "", SPAN_ARGS(mailbox), mailer->reply.text);
+            text_format(&posting->refusals, "%s%.*s got %s", posting->refusals.size > 0 ? "; " : "",
+                        SPAN_ARGS(mailbox), mailer->reply.text);
     } else if (mailer->is_logging_in) {
         scrub_add(&last, span_of(mailer->reply.text), mailer->command);
     } else if (!span_starts(command, "EHLO") || mailer->reply.code >= 400) {
@@ -69,9 +70,11 @@ static struct curl_slist *list_recipients(const Delivery *delivery, Posting *pos
     return list;
 }
 
-static bool transfer(const Delivery *delivery, Posting *posting, const MailerServer *relay, MailerTls tls)
+static bool transfer(const Delivery *delivery, Posting *posting, const MailerServer *relay,
+                     MailerTls tls)
 {
-    const char *user = delivery->settings[SETTING_USER], *authority = delivery->settings[SETTING_CA_FILE];
+    const char *user = delivery->settings[SETTING_USER],
+               *authority = delivery->settings[SETTING_CA_FILE];
     Mailer *mailer = &posting->mailer;
     posting->count = posting->answered = 0;
     posting->unsent = span_of(delivery->request.body);
@@ -80,16 +83,20 @@ static bool transfer(const Delivery *delivery, Posting *posting, const MailerSer
     /* RFC 5321 allows 5 minutes for most replies, and 10 for the one to the final dot. */
     bool is_sent = mailer_prepare(mailer, relay, tls, 30 * MINUTE);
     mailer->on_reply = on_reply;
-    is_sent = is_sent && recipients && !curl_easy_setopt(mailer->curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, 600L) &&
-              !curl_easy_setopt(mailer->curl, CURLOPT_MAIL_FROM, delivery->settings[SETTING_FROM]) &&
-              !curl_easy_setopt(mailer->curl, CURLOPT_MAIL_RCPT, recipients) &&
-              !curl_easy_setopt(mailer->curl, CURLOPT_MAIL_RCPT_ALLOWFAILS, 1L) && !curl_easy_setopt(mailer->curl, CURLOPT_UPLOAD, 1L) &&
-              !curl_easy_setopt(mailer->curl, CURLOPT_READFUNCTION, give_letter) &&
-              !curl_easy_setopt(mailer->curl, CURLOPT_READDATA, &posting->unsent) &&
-              (!*authority || !curl_easy_setopt(mailer->curl, CURLOPT_CAINFO, authority)) &&
-              (!*user || (!curl_easy_setopt(mailer->curl, CURLOPT_USERNAME, user) &&
-                          !curl_easy_setopt(mailer->curl, CURLOPT_PASSWORD, delivery->settings[SETTING_PASSWORD]))) &&
-              mailer_perform(mailer);
+    is_sent =
+        is_sent && recipients &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, 600L) &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_MAIL_FROM, delivery->settings[SETTING_FROM]) &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_MAIL_RCPT, recipients) &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_MAIL_RCPT_ALLOWFAILS, 1L) &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_UPLOAD, 1L) &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_READFUNCTION, give_letter) &&
+        !curl_easy_setopt(mailer->curl, CURLOPT_READDATA, &posting->unsent) &&
+        (!*authority || !curl_easy_setopt(mailer->curl, CURLOPT_CAINFO, authority)) &&
+        (!*user || (!curl_easy_setopt(mailer->curl, CURLOPT_USERNAME, user) &&
+                    !curl_easy_setopt(mailer->curl, CURLOPT_PASSWORD,
+                                      delivery->settings[SETTING_PASSWORD]))) &&
+        mailer_perform(mailer);
     mailer_close(mailer);
     curl_slist_free_all(recipients);
     return is_sent;
@@ -109,8 +116,11 @@ static Arrival note_recipients(Delivery *delivery, const Posting *posting)
 
 bool delivery_check_login(Delivery *delivery, Text *why)
 {
-    const bool lacks_password = *delivery->settings[SETTING_USER] && !*delivery->settings[SETTING_PASSWORD];
-    text_add(why, lacks_password ? "AlertMailUser has no password; run: bpctl set AlertMailPassword -" : "");
+    const bool lacks_password =
+        *delivery->settings[SETTING_USER] && !*delivery->settings[SETTING_PASSWORD];
+    text_add(why, lacks_password
+                      ? "AlertMailUser has no password; run: bpctl set AlertMailPassword -"
+                      : "");
     return !lacks_password;
 }
 
@@ -124,18 +134,23 @@ Arrival delivery_mail(Delivery *delivery, Text *answer)
     LARGE_INTEGER serial;
     QueryPerformanceCounter(&serial);
     Text letter = TEXT_ON(delivery->request.body);
-    letter_write(&delivery->alert, delivery->settings[SETTING_FROM], delivery->settings[SETTING_TO], (uint64_t)serial.QuadPart, &letter);
+    letter_write(&delivery->alert, delivery->settings[SETTING_FROM], delivery->settings[SETTING_TO],
+                 (uint64_t)serial.QuadPart, &letter);
 
     char buffer[NOTE_SIZE];
     Posting posting = {.refusals = TEXT_ON(buffer)};
-    const MailerTls tls = *delivery->settings[SETTING_USER] || *delivery->settings[SETTING_CA_FILE] ? TLS_VERIFIED : TLS_IF_OFFERED;
+    const MailerTls tls = *delivery->settings[SETTING_USER] || *delivery->settings[SETTING_CA_FILE]
+                              ? TLS_VERIFIED
+                              : TLS_IF_OFFERED;
     bool is_sent = transfer(delivery, &posting, &relay, tls);
-    /* As between mail servers: with nothing to protect, TLS that is offered and broken must not cost the alert. */
+    /* As between mail servers: with nothing to protect, TLS that is offered and broken must not
+     * cost the alert. */
     if (!is_sent && tls == TLS_IF_OFFERED && posting.mailer.result == CURLE_SSL_CONNECT_ERROR)
         is_sent = transfer(delivery, &posting, &relay, TLS_NEVER);
     const bool is_refusal = posting.mailer.reply.code >= 400;
     text_add(answer, posting.refusals.data);
     text_add(answer, answer->size > 0 && *posting.last ? "; the others got " : "");
-    scrub_add(answer, span_of(is_sent || is_refusal ? posting.last : posting.mailer.failure), delivery->settings[SETTING_PASSWORD]);
+    scrub_add(answer, span_of(is_sent || is_refusal ? posting.last : posting.mailer.failure),
+              delivery->settings[SETTING_PASSWORD]);
     return is_sent ? note_recipients(delivery, &posting) : ARRIVED_NOWHERE;
 }

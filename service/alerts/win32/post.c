@@ -45,7 +45,9 @@ static Arrival send_request(Delivery *delivery, const char *url, Text *answer)
     }
     delivery->retry_after_ms = reply.retry_after_ms;
     text_format(answer, "HTTP %lu%s%s", reply.status,
-                reply.status == 202 ? ", accepted; look in the channel" : reply.status / 100 == 3 ? ", a redirect, which is not followed" : "",
+                reply.status == 202       ? ", accepted; look in the channel"
+                : reply.status / 100 == 3 ? ", a redirect, which is not followed"
+                                          : "",
                 *reply.words ? ": " : "");
     scrub_add(answer, span_of(reply.words), url);
     return reply.status / 100 == 2 ? ARRIVED : ARRIVED_NOWHERE;
@@ -55,7 +57,10 @@ Arrival delivery_post(Delivery *delivery, Text *answer)
 {
     const char *url = *delivery->url ? delivery->url : delivery->settings[SETTING_WHERE];
     Arrival arrival = ARRIVED;
-    for (unsigned part = 0; arrival == ARRIVED && webhook_write(&delivery->alert, url, delivery->settings[SETTING_FORMAT], part, &delivery->request); part++)
+    for (unsigned part = 0; arrival == ARRIVED &&
+                            webhook_write(&delivery->alert, url, delivery->settings[SETTING_FORMAT],
+                                          part, &delivery->request);
+         part++)
         arrival = send_request(delivery, url, answer);
     return arrival;
 }

@@ -9,12 +9,19 @@ const ReceiverKind receiver_kinds[RECEIVER_COUNT] = {
     {"webhook2", {KEY_AlertWebhook2, KEY_AlertWebhook2Format}, .send = delivery_post},
     {"webhook3", {KEY_AlertWebhook3, KEY_AlertWebhook3Format}, .send = delivery_post},
     {"webhook4", {KEY_AlertWebhook4, KEY_AlertWebhook4Format}, .send = delivery_post},
-    {"webhook_file", {KEY_AlertWebhookFile, KEY_AlertWebhookFormat}, delivery_load_url, .send = delivery_post},
-    {"mail", {KEY_AlertMailRelay, NO_KEY, KEY_AlertMailFrom, KEY_AlertMailTo, KEY_AlertMailUser, KEY_AlertMailPassword, KEY_AlertMailCaFile},
-     delivery_check_login, .send = delivery_mail},
+    {"webhook_file",
+     {KEY_AlertWebhookFile, KEY_AlertWebhookFormat},
+     delivery_load_url,
+     .send = delivery_post},
+    {"mail",
+     {KEY_AlertMailRelay, NO_KEY, KEY_AlertMailFrom, KEY_AlertMailTo, KEY_AlertMailUser,
+      KEY_AlertMailPassword, KEY_AlertMailCaFile},
+     delivery_check_login,
+     .send = delivery_mail},
     {"heartbeat", {KEY_AlertHeartbeat}, .send = delivery_beat, .is_heartbeat = true},
 };
-static_assert((size_t)RECEIVER_COUNT <= (size_t)ALERT_TESTS_MOST, "each has a place for its answer");
+static_assert((size_t)RECEIVER_COUNT <= (size_t)ALERT_TESTS_MOST,
+              "each has a place for its answer");
 
 enum { LOAD_RETRY_MS = 3000 };
 /* Exchange under pressure holds a sender for up to 55 s, which is no fault. */
@@ -78,7 +85,8 @@ static void run(Worker *worker)
     if (it->must_load) {
         Text why = TEXT_ON(it->load_answer);
         /* The URL in memory still serves for news, but a test must not hide a broken file. */
-        can_send = it->kind->load(&it->delivery, &why) || (it->job == JOB_NEWS && *it->delivery.url);
+        can_send =
+            it->kind->load(&it->delivery, &why) || (it->job == JOB_NEWS && *it->delivery.url);
     }
     it->arrival = ARRIVED_NOWHERE;
     it->delivery.retry_after_ms = 0;
@@ -94,7 +102,9 @@ static bool choose_job(Receiver *receiver, uint64_t now)
     Courier *it = receiver->courier;
     const Snapshot *snapshot = receiver->core->snapshot;
     /* Silence is how a heartbeat tells that readings have stopped. */
-    const bool is_sampling = now < snapshot->now + 2 * snapshot->plan->config->number[KEY_ResourceMonitoringInterval] + 10 * SECOND;
+    const bool is_sampling =
+        now < snapshot->now + 2 * snapshot->plan->config->number[KEY_ResourceMonitoringInterval] +
+                  10 * SECOND;
     if (it->wants_test)
         it->job = JOB_TEST;
     else if (it->kind->is_heartbeat && now >= it->beat_at && is_sampling)
@@ -115,14 +125,18 @@ void receiver_dispatch(Receiver *receiver)
     if (!it || it->worker.busy || !choose_job(receiver, now))
         return;
     /* After a failure the admin may have put a new URL in the file. */
-    it->must_load = it->kind->load && (it->load_at != UINT64_MAX || it->wants_test || *it->send_failure);
+    it->must_load =
+        it->kind->load && (it->load_at != UINT64_MAX || it->wants_test || *it->send_failure);
     it->load_at = UINT64_MAX;
     it->wants_test = false;
     it->began = now;
     it->beat_at = now + MINUTE;
     if (it->job != JOB_LOAD) {
-        const AlertPurpose purpose = it->kind->is_heartbeat ? ALERT_AS_HEARTBEAT : it->job == JOB_NEWS ? ALERT_OF_NEWS : ALERT_AS_TEST;
-        alert_compose(&it->delivery.alert, purpose, &receiver->news, receiver->core->snapshot, receiver->host, now);
+        const AlertPurpose purpose = it->kind->is_heartbeat ? ALERT_AS_HEARTBEAT
+                                     : it->job == JOB_NEWS  ? ALERT_OF_NEWS
+                                                            : ALERT_AS_TEST;
+        alert_compose(&it->delivery.alert, purpose, &receiver->news, receiver->core->snapshot,
+                      receiver->host, now);
         if (it->job != JOB_NEWS || it->edition != receiver->news.edition)
             memset(it->delivery.has_it, 0, sizeof it->delivery.has_it);
         it->edition = it->job == JOB_NEWS ? receiver->news.edition : 0;
@@ -167,7 +181,8 @@ static void release(Worker *worker)
 static Span setting(const Receiver *receiver, const Secrets *secrets, Setting index)
 {
     const Key key = receiver->kind->keys[index];
-    return key_is_secret(&key_table[key]) ? secrets_find(secrets, key) : span_of(link_config(receiver->core)->text[key]);
+    return key_is_secret(&key_table[key]) ? secrets_find(secrets, key)
+                                          : span_of(link_config(receiver->core)->text[key]);
 }
 
 static Courier *start_courier(Receiver *receiver, const Secrets *secrets)
@@ -194,7 +209,8 @@ void receiver_review(Receiver *receiver, const Secrets *secrets)
     bool is_same = true;
     for (Setting i = 0; it && i < SETTING_COUNT; i++) {
         const Span value = setting(receiver, secrets, i);
-        is_same &= strlen(it->delivery.settings[i]) == value.size && memcmp(it->delivery.settings[i], value.data, value.size) == 0;
+        is_same &= strlen(it->delivery.settings[i]) == value.size &&
+                   memcmp(it->delivery.settings[i], value.data, value.size) == 0;
     }
     if (it && is_same) {
         it->load_at = 0;
@@ -213,7 +229,10 @@ void receiver_review(Receiver *receiver, const Secrets *secrets)
 
 void receiver_test(Receiver *receiver)
 {
-    answer_test(receiver, receiver->courier ? ALERT_TEST_PENDING : receiver->is_configured ? ALERT_TEST_FAILED : ALERT_TEST_NONE,
+    answer_test(receiver,
+                receiver->courier         ? ALERT_TEST_PENDING
+                : receiver->is_configured ? ALERT_TEST_FAILED
+                                          : ALERT_TEST_NONE,
                 receiver->courier ? "" : receiver_failure(receiver));
     if (receiver->courier)
         receiver->courier->wants_test = true;

@@ -1,4 +1,5 @@
-/* The table of receivers, and the work of one: it has a thread, so that none can hold up another. */
+/* The table of receivers, and the work of one: it has a thread, so that none can hold up another.
+ */
 #pragma once
 
 #include "service/alerts/win32/delivery.h"
@@ -32,7 +33,8 @@ typedef struct {
     Courier *courier; /* NULL if it is not configured, or memory is short */
 } Receiver;
 
-/* Follows the settings. With others than before it starts afresh, keeps what is untold, and hears what lasts. */
+/* Follows the settings. With others than before it starts afresh, keeps what is untold, and hears
+ * what lasts. */
 void receiver_review(Receiver *receiver, const Secrets *secrets);
 /* Starts what is due, if its thread is free. */
 void receiver_dispatch(Receiver *receiver);

@@ -31,9 +31,14 @@ static void write_file(Worker *worker)
     (void)worker;
     DWORD size = 0;
     CreateDirectoryW(wide(untold.folder).text, NULL);
-    HANDLE file = CreateFileW(wide(untold.path.text).text, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, OPEN_ALWAYS, 0, NULL);
-    const bool is_written = file != INVALID_HANDLE_VALUE && WriteFile(file, untold.content, FILE_SIZE, &size, NULL) && FlushFileBuffers(file);
-    untold.error = !is_written ? GetLastError() : size < FILE_SIZE ? ERROR_DISK_FULL : ERROR_SUCCESS;
+    HANDLE file = CreateFileW(wide(untold.path.text).text, GENERIC_WRITE,
+                              FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, OPEN_ALWAYS, 0, NULL);
+    const bool is_written = file != INVALID_HANDLE_VALUE &&
+                            WriteFile(file, untold.content, FILE_SIZE, &size, NULL) &&
+                            FlushFileBuffers(file);
+    untold.error = !is_written        ? GetLastError()
+                   : size < FILE_SIZE ? ERROR_DISK_FULL
+                                      : ERROR_SUCCESS;
     if (file != INVALID_HANDLE_VALUE)
         CloseHandle(file);
 }
@@ -65,7 +70,9 @@ LastRun untold_file_start(const char *state_folder, Span *lines)
         free(data);
     }
     *lines = span_of(untold.wanted.data);
-    return !span_take(lines, HEADING) ? LAST_RUN_UNKNOWN : span_starts(*lines, "running") ? LAST_RUN_CRASHED : LAST_RUN_STOPPED;
+    return !span_take(lines, HEADING)       ? LAST_RUN_UNKNOWN
+           : span_starts(*lines, "running") ? LAST_RUN_CRASHED
+                                            : LAST_RUN_STOPPED;
 }
 
 Text *untold_file_begin(bool is_stopping)
@@ -78,7 +85,8 @@ Text *untold_file_begin(bool is_stopping)
 void untold_file_save(void)
 {
     if (untold.worker.busy || loop_now() < untold.retry_at ||
-        (!untold.error && untold.size == untold.wanted.size && memcmp(untold.content, untold.wanted.data, untold.size) == 0))
+        (!untold.error && untold.size == untold.wanted.size &&
+         memcmp(untold.content, untold.wanted.data, untold.size) == 0))
         return;
     untold.size = untold.wanted.size;
     memset(untold.content, ' ', FILE_SIZE);

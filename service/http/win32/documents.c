@@ -80,7 +80,8 @@ static void write_next(DocumentQueue *queue)
             continue;
         }
         queue->writing = reply;
-        report_make(queue->report, queue->core->snapshot, loop_now(), is_page ? REPORT_WHOLE : REPORT_STATUS);
+        report_make(queue->report, queue->core->snapshot, loop_now(),
+                    is_page ? REPORT_WHOLE : REPORT_STATUS);
         worker_submit(&queue->worker);
     }
 }

@@ -20,7 +20,8 @@ static void on_entry(void *context, const TraceRow *row)
 
 static void give_entries(Record *record, const TraceRow *until)
 {
-    journal_file_give(&record->journal, &record->week.history, until, &record->visit.reader.catalog, on_entry, record);
+    journal_file_give(&record->journal, &record->week.history, until, &record->visit.reader.catalog,
+                      on_entry, record);
 }
 
 static void on_row(void *context, const TraceRow *row)

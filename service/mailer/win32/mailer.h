@@ -1,4 +1,5 @@
-/* A blocking SMTP client, on libcurl. It keeps nothing outside its Mailer, so any thread may have one. */
+/* A blocking SMTP client, on libcurl. It keeps nothing outside its Mailer, so any thread may have
+ * one. */
 #pragma once
 
 #include "config/base/mail_names.h"
@@ -8,7 +9,8 @@
 
 enum { MAILER_IMPLICIT_TLS_PORT = 465 };
 
-/* On that port, TLS is there from the start, but for TLS_NEVER. Only TLS_VERIFIED checks the certificate. */
+/* On that port, TLS is there from the start, but for TLS_NEVER. Only TLS_VERIFIED checks the
+ * certificate. */
 typedef enum { TLS_NEVER, TLS_IF_OFFERED, TLS_VERIFIED } MailerTls;
 
 typedef struct Mailer Mailer;

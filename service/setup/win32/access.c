@@ -1,9 +1,9 @@
 #include "service/setup/win32/access.h"
 
 #include "config/base/path.h"
+#include "config/installation.h"
 #include "config/win32/system.h"
 #include "monitor/probes/rights.h"
-#include "config/installation.h"
 
 #include <aclapi.h>
 #include <sddl.h>

@@ -71,7 +71,8 @@ static bool redraft(Survey *survey, const char *path, Text *problem)
 static bool must_spare_mail(const Survey *survey)
 {
     const Config *old = survey->draft.old->config;
-    return survey->changes > 0 && survey->found.server->finding != FOUND_AS_EXCHANGE && first_short(survey->draft.plan) &&
+    return survey->changes > 0 && survey->found.server->finding != FOUND_AS_EXCHANGE &&
+           first_short(survey->draft.plan) &&
            !(config_is_set(old, KEY_QueueDatabasePath) && first_short(survey->draft.old));
 }
 
@@ -93,8 +94,9 @@ static bool propose(Survey *survey, const char *path, Text *problem)
         if (!redraft(survey, path, problem))
             return false;
     }
-    if (must_spare_mail(survey) && !config_is_set(survey->draft.plan->config, KEY_EnforceDecisions) &&
- proposal_add(proposal, survey->draft.plan->config, "EnforcementUndecided", "true") &&
+    if (must_spare_mail(survey) &&
+        !config_is_set(survey->draft.plan->config, KEY_EnforceDecisions) &&
+        proposal_add(proposal, survey->draft.plan->config, "EnforcementUndecided", "true") &&
         !redraft(survey, path, problem))
         return false;
     survey->short_of = first_short(survey->draft.plan);
@@ -135,8 +137,11 @@ static void describe_shortage(const Survey *survey, Text *lines)
     const Resource *it = survey->short_of;
     const char *what = *it->spool ? it->spool : it->target;
     if (survey->found.server->finding == FOUND_AS_EXCHANGE) {
-        text_format(lines, "%s%s%s%s is under pressure, so Exchange may be refusing mail right now. No setting here "
-                    "changes that. See what to free with: bpctl explain\n\n", it->name, *what ? " (" : "", what, *what ? ")" : "");
+        text_format(lines,
+                    "%s%s%s%s is under pressure, so Exchange may be refusing mail right now. No "
+                    "setting here "
+                    "changes that. See what to free with: bpctl explain\n\n",
+                    it->name, *what ? " (" : "", what, *what ? ")" : "");
         return;
     }
     text_format(lines, "These settings would refuse mail right now: %s%s%s%s is under pressure.\n",

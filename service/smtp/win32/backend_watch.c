@@ -24,7 +24,7 @@ static struct {
     uint64_t probed_at;   /* when the last probe began */
     uint64_t stale_until; /* a session that began before this says nothing of the backend now */
     uint64_t next_at;
-    uint64_t patience;  /* grows for a backend that is slow but does answer */
+    uint64_t patience; /* grows for a backend that is slow but does answer */
     Timer due;
     Timer overdue;
     BackendProbe probe;
@@ -157,7 +157,8 @@ static void tell_main_loop(void)
 void backend_watch_proved(uint64_t opened_at)
 {
     uint64_t newest = sessions.proved_at;
-    while (opened_at > newest && !atomic_compare_exchange_weak(&sessions.proved_at, &newest, opened_at))
+    while (opened_at > newest &&
+           !atomic_compare_exchange_weak(&sessions.proved_at, &newest, opened_at))
         continue;
     if (sessions.proof_is_news && atomic_exchange(&sessions.proof_is_news, false))
         tell_main_loop();

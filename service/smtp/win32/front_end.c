@@ -28,8 +28,10 @@ static void on_stop(uint64_t deadline)
 
 const Subscriber *smtp_open(const CoreLink *link)
 {
-    static const Subscriber subscriber = {
-        .on_step = on_step, .on_drill = sessions_publish, .on_stop = on_stop, .is_idle = sessions_are_over};
+    static const Subscriber subscriber = {.on_step = on_step,
+                                          .on_drill = sessions_publish,
+                                          .on_stop = on_stop,
+                                          .is_idle = sessions_are_over};
     core = link;
     sessions_open(link);
     return &subscriber;

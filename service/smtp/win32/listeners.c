@@ -142,8 +142,7 @@ static Listener *find_or_open(FrontEnd front_end, const Endpoint *endpoint, Text
     }
     *listener = (Listener){.front_end = front_end, .endpoint = *endpoint, .socket = socket};
     for (size_t i = 0; i < ACCEPTS; i++)
-        listener->accepts[i] = (Accept){.operation = {.done = on_accepted},
-                                        .listener = listener};
+        listener->accepts[i] = (Accept){.operation = {.done = on_accepted}, .listener = listener};
     listener->link = LIST_ALONE(listener->link);
     list_move_last(&listeners.all, &listener->link);
     return listener;

@@ -34,7 +34,10 @@ bool mail_loops_start(const CoreLink *core, void (*woken)(MailLoop *loop), Text 
         loop->woken = woken;
         loop->arrivals = LIST_ALONE(loop->arrivals);
         loop->sessions = LIST_ALONE(loop->sessions);
-        loop->link = (MailLink){.state = &loop->decisions.state, .drill = &loop->decisions.drill, .activity = core->activity, .ledger = core->ledger};
+        loop->link = (MailLink){.state = &loop->decisions.state,
+                                .drill = &loop->decisions.drill,
+                                .activity = core->activity,
+                                .ledger = core->ledger};
         loop->loop = loop_start_side();
         if (!loop->loop)
             break;

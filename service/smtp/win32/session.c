@@ -43,7 +43,7 @@ typedef struct {
 } Session;
 
 static struct {
-    const CoreLink *core;    /* the main loop's, as is the next */
+    const CoreLink *core; /* the main loop's, as is the next */
     uint64_t stop_by;
     atomic_size_t farewells; /* sessions whose dialogue is over */
 } sessions;

@@ -63,7 +63,11 @@ class _Passwords(socketserver.StreamRequestHandler):
         self.wfile.write(b"VERSION\t1\t1\nMECH\tPLAIN\tplaintext\nSPID\t1\nCUID\t1\nDONE\n")
         for line in self.rfile:
             if (words := line.decode().strip().split("\t"))[0] == "AUTH":
-                login = tuple(base64.b64decode(words[-1][len("resp="):]).decode().split("\0")[1:])
+                response = words[-1][len("resp="):]
+                if not words[-1].startswith("resp="):
+                    self.wfile.write(f"CONT\t{words[1]}\t\n".encode())
+                    response = self.rfile.readline().split()[-1]
+                login = tuple(base64.b64decode(response).decode().split("\0")[1:])
                 self.wfile.write(f"{'OK' if login == LOGIN else 'FAIL'}\t{words[1]}\tuser={login[0]}\n".encode())
 
 
