@@ -1,4 +1,4 @@
-"""What scripts/run shows: the installed service going Normal, Medium, High and back."""
+"""What scripts/run shows: the installed service going Normal, Medium, High and back, then making room."""
 import contextlib
 import socketserver
 import subprocess
@@ -6,9 +6,10 @@ import sys
 import textwrap
 import threading
 
+from harness.cleaning import IIS_FOLDER, install_iis, put_logs
 from harness.postfix import connect, free_port, gate_settings
 from harness.service import ON_D, Installed
-from harness.wine import ERROR, Volume, Wine, wait_for
+from harness.wine import ERROR, MB, Volume, Wine, wait_for
 
 
 def say(text):
@@ -82,6 +83,18 @@ class Demo:
             self.service.report(buckets)
         self.service.until("level", level)
 
+    def make_room(self, client):
+        say("20 days of IIS logs now take 60 MB of D:")
+        install_iis(self.wine)
+        self.disk.fill(0)
+        put_logs(self.disk.path / IIS_FOLDER, range(20), 3 * MB)
+        self.bpctl("clean", "D:")
+        self.bpctl("set", "Clean.IisLogs.Keep", "30d", "Clean.IisLogs.KeepAtLeast", "3d")
+        say("D: fills to 75%, which is near Medium, and the keeper makes room")
+        self.disk.fill(75)
+        print(self.service.until("keeper.files", 5, 90)["keeper.summary"])
+        self.send_mail(client, 250)
+
     def run(self):
         rising = [15004, 15006] if self.disk else [15004]
         self.install()
@@ -96,6 +109,8 @@ class Demo:
             self.bpctl("decide", "exchange")
             self.send_mail(client, 250 if level == "Normal" else 452)
             self.show_events(events)
+        if self.disk:
+            self.make_room(client)
         client.quit()
         self.service.stop()
         say("Stopped. The package is build/windows/BackPressure.msi")

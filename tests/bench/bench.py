@@ -4,6 +4,7 @@ from contextlib import closing
 
 from harness.wine import Wine
 
+import cleaning
 import fairness
 import footprint
 import http_rate
@@ -15,7 +16,7 @@ import throughput
 USUAL = {"reaction": latency.reaction, "decide": latency.decide, "milter": throughput.milter,
          "gate": throughput.gate, "fairness": fairness.fairness, "tarpit": footprint.tarpit,
          "idle": footprint.idle, "simulate": footprint.simulate, "http": http_rate.decide,
-         "space": space.walk}
+         "space": space.walk, "month": cleaning.month, "rescue": cleaning.rescue, "clean": cleaning.clean}
 ALL = USUAL | {"soak": soak.soak}
 
 if unknown := set(sys.argv[1:]) - set(ALL):

@@ -42,7 +42,7 @@ def _poll_times(disk, poll, moments, until):
     return times
 
 
-def _our_times(ours, disks, moments, until):
+def our_times(ours, disks, moments, until):
     times = []
     while time.monotonic() < until:
         time.sleep(moments.uniform(0.1, 0.3))
@@ -57,7 +57,7 @@ def _our_times(ours, disks, moments, until):
 
 
 @contextmanager
-def _guarding(wine, sizes, percent, settings):
+def guarding(wine, sizes, percent, settings):
     """A service on volumes of those megabytes, each that full, with Medium at 80%."""
     with ExitStack() as stack:
         disks = [stack.enter_context(closing(Volume(wine, "D", size))) for size in sizes]
@@ -74,7 +74,7 @@ def _compare(name, disks, ours, polls):
     with ThreadPoolExecutor(len(polls)) as pool:
         runs = [pool.submit(_poll_times, *poll, random.Random(f"{name}{number}"), until)
                 for number, poll in enumerate(polls)]
-        a = _our_times(ours, disks, random.Random(name), until)
+        a = our_times(ours, disks, random.Random(name), until)
     b = list(itertools.chain.from_iterable(run.result() for run in runs))
     ratio = statistics.median(b) / statistics.median(a)
     print(f"{name}: median of {len(a)} {statistics.median(a):.0f} ms, fixed poll of {len(b)} "
@@ -93,12 +93,12 @@ def reaction(wine):
         # Volumes of one size could be taken for one volume, and read only once.
         for name, sizes, percent in (("100 MB from 78%", [100], 78), ("100 MB from 10%", [100], 10),
                                      ("1000 MB from 10%", [1000], 10), ("32 disks from 10%", range(20, 52), 10)):
-            with _guarding(wine, sizes, percent, {}) as (disks, ours):
+            with guarding(wine, sizes, percent, {}) as (disks, ours):
                 _compare(name, disks, ours, polls)
         port, backend = free_port(), stack.enter_context(sink())
         # Senders in an authoritative domain pass at Medium, so the load never lets up.
         disks, ours = stack.enter_context(
-            _guarding(wine, [100], 10, gate_settings(port, backend) | {"AuthoritativeDomains": "mx.test"}))
+            guarding(wine, [100], 10, gate_settings(port, backend) | {"AuthoritativeDomains": "mx.test"}))
         load = stack.enter_context(ended(subprocess.Popen(
             [TOOLS / "usr/sbin/smtp-source", "-s", "20", "-m", "10000000", "-l", "10240", "-d", "-f", "a@mx.test",
              "-t", "b@mx.test", "-M", "client.test", f"127.0.0.1:{port}"], env=ENV)))

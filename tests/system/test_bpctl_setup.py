@@ -94,7 +94,7 @@ class SetupTest(WineCase):
         self.assertTrue(said.startswith("These settings would refuse mail right now: DatabaseDisk"), said)
         self.assertRegex(self.config.read_text(), 'key="EnforcementUndecided" value="true"')
         settings = json.loads(self.bpctl("config", windows_path(self.config), "--json").stdout)["settings"]
-        self.assertEqual(settings["EnforceDecisions"], "false")
+        self.assertIs(settings["EnforceDecisions"], False)
 
     def test_a_refusal_in_force_is_not_lifted(self):
         self.d.leave_free(MB)

@@ -79,7 +79,7 @@ class RealPostfix(DrillCase):
         self.assertEqual(self.service.bpctl("drill", "--smtp", f"localhost:{self.port}").stdout.splitlines(), [
             f"localhost:{self.port} is guarded.",
             f"The milter front end refused the drill's sender. The reply to MAIL was: {REFUSAL}",
-            "EnforceDecisions is false, so no real mail is delayed or refused yet."])
+            "Watching only: EnforceDecisions is false, so no real mail is delayed or refused yet."])
 
     def test_a_port_that_demands_starttls(self):
         postfix = Postfix(smtpd_tls_security_level="encrypt")

@@ -1,10 +1,10 @@
 """The manual's examples, run on the real programs."""
 import contextlib
-import os
 import re
 import shlex
 
 from harness.case import InstalledCase
+from harness.cleaning import IIS_FOLDER, install_iis, put, put_logs
 from harness.service import disk_thresholds
 from harness.wine import MB, ROOT, windows_path
 from test_alerts import Hook
@@ -24,7 +24,7 @@ def words_of(command):
 
 def shape(line):
     """A line without what differs from run to run: numbers, units of time, and the host's name."""
-    return " ".join(re.sub(r"^\S+: (?=DatabaseDisk)", "", re.sub(r"\d[\d.]*( m?s\b)?", "N", line)).split())
+    return " ".join(re.sub(r"^\S+: (?=D: has)", "", re.sub(r"\d[\d.]*( m?s\b)?", "N", line)).split())
 
 
 class ExamplesTest(InstalledCase):
@@ -41,24 +41,24 @@ class ExamplesTest(InstalledCase):
         self.addCleanup(hook.shutdown)
         self.enterContext(contextlib.chdir(self.wine.folder))
         service = self.installed(dict.fromkeys(disk_thresholds(0, 0, 0)) | {
-            "Rules": "General", "QueueDatabasePath": r"D:\Queue", "MilterListen": "127.0.0.1:18891",
+            "Rules": "General", "ForecastWarningInterval": "00:00:00",
+            "QueueDatabasePath": r"D:\Queue", "MilterListen": "127.0.0.1:18891",
             "AlertWebhookFile": windows_path(self.file("hook.txt", hook.url))})
-        log = disk.path / "inetpub/logs/LogFiles/W3SVC1/u_ex261226.log"
-        log.parent.mkdir(parents=True)
-        with log.open("wb") as file:
-            os.posix_fallocate(file.fileno(), 0, 85 * MB)
-        service.until("DatabaseDisk.value", 85)
+        service.connected()
+        install_iis(self.wine)
+        put_logs(disk.path / IIS_FOLDER, range(17), 5 * MB)
         alert = hook.expect("DatabaseDisk is Medium")["message"]
         self.assert_shows(alert, blocks(page, "text")[0])
         for example in blocks(page, ""):
             command, shown = example.removeprefix("> ").split("\n", 1)
-            if "--cancel" in command:
-                log.unlink()
+            if command == "bpctl status":
                 hook.expect("DatabaseDisk is Normal")
+                put(disk.path / "Backups/full.bak", 50 * MB)
+                service.until("DatabaseDisk.value", 85)
             done = service.bpctl(*words_of(command))
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assert_shows(done.stdout, shown)
-        self.assertIn("payroll run", (self.wine.folder / "incident.html").read_text())
+        self.assertIn("never been removed", (self.wine.folder / "incident.html").read_text())
 
     def test_every_command_is_one_that_bpctl_takes(self):
         """No service answers on this pipe, so none of them acts."""

@@ -2,13 +2,14 @@
 import json
 import time
 import urllib.parse
+from contextlib import closing
 
 from harness.cleaning import IIS_FOLDER, install_iis, put_logs
 from harness.http_driver import kept_awake
 from harness.postfix import free_port
 from harness.programs import fetch_json, serving
-from harness.service import ON_D, config_text
-from harness.wine import BUILD, MB, ROOT, wait_for, windows_path
+from harness.service import ON_D, Console, config_text
+from harness.wine import BUILD, MB, ROOT, Volume, Wine, wait_for, windows_path
 from test_installer import LATER, InstallerCase
 
 DASHBOARD = ROOT / "service/connect/grafana/backpressure.json"
@@ -48,7 +49,9 @@ class DashboardTest(InstallerCase):
         return {self.names[row["metric"]["instance"]]: float(row["value"][1]) for row in rows}
 
     def test_each_query_against_a_real_prometheus_with_one_server_stopped(self):
-        calm_disk, full_disk = self.volume("D"), self.volume("E")
+        # Wine gives every HTTP request to one service, so each has a Wine of its own.
+        other, third = (self.enterContext(closing(Wine())) for _ in range(2))
+        calm_disk, full_disk = self.volume(), self.enterContext(closing(Volume(other, "D", 100)))
         full_disk.fill(95)
         ports = {name: free_port() for name in ("calm", "full", "silent")}
         self.names = {f"127.0.0.1:{port}": name for name, port in ports.items()}
@@ -59,9 +62,12 @@ class DashboardTest(InstallerCase):
         calm.reconfigure(**ON_D, HttpListen=f"127.0.0.1:{ports['calm']}", **{"Clean.IisLogs.Keep": "30d"})
         self.wine.run("sc", "start", "BackPressureKeeper")
         calm.connected().until("keeper.freed", 3 * MB, 90)
-        full = self.console(ON_D | {"QueueDatabasePath": "E:\\", "HttpListen": f"127.0.0.1:{ports['full']}"})
-        silent = self.console({"HttpListen": f"127.0.0.1:{ports['silent']}"})
-        for port in ports.values():
+        full = Console(other, ON_D | {"HttpListen": f"127.0.0.1:{ports['full']}"}).start()
+        silent = Console(third, {"HttpListen": f"127.0.0.1:{ports['silent']}"}).start()
+        self.addCleanup(full.kill)
+        self.addCleanup(silent.kill)
+        for service, port in zip((calm, full, silent), ports.values()):
+            service.until("http.listening", "true")
             self.enterContext(kept_awake(port))
         self.port = free_port()
         config = self.file("prometheus.yml", json.dumps({"scrape_configs": [

@@ -112,7 +112,7 @@ class Routes(HttpCase):
     def test_it_follows_reloads_and_retries_a_port_that_is_taken(self):
         service = self.serve()
         first = self.port
-        with socket.create_server(("127.0.0.1", 0)) as squatter:
+        with socket.create_server(("127.0.0.1", free_port())) as squatter:
             self.port = second = squatter.getsockname()[1]
             service.reconfigure(HttpListen=f"127.0.0.1:{self.port}")
             service.until("fault", "http")

@@ -3,7 +3,7 @@
 $folder = "$env:ProgramFiles\BackPressure"
 $pipePath = '\\.\pipe\BackPressure'
 $services = 'HKLM:\SYSTEM\CurrentControlSet\Services'
-$productKeys = "$services\BackPressure", 'HKLM:\SOFTWARE\BackPressure',
+$productKeys = "$services\BackPressure", "$services\BackPressureKeeper", 'HKLM:\SOFTWARE\BackPressure',
     "$services\EventLog\Application\BackPressure", "$services\EventLog\Application\MSExchangeTransport"
 
 # Throws unless the exit code is one of $Success. 3010 is success with a file in use, which the next boot deletes.
