@@ -17,6 +17,7 @@ EventType event_type(uint16_t id)
     case EVENT_OVERRIDE_BEGAN:
     case EVENT_CLOCK_JUMPED:
     case EVENT_REFUSAL_CHANGED:
+    case EVENT_GREW:
         return EVENT_WARNING;
     default:
         return EVENT_INFORMATION;

@@ -27,14 +27,14 @@ static void take_keys(const Config *config, size_t instance, CleanRule *rule)
 size_t clean_rules_list(const Config *config, CleanRule rules[CLEAN_RULES_MOST])
 {
     size_t count = 0;
-    EACH_INSTANCE(i, config)
-    if (*text_of(config, i, CLEAN_PATH)) {
-        rules[count] = (CleanRule){.name = config->instances[FAMILY_CLEAN][i],
-                                   .path = text_of(config, i, CLEAN_PATH),
-                                   .names = text_of(config, i, CLEAN_PATTERN),
-                                   .has_subfolders = true};
-        take_keys(config, i, &rules[count++]);
-    }
+    EACH_INSTANCE (i, config)
+        if (*text_of(config, i, CLEAN_PATH)) {
+            rules[count] = (CleanRule){.name = config->instances[FAMILY_CLEAN][i],
+                                       .path = text_of(config, i, CLEAN_PATH),
+                                       .names = text_of(config, i, CLEAN_PATTERN),
+                                       .has_subfolders = true};
+            take_keys(config, i, &rules[count++]);
+        }
     for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++) {
         if (!kind->cleaning.rule)
             continue;
@@ -44,9 +44,9 @@ size_t clean_rules_list(const Config *config, CleanRule rules[CLEAN_RULES_MOST])
                                    .names = kind->cleaning.names,
                                    .move_to = "",
                                    .has_subfolders = kind->cleaning.has_subfolders};
-        EACH_INSTANCE(i, config)
-        if (span_is(span_of(config->instances[FAMILY_CLEAN][i]), kind->cleaning.rule))
-            take_keys(config, i, &rules[count]);
+        EACH_INSTANCE (i, config)
+            if (span_is(span_of(config->instances[FAMILY_CLEAN][i]), kind->cleaning.rule))
+                take_keys(config, i, &rules[count]);
         count++;
     }
     return count;
@@ -54,9 +54,9 @@ size_t clean_rules_list(const Config *config, CleanRule rules[CLEAN_RULES_MOST])
 
 bool clean_rules_are_on(const Config *config)
 {
-    EACH_INSTANCE(i, config)
-    if (config->number[key_of_clean(i, CLEAN_KEEP)] > 0)
-        return true;
+    EACH_INSTANCE (i, config)
+        if (config->number[key_of_clean(i, CLEAN_KEEP)] > 0)
+            return true;
     return false;
 }
 
@@ -125,8 +125,7 @@ static void check_own(Config *config, size_t instance, Origin origin)
 
 void clean_rules_check(Config *config)
 {
-    EACH_INSTANCE(i, config)
-    {
+    EACH_INSTANCE (i, config) {
         const Key keep = key_of_clean(i, CLEAN_KEEP), least = key_of_clean(i, CLEAN_KEEP_AT_LEAST);
         Key named = NO_KEY;
         for (CleanField field = 0; field < CLEAN_FIELD_COUNT; field++)

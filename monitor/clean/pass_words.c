@@ -7,11 +7,11 @@ enum { GROWERS_NAMED = 3, PATH_SHOWN = 100 };
 Tally clean_plan_gone_from(const CleanPlan *plan, const CleanVolume *volume)
 {
     Tally gone = {0};
-    EACH_CHOSEN(target, plan)
-    if (target->volume == volume) {
-        gone.files += target->fates[FATE_GOES].files;
-        gone.bytes += target->fates[FATE_GOES].bytes;
-    }
+    EACH_CHOSEN (target, plan)
+        if (target->volume == volume) {
+            gone.files += target->fates[FATE_GOES].files;
+            gone.bytes += target->fates[FATE_GOES].bytes;
+        }
     return gone;
 }
 
@@ -21,8 +21,7 @@ static void add_volume(const CleanPlan *plan, const CleanVolume *volume, Text *t
     Text kinds = TEXT_ON(buffer);
     uint64_t young = 0;
     bool is_cleaned = false;
-    EACH_CHOSEN(target, plan)
-    {
+    EACH_CHOSEN (target, plan) {
         if (target->volume != volume)
             continue;
         is_cleaned = true;

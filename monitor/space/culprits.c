@@ -27,17 +27,17 @@ static bool is_named_like(Span name, Span pattern)
 
 const Culprit *culprit_with_id(const char *id)
 {
-    EACH_CULPRIT(it)
-    if (strcmp(it->id, id) == 0)
-        return it;
+    EACH_CULPRIT (it)
+        if (strcmp(it->id, id) == 0)
+            return it;
     return NULL;
 }
 
 const Culprit *culprit_with_rule(Span rule)
 {
-    EACH_CULPRIT(it)
-    if (it->cleaning.rule && span_is(rule, it->cleaning.rule))
-        return it;
+    EACH_CULPRIT (it)
+        if (it->cleaning.rule && span_is(rule, it->cleaning.rule))
+            return it;
     return NULL;
 }
 
@@ -46,12 +46,12 @@ const Culprit *culprit_of_folder(Span path, const Culprit *above)
     if (above && above->subfolders)
         return culprit_with_id(above->subfolders);
     const bool is_in_mail = above && above->care == CARE_MAIL;
-    EACH_CULPRIT(it)
-    for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->folders[i].data; i++)
-        if ((!is_in_mail || it->care == CARE_MAIL ||
-             (it->care == CARE_NOT_MAIL && !above->mailbox_depth)) &&
-            ends_like(path, it->folders[i]))
-            return it;
+    EACH_CULPRIT (it)
+        for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->folders[i].data; i++)
+            if ((!is_in_mail || it->care == CARE_MAIL ||
+                 (it->care == CARE_NOT_MAIL && !above->mailbox_depth)) &&
+                ends_like(path, it->folders[i]))
+                return it;
     return above;
 }
 
@@ -68,9 +68,9 @@ const Culprit *culprit_of_file(Span name, const Culprit *folder)
 {
     if (folder && folder->care == CARE_MAIL)
         return folder;
-    EACH_CULPRIT(it)
-    for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->files[i].data; i++)
-        if (is_named_like(name, it->files[i]))
-            return it;
+    EACH_CULPRIT (it)
+        for (size_t i = 0; i < CULPRIT_PATTERNS_MOST && it->files[i].data; i++)
+            if (is_named_like(name, it->files[i]))
+                return it;
     return folder;
 }

@@ -11,7 +11,7 @@ static void clear_texts(ReportGroup group, char *item)
     const char *none = "";
     EACH_FIELD (field, group)
         if (field->type == FIELD_TEXT || field->type == FIELD_LINES)
-            memcpy(item + field->offset, &none, sizeof none);
+            memcpy(item + field->offset, &none, sizeof(const char *));
 }
 
 void report_clear(Report *report)

@@ -55,7 +55,7 @@ typedef struct {
 enum { REPORT_TEXT_SIZE = 256 * 1024, SENTENCE_SIZE = 2048 };
 
 /* Too large for a stack. */
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order is the pipe's
     size_t resource_count;
 #define TOP(type, member, ...) REPORT_##type(member)
 #include "monitor/wording/report.def"

@@ -28,9 +28,9 @@ typedef enum {
 
 typedef struct {
     FieldType type;
+    ReportPart parts; /* 0 is the status alone */
     const char *member;
     size_t offset;
-    ReportPart parts; /* 0 is the status alone */
     size_t when;      /* the offset of the bool that says whether it is there; 0 if it always is */
     const char *pipe; /* its name there, if not the member's */
     const char *json; /* the same, if not the pipe's. A dot nests it, and "" leaves it out */

@@ -60,8 +60,8 @@ static Exit clean(const Arguments *arguments, const Plan *settings, const char *
     scan_choose(&plan, within, options[OPTION_ONLY], age);
     if (options[OPTION_MOVE_TO]) {
         path_absolute(&move_to, options[OPTION_MOVE_TO]);
-        EACH_CHOSEN(target, &plan)
-        target->rule.move_to = destination.text;
+        EACH_CHOSEN (target, &plan)
+            target->rule.move_to = destination.text;
     }
     scan_prepare(settings, &plan);
     has_memory = has_memory && scan_targets(settings->config, &plan, within);
@@ -71,8 +71,7 @@ static Exit clean(const Arguments *arguments, const Plan *settings, const char *
         text_add(&why, "There is not enough memory.");
     out_progress_end();
     bool has_failed = why.size > 0, has_targets = false, has_files = false;
-    EACH_CHOSEN(target, &plan)
-    {
+    EACH_CHOSEN (target, &plan) {
         has_targets = true;
         has_files |= target->fates[FATE_GOES].files > 0;
         has_failed |= *target->problem != '\0';
@@ -91,9 +90,9 @@ static Exit clean(const Arguments *arguments, const Plan *settings, const char *
     out_flush();
     if (why.size > 0)
         complain("%s", why.data);
-    EACH_CHOSEN(target, &plan)
-    if (*target->problem)
-        complain("%s", target->problem);
+    EACH_CHOSEN (target, &plan)
+        if (*target->problem)
+            complain("%s", target->problem);
     clean_plan_free(&plan);
     return has_failed ? EXIT_NO : EXIT_FINE;
 }

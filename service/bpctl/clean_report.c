@@ -37,9 +37,9 @@ static void print_target(const CleanTarget *target, bool is_preview)
 
 static bool is_cleaned(const CleanPlan *plan, const CleanVolume *volume)
 {
-    EACH_CHOSEN(target, plan)
-    if (target->volume == volume)
-        return true;
+    EACH_CHOSEN (target, plan)
+        if (target->volume == volume)
+            return true;
     return false;
 }
 
@@ -64,8 +64,8 @@ static void print_volume(const CleanVolume *volume, bool is_preview)
 
 void clean_report_print(const CleanPlan *plan, bool is_preview)
 {
-    EACH_CHOSEN(target, plan)
-    print_target(target, is_preview);
+    EACH_CHOSEN (target, plan)
+        print_target(target, is_preview);
     out("\n");
     for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++)
         if (is_cleaned(plan, it))
@@ -105,8 +105,7 @@ void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failu
     json_open(NULL, '{');
     json_literal("preview", is_preview ? "true" : "false");
     json_open("kinds", '[');
-    EACH_CHOSEN(target, plan)
-    {
+    EACH_CHOSEN (target, plan) {
         json_target(target);
         all.files += target->fates[FATE_GOES].files;
         all.bytes += target->fates[FATE_GOES].bytes;
@@ -130,9 +129,9 @@ void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failu
     json_open("problems", '[');
     if (*failure)
         json_string(NULL, failure);
-    EACH_CHOSEN(target, plan)
-    if (*target->problem)
-        json_string(NULL, target->problem);
+    EACH_CHOSEN (target, plan)
+        if (*target->problem)
+            json_string(NULL, target->problem);
     json_close(']');
     json_close('}');
 }
@@ -147,8 +146,8 @@ static void list_kinds(const Plan *settings, bool are_on)
     if (!locate_targets(settings->config, &side_plan, &why))
         text_add(&why, "There is not enough memory.");
     scan_choose(&side_plan, "", NULL, are_on ? 0 : 30 * DAY);
-    EACH_CHOSEN(target, &side_plan)
-    target->is_chosen = (target->rule.keep_ms > 0) == are_on;
+    EACH_CHOSEN (target, &side_plan)
+        target->is_chosen = (target->rule.keep_ms > 0) == are_on;
     scan_prepare(settings, &side_plan);
     if (!scan_targets(settings->config, &side_plan, ""))
         text_add(&why, "There is not enough memory.");
@@ -166,12 +165,12 @@ void clean_offer_rules(const Plan *settings)
     for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++) {
         uint64_t held = 0, old = 0;
         bool is_here = false;
-        EACH_CHOSEN(target, &side_plan)
-        for (Fate fate = 0; target->rule.kind == kind && fate < FATE_COUNT; fate++) {
-            is_here = true;
-            held += target->fates[fate].bytes;
-            old += fate == FATE_GOES ? target->fates[fate].bytes : 0;
-        }
+        EACH_CHOSEN (target, &side_plan)
+            for (Fate fate = 0; target->rule.kind == kind && fate < FATE_COUNT; fate++) {
+                is_here = true;
+                held += target->fates[fate].bytes;
+                old += fate == FATE_GOES ? target->fates[fate].bytes : 0;
+            }
         if (!is_here)
             continue;
         out("%s  %s: %s, of which %s is over 30 days old.\n     bpctl set Clean.%s.Keep 30d "
@@ -208,8 +207,7 @@ void clean_preview_rules(const Plan *before, const Plan *settings)
         clean_report_print(&side_plan, true);
     else
         out("Nothing: no folder of those kinds was found on this machine.\n");
-    EACH_CHOSEN(target, &side_plan)
-    {
+    EACH_CHOSEN (target, &side_plan) {
         if (target->volume && was_short(target->volume) &&
             target->rule.least_ms < target->rule.keep_ms)
             out("%s is short, so %s goes on down to %s, until there is room.\n",

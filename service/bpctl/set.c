@@ -291,7 +291,7 @@ static Exit run_unset(const Arguments *arguments)
 
 static Exit run_undo(const Arguments *arguments)
 {
-    return change(arguments, NULL, 0);
+    return change(arguments, &(ConfigChange){0}, 0);
 }
 
 const Command command_set = {

@@ -10,7 +10,7 @@ static char roomy_drive(char but, uint64_t bytes, uint64_t *room)
 {
     char best = 0;
     *room = 2 * bytes;
-    for (char letter = 'C'; letter <= 'Z'; letter++) {
+    for (char letter = 'C'; letter <= (char)'Z'; letter++) {
         const wchar_t root[] = {(wchar_t)letter, L':', L'\\', L'\0'};
         ULARGE_INTEGER unused;
         if (ascii_lower(letter) != ascii_lower(but) && GetDriveTypeW(root) == DRIVE_FIXED &&

@@ -168,8 +168,7 @@ bool scan_targets(const Config *config, CleanPlan *plan, const char *within)
     static MailPlaces mail;
     locate_mail(config, &mail);
     Scan scan = {.plan = plan, .within = within, .has_memory = true};
-    EACH_CHOSEN(target, plan)
-    {
+    EACH_CHOSEN (target, plan) {
         const char *fault = fault_of(config, target, &mail);
         if (fault)
             clean_target_fail(target, "%s is left whole: %s", target->folder, fault);
@@ -229,8 +228,7 @@ void scan_prepare(const Plan *settings, CleanPlan *plan)
             text_add_wide(&folder, full.text);
         }
     }
-    EACH_CHOSEN(target, plan)
-    {
+    EACH_CHOSEN (target, plan) {
         target->volume = locate_volume(settings, plan, target->folder);
         if (!target->volume)
             clean_target_fail(target, "the volume of %s cannot be measured", target->folder);

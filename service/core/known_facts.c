@@ -38,8 +38,8 @@ static void read_contacts(Span text)
         uint64_t time;
         if (enforcer >= 0 && span_to_time(span_cut(&line, "\t"), &time)) {
             known.saved[enforcer].asked_at = known.contacts[enforcer].asked_at = time;
-            known.saved[enforcer].is_limited = known.contacts[enforcer].is_limited =
-                span_is(line, "limited");
+            known.saved[enforcer].is_limited = span_is(line, "limited");
+            known.contacts[enforcer].is_limited = span_is(line, "limited");
         }
     }
 }

@@ -32,8 +32,7 @@ static bool choose(const Plan *settings, CleanPlan *plan, const Pass *pass, uint
     for (size_t i = 0; i < plan->target_count; i++)
         plan->targets[i].is_chosen = plan->targets[i].rule.keep_ms > 0;
     scan_prepare(settings, plan);
-    EACH_CHOSEN(target, plan)
-    {
+    EACH_CHOSEN (target, plan) {
         CleanVolume *volume = target->volume;
         if (!volume)
             continue;
@@ -55,8 +54,8 @@ static void tell(const CleanPlan *plan, Pass *pass, bool needs_room)
         pass->files += gone.files;
         pass->freed += gone.files > 0 ? excess_u64(it->used_before, it->used) : 0;
     }
-    EACH_CHOSEN(target, plan)
-    keeper_complain(pass, target->problem);
+    EACH_CHOSEN (target, plan)
+        keeper_complain(pass, target->problem);
     pass_words_summary(plan, &summary);
     /* A volume that stays short is looked at every minute, and is told of once. */
     if (pass->files == files_before && needs_room && (pass->was_short || summary.size == 0))

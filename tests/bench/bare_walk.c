@@ -28,7 +28,9 @@ int main(int count, char **arguments)
             if (!(entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)) {
                 files++;
                 bytes += (unsigned long long)entry.nFileSizeHigh << 32 | entry.nFileSizeLow;
-                if (count > 2 && (swprintf(pattern, MAX_PATH, L"%ls\\%ls", folder, entry.cFileName) < 0 || !DeleteFileW(pattern)))
+                if (count > 2 &&
+                    (swprintf(pattern, MAX_PATH, L"%ls\\%ls", folder, entry.cFileName) < 0 ||
+                     !DeleteFileW(pattern)))
                     return 1;
             } else if (entry.cFileName[0] != L'.' && waiting < PENDING_MOST) {
                 (void)swprintf(pending[waiting++], MAX_PATH, L"%ls\\%ls", folder, entry.cFileName);

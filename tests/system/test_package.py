@@ -144,7 +144,8 @@ class TablesTest(PackageCase):
         self.assertEqual(wanted - set(self.column("Component", "ComponentId")), set())
 
     def test_the_service_is_automatic_and_runs_as_local_service(self):
-        [service], [control] = self.tables["ServiceInstall"], self.tables["ServiceControl"]
+        [service], [control] = ([row for row in self.tables[table] if row["Name"] == "BackPressure"]
+                                for table in ("ServiceInstall", "ServiceControl"))
         self.assertEqual(
             [service[name] for name in ("Name", "ServiceType", "StartType", "StartName", "Password")],
             ["BackPressure", "16", "2", r"NT AUTHORITY\LocalService", ""])
@@ -260,7 +261,7 @@ class TablesTest(PackageCase):
 
 class BinariesTest(PackageCase):
     def test_these_are_shipped(self):
-        self.assertCountEqual(self.binaries, ["backpressure.exe", "bpctl.exe", MESSAGES_DLL, ACTIONS_DLL])
+        self.assertCountEqual(self.binaries, ["backpressure.exe", "bpctl.exe", "bpkeeper.exe", MESSAGES_DLL, ACTIONS_DLL])
 
     def test_they_import_only_system_dlls(self):
         for name, binary in self.binaries.items():

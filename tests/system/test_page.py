@@ -79,7 +79,7 @@ class Saved(PageCase):
         self.assertIn(HOSTILE, browser.text(".log"))
         day = ["Override ended", "Override began", "Pressure for 3 min 20 s, peaking at Medium", "Config reloaded"]
         for choice, totals, peak, events in (
-                ("hour", ["0", "0 s", "0", "0"], 40, [""]), ("day", ["1", "1 min", "30", "0"], 85, day),
+                ("hour", ["0", "0 s", "0", "0"], 40, []), ("day", ["1", "1 min", "30", "0"], 85, day),
                 ("week", ["2", "3 min", "1,230", "0"], 95,
                  [*day, "Pressure for 2 min, peaking at High", "Service started"])):
             browser.click(f"[for={choice}]")

@@ -32,9 +32,9 @@ static struct {
     for (Receiver * (it) = alerts.receivers; (it) < alerts.receivers + RECEIVER_COUNT; (it)++)
 /* Those that are told news, or may turn out to be. */
 #define EACH_LISTENER(it)                                                                          \
-    EACH_RECEIVER(it)                                                                              \
-    if (!(it)->kind->is_heartbeat &&                                                               \
-        ((it)->is_configured || !alerts.has_secrets || *alerts.store_failure))
+    EACH_RECEIVER (it)                                                                             \
+        if (!(it)->kind->is_heartbeat &&                                                           \
+            ((it)->is_configured || !alerts.has_secrets || *alerts.store_failure))
 
 static void report_fault(void)
 {
@@ -42,9 +42,9 @@ static void report_fault(void)
     Text sentence = TEXT_ON(buffer);
     if (*alerts.store_failure)
         text_format(&sentence, "Alerts may fail: %s. ", alerts.store_failure);
-    EACH_RECEIVER(it)
-    if (*receiver_failure(it))
-        text_format(&sentence, "Alerts by %s fail: %s. ", it->test->name, receiver_failure(it));
+    EACH_RECEIVER (it)
+        if (*receiver_failure(it))
+            text_format(&sentence, "Alerts by %s fail: %s. ", it->test->name, receiver_failure(it));
     if (sentence.size > 0)
         text_add(&sentence, "Once that is mended, run: bpctl alert --test");
     else if (alerts.has_receivers && *untold_file_failure())
@@ -59,28 +59,27 @@ static void save_news(void)
     Text *lines = is_kept ? untold_file_begin(alerts.stop_by > 0) : NULL;
     if (!lines)
         return;
-    EACH_LISTENER(it)
-    news_write(&it->news, it->kind->name, lines);
+    EACH_LISTENER (it)
+        news_write(&it->news, it->kind->name, lines);
     untold_file_save();
 }
 
 static void carry_on(void)
 {
     report_fault();
-    EACH_RECEIVER(it)
-    if (!it->kind->is_heartbeat || alerts.stop_by == 0)
-        receiver_dispatch(it);
+    EACH_RECEIVER (it)
+        if (!it->kind->is_heartbeat || alerts.stop_by == 0)
+            receiver_dispatch(it);
     save_news();
 }
 
 static void observe(void)
 {
     const Snapshot *snapshot = alerts.core->snapshot;
-    EACH_LISTENER(it)
-    {
+    EACH_LISTENER (it) {
         bool another_fails = *alerts.store_failure;
-        EACH_RECEIVER(other)
-        another_fails |= other != it && *receiver_failure(other);
+        EACH_RECEIVER (other)
+            another_fails |= other != it && *receiver_failure(other);
         if (snapshot->keeper.rescues != alerts.rescues)
             news_note(&it->news, TOPIC_RESCUE);
         if (snapshot->keeper.findings != alerts.findings)
@@ -102,8 +101,7 @@ static void review_receivers(void)
 {
     AlertsStatus *status = &alerts.core->activity->alerts;
     alerts.has_receivers = status->has_heartbeat = false;
-    EACH_RECEIVER(it)
-    {
+    EACH_RECEIVER (it) {
         /* While the store is closed to us, what its receivers were not told must wait for them. */
         if (!*alerts.store_failure || it->courier ||
             !key_is_secret(&key_table[it->kind->keys[SETTING_WHERE]]))
@@ -139,8 +137,7 @@ static void on_loaded(Worker *worker)
     alerts.has_secrets = true;
     review_receivers();
     const bool is_current = alerts.load_at == UINT64_MAX;
-    EACH_RECEIVER(it)
-    {
+    EACH_RECEIVER (it) {
         if (*alerts.store_failure || (it->is_configured && !it->courier))
             alerts.load_at = min_u64(alerts.load_at, loop_now() + SECRETS_RETRY_MS);
         if (alerts.wants_test && is_current)
@@ -166,8 +163,8 @@ static void on_step(StepKind kind, const State *before)
     if (alerts.stop_by > 0)
         return;
     if (kind == STEP_START) {
-        EACH_LISTENER(it)
-        news_recall(&it->news, before->pressure.overall, alerts.last_run == LAST_RUN_CRASHED);
+        EACH_LISTENER (it)
+            news_recall(&it->news, before->pressure.overall, alerts.last_run == LAST_RUN_CRASHED);
         timer_after(&alerts.tick, 5 * SECOND);
     }
     if (kind == STEP_RELOAD)
@@ -181,8 +178,8 @@ static void on_step(StepKind kind, const State *before)
 /* The store is read first, so that the test is of what `bpctl set` has just put there. */
 static void on_alert_test(void)
 {
-    EACH_RECEIVER(it)
-    it->test->state = it == alerts.receivers ? ALERT_TEST_PENDING : ALERT_TEST_NONE;
+    EACH_RECEIVER (it)
+        it->test->state = it == alerts.receivers ? ALERT_TEST_PENDING : ALERT_TEST_NONE;
     alerts.wants_test = true;
     alerts.load_at = 0;
     start_loading();
@@ -191,16 +188,16 @@ static void on_alert_test(void)
 static void on_stop(uint64_t deadline)
 {
     alerts.stop_by = min_u64(deadline, loop_now() + STOP_MS);
-    EACH_LISTENER(it)
-    news_note_stop(&it->news);
+    EACH_LISTENER (it)
+        news_note_stop(&it->news);
     carry_on();
 }
 
 static bool is_idle(void)
 {
     bool is_sending = false;
-    EACH_LISTENER(it)
-    is_sending |= receiver_is_busy(it);
+    EACH_LISTENER (it)
+        is_sending |= receiver_is_busy(it);
     return loop_now() >= alerts.stop_by || (!is_sending && untold_file_is_idle());
 }
 

@@ -10,9 +10,9 @@
 typedef struct {
     const char *name;
     Key keys[SETTING_COUNT];
+    bool is_heartbeat;                           /* it is called each minute, and is told no news */
     bool (*load)(Delivery *delivery, Text *why); /* NULL if there is nothing to read or check */
     Arrival (*send)(Delivery *delivery, Text *answer);
-    bool is_heartbeat; /* it is called each minute, and is told no news */
 } ReceiverKind;
 
 enum { RECEIVER_COUNT = 7 };

@@ -110,11 +110,11 @@ static DWORD call_on(HINTERNET handle, const WebRequest *request, uint64_t timeo
     call->step = CreateEventW(NULL, FALSE, FALSE, NULL);
     if (call->step &&
         WinHttpSetOption(handle, WINHTTP_OPTION_CONTEXT_VALUE, &context, sizeof context) &&
-        WinHttpSetStatusCallback(handle, on_status,
-                                 WINHTTP_CALLBACK_FLAG_ALL_COMPLETIONS |
-                                     WINHTTP_CALLBACK_FLAG_HANDLES,
-                                 0) != WINHTTP_INVALID_STATUS_CALLBACK) // NOLINT(performance-no-int-to-ptr):
-                                                                        // inside Windows's macro
+        WinHttpSetStatusCallback(
+            handle, on_status,
+            WINHTTP_CALLBACK_FLAG_ALL_COMPLETIONS | WINHTTP_CALLBACK_FLAG_HANDLES,
+            0) != WINHTTP_INVALID_STATUS_CALLBACK) // NOLINT(performance-no-int-to-ptr):
+                                                   // inside Windows's macro
         return exchange(handle, call,
                         reply); // NOLINT(clang-analyzer-unix.Malloc): on_status frees it
     const DWORD error = GetLastError();

@@ -204,7 +204,8 @@ function Clear-BackPressureLog {
     try {
         $words = @('clean')
         # PowerShell takes a bare D: for that drive's current folder, and bpctl for the whole drive.
-        if ($Path) { $words += $PSCmdlet.GetUnresolvedProviderPathFromPSPath(($Path -replace ':\z', ':\')) }
+        if ($Path -match '^[a-z]:\\?\z') { $words += $Path }
+        elseif ($Path) { $words += $PSCmdlet.GetUnresolvedProviderPathFromPSPath($Path) }
         $options = @{ 'older-than' = ConvertTo-Length $OlderThan; only = $Only }
         if ($MoveTo) { $options['move-to'] = $PSCmdlet.GetUnresolvedProviderPathFromPSPath($MoveTo) }
         if ($PSCmdlet.ShouldProcess($(if ($Path) { $words[1] } else { 'every volume' }), 'Remove old logs')) { $words += '--yes' }
