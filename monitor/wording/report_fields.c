@@ -8,7 +8,8 @@
 #define IN_EXPLANATION .parts = REPORT_EXPLANATION
 #define IN_BOTH .parts = REPORT_WHOLE
 #define WHEN(flag) .when = offsetof(ITEM, flag)
-#define ROW(kind, name, ...) {FIELD_##kind, #name, offsetof(ITEM, name), __VA_ARGS__},
+#define ROW(kind, name, ...)                                                                       \
+    {.type = FIELD_##kind, .member = #name, .offset = offsetof(ITEM, name), __VA_ARGS__},
 
 static const ReportField top_fields[] = {
 #define ITEM Report

@@ -66,7 +66,7 @@ static void print_story(const SpaceReport *report, SpaceMeasure measure)
             row->is_rest ? "the rest of " : "");
         print_path(&report->tree, row->folder);
         const NameShare *names = report->tree.folders[row->folder].names;
-        if (names && names->bytes >= row->bytes / 2) {
+        if (names && names->bytes >= row->bytes / 2 && !span_is(span_of(names->pattern), "*")) {
             out("  (mostly ");
             out_plain(span_of(names->pattern));
             out(")");
