@@ -25,6 +25,11 @@
 #define VOLUMES_FILE_NAME "volumes.txt"
 #define ALERTS_FILE_NAME "alerts.txt"
 #define CONTACTS_FILE_NAME "contacts.txt"
+#define BLOCKS_FILE_NAME "blocks.txt"
+#define STEADY_FILE_NAME "steady.txt"
+
+/* Beside the program: docs/ as HTML. */
+#define MANUAL_FOLDER_NAME "manual"
 
 /* The port for which the installer reserves a URL, and which `bpctl setup` chooses. */
 enum { HTTP_USUAL_PORT = 15004 };

@@ -74,7 +74,8 @@ static bool parse_percent(Span text, uint64_t *percent)
 
 static bool parse_number(const KeyInfo *key, Span value, uint64_t *number)
 {
-    const bool parsed = key->type == TYPE_TIME    ? parse_time(value, number)
+    const bool parsed = key->type == TYPE_TIME
+                            ? parse_time(value, number) || span_to_duration(value, number)
                         : key->type == TYPE_SIZE  ? parse_size(value, number)
                         : key->type == TYPE_COUNT ? span_to_number(value, number)
                                                   : parse_percent(value, number);
@@ -85,7 +86,7 @@ static bool parse_number(const KeyInfo *key, Span value, uint64_t *number)
 static void expect_time(const KeyInfo *key, Span value, Text *expected)
 {
     uint64_t seconds;
-    text_add(expected, "a time span, [d.]hh:mm:ss[.fff], from ");
+    text_add(expected, "a time such as 30m, 8h or 14d, or [d.]hh:mm:ss[.fff], from ");
     format_time(expected, key->least);
     text_add(expected, key->most == NO_LIMIT ? " up" : " to ");
     if (key->most != NO_LIMIT)

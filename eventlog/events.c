@@ -18,6 +18,9 @@ EventType event_type(uint16_t id)
     case EVENT_CLOCK_JUMPED:
     case EVENT_REFUSAL_CHANGED:
     case EVENT_GREW:
+    case EVENT_FLOOD:
+    case EVENT_STUCK:
+    case EVENT_LEFT_CONNECTED:
         return EVENT_WARNING;
     default:
         return EVENT_INFORMATION;

@@ -1,4 +1,4 @@
-/* Reads Exchange's XML: the output of Get-ExchangeDiagnosticInfo, and an event's own. */
+/* Reads the output of Get-ExchangeDiagnosticInfo, as XML or as a list, and an event's own XML. */
 #include "config/xml.h"
 #include "eventlog/exchange_event.h"
 
@@ -28,6 +28,14 @@ static Span attribute(const char **attributes, const char *name)
     return span_of("");
 }
 
+/* `name` is as PrivateBytes or UsedDiskSpace[D:\Queue]. */
+static ExchangeResource *add_meter(ExchangeReport *report, Span name, Text *why)
+{
+    const Span label = span_cut(&name, "[");
+    name.size -= span_ends(name, span_of("]"));
+    return exchange_event_add(report, label, name, why);
+}
+
 static void on_start(void *context, const char *element, const char **attributes)
 {
     Reader *reader = context;
@@ -35,10 +43,7 @@ static void on_start(void *context, const char *element, const char **attributes
     reader->depth++;
     text_truncate(&reader->content, 0);
     if (span_is(name, "ResourceMeter") && reader->why->size == 0) {
-        Span path = attribute(attributes, "Resource");
-        const Span label = span_cut(&path, "[");
-        path.size -= span_ends(path, span_of("]"));
-        reader->meter = exchange_event_add(reader->report, label, path, reader->why);
+        reader->meter = add_meter(reader->report, attribute(attributes, "Resource"), reader->why);
     } else if (span_is(name, "ResourceLevelObserver")) {
         text_truncate(&reader->observer, 0);
         text_add_excerpt(&reader->observer, attribute(attributes, "Name"));
@@ -59,6 +64,25 @@ static void read_transitions(Span rest, ExchangeResource *it)
     }
 }
 
+static void read_property(ExchangeResource *it, Span name, Span content)
+{
+    if (span_is(name, "CurrentResourceUse")) {
+        it->level = exchange_event_level(content);
+        it->pressed = it->level != LEVEL_NORMAL;
+    } else if (span_is(name, "Pressure")) {
+        it->has_value = span_take_number(&content, &it->value);
+        it->in_percent = it->rule && it->rule->measure != MEASURE_COUNT;
+    } else if (span_is(name, "PressureTransitions")) {
+        read_transitions(content, it);
+    }
+}
+
+static void require_level(const ExchangeResource *it, Text *why)
+{
+    if (it->level == (Level)LEVEL_UNSTATED && why->size == 0)
+        text_format(why, "the meter %s has no level that we know", it->label);
+}
+
 static void on_end(void *context, const char *element)
 {
     Reader *reader = context;
@@ -72,18 +96,11 @@ static void on_end(void *context, const char *element)
     } else if (span_is(name, "error") || span_is(name, "message")) {
         text_add(&reader->denial, reader->denial.size > 0 ? "; " : "");
         text_add_excerpt(&reader->denial, content);
-    } else if (it && span_is(name, "CurrentResourceUse")) {
-        it->level = exchange_event_level(content);
-        it->pressed = it->level != LEVEL_NORMAL;
-    } else if (it && span_is(name, "Pressure")) {
-        it->has_value = span_take_number(&content, &it->value);
-        it->in_percent = it->rule && it->rule->measure != MEASURE_COUNT;
-    } else if (it && span_is(name, "PressureTransitions")) {
-        read_transitions(content, it);
     } else if (it && span_is(name, "ResourceMeter")) {
-        if (it->level == (Level)LEVEL_UNSTATED && reader->why->size == 0)
-            text_format(reader->why, "the meter %s has no level that we know", it->label);
+        require_level(it, reader->why);
         reader->meter = NULL;
+    } else if (it) {
+        read_property(it, name, content);
     }
     /* A console's transcript goes on after the XML. */
     if (--reader->depth == 0) {
@@ -130,6 +147,46 @@ bool exchange_diagnostic_read(Span xml, ExchangeReport *report, Text *why)
                     "-Component ResourceThrottling, as a member of Organization Management",
                     reader.denial.size > 0 ? denial : "they give no reason");
     return report->count > 0;
+}
+
+/* Takes a line, and joins to it those that follow with at least `indent` spaces, which is how
+   PowerShell wraps a long value. */
+static void take_wrapped(Span *rest, size_t indent, Text *value)
+{
+    for (bool is_first = true; is_first || rest->size > indent; is_first = false) {
+        if (!is_first && span_trim((Span){rest->data, indent}).size > 0)
+            return;
+        Span line = span_skip(span_cut(rest, "\n"), is_first ? 0 : indent);
+        line.size -= span_ends(line, span_of("\r"));
+        text_add_span(value, line);
+    }
+}
+
+bool exchange_meters_read(Span list, ExchangeReport *report, Text *why)
+{
+    ExchangeResource *meter = NULL;
+    report->is_diagnostic = true;
+    while (list.size > 0 && why->size == 0) {
+        Span rest = list;
+        const Span name = span_cut(&rest, ":\n");
+        if (name.size == list.size || list.data[name.size] != ':') {
+            list = rest;
+            continue;
+        }
+        char buffer[PATH_SIZE];
+        Text value = TEXT_ON(buffer);
+        list = rest;
+        take_wrapped(&list, name.size + 2, &value);
+        if (span_is(span_trim(name), "Resource"))
+            meter = add_meter(report, span_trim(span_of(buffer)), why);
+        else if (meter)
+            read_property(meter, span_trim(name), span_trim(span_of(buffer)));
+    }
+    for (size_t i = 0; i < report->count; i++)
+        require_level(&report->resources[i], why);
+    if (report->count == 0 && why->size == 0)
+        text_add(why, "it has meters, but not as a list; add | Format-List to the command");
+    return why->size == 0;
 }
 
 static void on_event_start(void *context, const char *element, const char **attributes)

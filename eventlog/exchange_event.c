@@ -303,7 +303,8 @@ bool exchange_event_read(Span input, ExchangeReport *report, Text *why)
     if (!is_xml)
         add_with_plain_spaces(&lines, input);
     const bool read = (!is_xml || exchange_event_unwrap(span_trim(input), &lines, why)) &&
-                      read_text((Span){lines.data, lines.size}, report, why);
+                      (holds(input, "CurrentResourceUse") ? exchange_meters_read : read_text)(
+                          (Span){lines.data, lines.size}, report, why);
     free(buffer);
     return read;
 }

@@ -49,6 +49,8 @@ ExchangeResource *exchange_event_add(ExchangeReport *report, Span label, Span pa
    `lines`, as Event Viewer would show them. */
 bool exchange_diagnostic_read(Span xml, ExchangeReport *report, Text *why);
 bool exchange_event_unwrap(Span xml, Text *lines, Text *why);
+/* The same meters as PowerShell lists them, a line "Name : value" for each property. */
+bool exchange_meters_read(Span list, ExchangeReport *report, Text *why);
 
 typedef enum { REFUSED_UNSTATED, REFUSED_NO, REFUSED_YES } ExchangeRefusal;
 ExchangeRefusal exchange_event_refusal(const ExchangeReport *report, Source source);

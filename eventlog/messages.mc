@@ -306,3 +306,43 @@ A disk is short of space. %1%0
 Language=ChineseTraditional
 磁碟空間不足。%1%0
 .
+
+MessageId=50019
+Language=English
+One sender floods the server. %1 To see who it is, run: bpctl explain%0
+.
+Language=ChineseTraditional
+單一寄件者正大量寄信。%1 若要查看是誰，請執行：bpctl explain%0
+.
+
+MessageId=50020
+Language=English
+No single sender floods the server any more.%0
+.
+Language=ChineseTraditional
+已無單一寄件者大量寄信。%0
+.
+
+MessageId=50021
+Language=English
+%1 To see where to look, run: bpctl explain%0
+.
+Language=ChineseTraditional
+%1 若要查看應檢查之處，請執行：bpctl explain%0
+.
+
+MessageId=50022
+Language=English
+The queue is no longer stuck.%0
+.
+Language=ChineseTraditional
+佇列已不再停滯。%0
+.
+
+MessageId=50023
+Language=English
+BackPressure is being removed. %1%0
+.
+Language=ChineseTraditional
+正在移除 BackPressure。%1%0
+.

@@ -1,11 +1,12 @@
 add_library(bpsetup MODULE actions.c additions.c config_file.c counter_group.c firewall.c folder.c
-            keeper.c policy.c registration.c urls.c)
+            keeper.c leftovers.c policy.c registration.c urls.c)
 folder_headers(bpsetup msi PRIVATE)
 target_link_libraries(bpsetup PRIVATE eventlog_win32 service_setup_win32 msi netapi32 ole32 oleaut32)
 describe_binary(bpsetup "BackPressure installer actions")
 
 find_program(WIXL wixl REQUIRED)
 find_program(MSIBUILD msibuild REQUIRED)
+include(manual.cmake)
 include(connect.cmake)
 include(libraries.cmake)
 
@@ -41,7 +42,7 @@ function(add_package target output version)
             -o ${output}.new ${here}/product.wxs ${fragment}
     COMMAND ${MSIBUILD} ${output}.new -i ${here}/Environment.idt ${edits}
     COMMAND ${CMAKE_COMMAND} -E rename ${output}.new ${output}
-    DEPENDS backpressure bpkeeper bpctl bpevents bpsetup ${here}/product.wxs ${here}/tables.sql
+    DEPENDS backpressure bpkeeper bpctl bpevents bpsetup manual ${here}/product.wxs ${here}/tables.sql
             ${here}/Environment.idt ${here}/EdgeTransport.exe.config.template
             ${here}/BackPressure-events.xml ${PROJECT_SOURCE_DIR}/service/client/backpressure.h
             ${EXPAT_LICENSE} ${CURL_LICENSE} ${fragment} ${connect_files}

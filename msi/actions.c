@@ -172,12 +172,22 @@ __declspec(dllexport) UINT __stdcall CommitConfigure(MSIHANDLE install)
 
 __declspec(dllexport) UINT __stdcall Unconfigure(MSIHANDLE install)
 {
+    Data data;
+    const bool is_whole = read_data(install, &data);
+    char buffer[PATH_SIZE];
+    Text leftovers = TEXT_ON(buffer);
+    if (is_whole)
+        describe_leftovers(data.folder, &leftovers);
+    if (leftovers.size > 0) {
+        log_lines(install, leftovers.data);
+        log_leftovers(leftovers.data);
+        send_message(install, INSTALLMESSAGE_WARNING | MB_ICONWARNING, leftovers.data);
+    }
     unregister_event_sources();
     remove_firewall_rule();
     leave_counter_group();
     http_release_all_urls();
-    Data data;
-    if (!read_data(install, &data))
+    if (!is_whole)
         return ERROR_INSTALL_FAILURE;
     keep_additions(data.folder);
     remove_undo_copies(data.folder);

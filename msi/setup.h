@@ -40,6 +40,11 @@ void remove_keeper_files(const char *folder);
 bool install_keeper(const char *folder, Text *problem);
 void remove_keeper(void);
 
+/* Adds a line for each way in which a mail server still depends on the service. */
+void describe_leftovers(const char *folder, Text *lines);
+/* Writes them to the Application log, where they are found after a quiet uninstall too. */
+void log_leftovers(const char *lines);
+
 bool register_event_sources(const char *folder, Text *problem);
 void unregister_event_sources(void);
 

@@ -129,7 +129,7 @@ bool network_parse(Span text, AddressRange *network)
     return address_parse(host, &network->address);
 }
 
-static bool network_contains(const AddressRange *network, const Address *address)
+bool network_contains(const AddressRange *network, const Address *address)
 {
     const size_t whole = network->prefix_bits / 8U;
     const unsigned rest = network->prefix_bits % 8U;

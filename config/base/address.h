@@ -32,5 +32,6 @@ bool endpoint_reaches(const Endpoint *target, const Endpoint *listener);
 
 /* An address, or a CIDR range. */
 bool network_parse(Span text, AddressRange *network);
+bool network_contains(const AddressRange *network, const Address *address);
 /* `list` is the text of a TYPE_NETWORKS setting. */
 bool networks_contain(const char *list, const Address *address);

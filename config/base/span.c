@@ -143,3 +143,23 @@ uint32_t span_take_character(Span *span)
     *span = span_skip(*span, valid ? following + 1 : 1);
     return valid ? character : REPLACEMENT_CHARACTER;
 }
+
+bool span_is_within_edits(Span a, Span b, size_t edits)
+{
+    if (a.size > b.size + edits || b.size > a.size + edits)
+        return false;
+    while (a.size > 0 && b.size > 0 && ascii_lower(*a.data) == ascii_lower(*b.data)) {
+        a = span_skip(a, 1);
+        b = span_skip(b, 1);
+    }
+    if (a.size == 0 || b.size == 0)
+        return true;
+    if (edits-- == 0)
+        return false;
+    const bool swapped = a.size > 1 && b.size > 1 &&
+                         span_same((Span){a.data, 2}, (Span){(char[]){b.data[1], b.data[0]}, 2});
+    return span_is_within_edits(span_skip(a, 1), b, edits) ||
+           span_is_within_edits(a, span_skip(b, 1), edits) ||
+           span_is_within_edits(span_skip(a, 1), span_skip(b, 1), edits) ||
+           (swapped && span_is_within_edits(span_skip(a, 2), span_skip(b, 2), edits));
+}

@@ -56,6 +56,13 @@ static inline char ascii_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
+/* Control characters, and those that break a line or turn its direction. */
+static inline bool steers_display(uint32_t c)
+{
+    return c < ' ' || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
 typedef struct {
@@ -76,6 +83,8 @@ bool span_is(Span span, const char *word);
 bool span_starts(Span span, const char *prefix);
 bool span_ends(Span span, Span suffix);
 bool span_has(Span span, char c);
+/* True if that many insertions, deletions, changes or swaps of neighbours turn a into b. */
+bool span_is_within_edits(Span a, Span b, size_t edits);
 /* If `span` starts with `prefix`, moves past it and returns true. */
 bool span_take(Span *span, const char *prefix);
 /* Returns what comes before the first of `separators`, or all, and moves `rest` past both. */

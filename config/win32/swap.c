@@ -236,3 +236,19 @@ bool swap_commit(const Swap *swap, Text *problem)
         Sleep(LOCK_PAUSE_MS);
     }
 }
+
+bool swap_without_undo(const Swap *swap, const char *model, Text *problem)
+{
+    const Path temporary = with_ending(swap->path, ".new");
+    /* Empty at first, so that nobody can read what the access list is to hide. */
+    DWORD error = file_replace(temporary.text, span_of(""));
+    if (!error && file_stamp(model) != 0)
+        error = copy_access_list(wide(model), wide(temporary.text));
+    if (!error)
+        error = file_overwrite(temporary.text, swap->after);
+    const bool is_ready = !error && is_unchanged(swap, problem);
+    if (is_ready)
+        error = rename_over(swap, temporary.text);
+    DeleteFileW(wide(temporary.text).text);
+    return error ? fail(swap, error, problem) : is_ready;
+}

@@ -16,6 +16,9 @@ typedef struct {
 /* False, with a sentence in `problem`, if the file is left as it was. A missing file is kept as a
    config with no settings, since the service takes a file that vanishes for an accident. */
 bool swap_commit(const Swap *swap, Text *problem);
+/* The same for another program's file, of which nothing is kept. The new file gets the access list
+   of `model`, if that exists. */
+bool swap_without_undo(const Swap *swap, const char *model, Text *problem);
 /* Adds the path of the file that `current` replaced. False, with a sentence in `problem`, if none
    is kept or the file has been edited since. */
 bool swap_find_kept(const char *path, Span current, Text *kept, Text *problem);

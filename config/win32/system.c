@@ -109,6 +109,21 @@ static uint64_t ticks(FILETIME time)
     return (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
 }
 
+DWORD file_overwrite(const char *path, Span content)
+{
+    HANDLE file = CreateFileW(wide(path).text, GENERIC_WRITE, FILE_SHARE_READ, NULL, OPEN_ALWAYS,
+                              FILE_FLAG_WRITE_THROUGH, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return GetLastError();
+    DWORD written = 0;
+    const DWORD error = !WriteFile(file, content.data, (DWORD)content.size, &written, NULL)
+                            ? GetLastError()
+                        : written < content.size ? ERROR_DISK_FULL
+                                                 : ERROR_SUCCESS;
+    CloseHandle(file);
+    return error;
+}
+
 uint64_t file_stamp(const char *path)
 {
     WIN32_FILE_ATTRIBUTE_DATA data;

@@ -32,6 +32,8 @@ void path_beside_program(Text *text, const char *name);
 DWORD file_replace(const char *path, Span content);
 /* The same, with an access list of its own. */
 DWORD file_replace_with(const char *path, Span content, SECURITY_ATTRIBUTES *security);
+/* Writes over the start of a file, which needs no room if the file is that long already. */
+DWORD file_overwrite(const char *path, Span content);
 /* Changes whenever the file is written, replaced, made or removed. */
 uint64_t file_stamp(const char *path);
 

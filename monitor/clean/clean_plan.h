@@ -31,7 +31,7 @@ extern const FateInfo fate_table[FATE_COUNT];
 
 typedef struct {
     uint64_t files, bytes;
-} Tally;
+} FileTally;
 
 enum { CLEAN_VOLUMES_MOST = 64, CLEAN_NOTES_SIZE = 1024 };
 
@@ -53,7 +53,7 @@ typedef struct {
     uint64_t age_ms; /* younger files stay */
     CleanVolume *volume;
     CleanVolume *destination; /* NULL to delete */
-    Tally fates[FATE_COUNT];
+    FileTally fates[FATE_COUNT];
     char notes[CLEAN_NOTES_SIZE];   /* a line for each folder that is left whole */
     char problem[CLEAN_NOTES_SIZE]; /* the first failure, or "" */
 } CleanTarget;

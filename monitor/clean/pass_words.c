@@ -4,9 +4,9 @@
 
 enum { GROWERS_NAMED = 3, PATH_SHOWN = 100 };
 
-Tally clean_plan_gone_from(const CleanPlan *plan, const CleanVolume *volume)
+FileTally clean_plan_gone_from(const CleanPlan *plan, const CleanVolume *volume)
 {
-    Tally gone = {0};
+    FileTally gone = {0};
     EACH_CHOSEN (target, plan)
         if (target->volume == volume) {
             gone.files += target->fates[FATE_GOES].files;

@@ -1,6 +1,7 @@
 #include "monitor/probes/probes.h"
 
 #include "config/win32/system.h"
+#include "monitor/probes/address_space.h"
 
 #include <psapi.h>
 
@@ -61,15 +62,25 @@ Reading probe_private_bytes(ProcessList *list, const char *name, IfNoProcess if_
     const Wide wanted = wide(name);
     Reading named = {0};
     Reading self = {0};
+    HANDLE id = NULL;
+    size_t count = 0;
     for (const SYSTEM_PROCESS_INFORMATION *process = NULL;
          (process = processes_next(&list->all, process));) {
         /* On Windows PagefileUsage is the private bytes; Wine fills in no other field. */
         const uint64_t bytes = process->VirtualMemoryCounters.PagefileUsage;
-        if (is_named(&process->ImageName, wanted.text))
+        if (is_named(&process->ImageName, wanted.text)) {
             named = (Reading){READING_TAKEN, named.amount + bytes, 0};
+            id = process->UniqueProcessId;
+            count++;
+        }
         if ((uintptr_t)process->UniqueProcessId == GetCurrentProcessId())
             self = (Reading){READING_TAKEN, bytes, 0};
     }
+    if (count == 1 && id != list->examined) {
+        list->examined = id;
+        list->address_space = probe_address_space(id);
+    }
+    named.size = count == 1 ? list->address_space : 0;
     if (named.state == READING_TAKEN)
         return named;
     if (if_none == IF_NONE_SELF) {
@@ -78,4 +89,59 @@ Reading probe_private_bytes(ProcessList *list, const char *name, IfNoProcess if_
     }
     text_format(note, "no process named %s is running", name);
     return named;
+}
+
+static bool is_same_program(const SYSTEM_PROCESS_INFORMATION *a,
+                            const SYSTEM_PROCESS_INFORMATION *b)
+{
+    return a->ImageName.Length == b->ImageName.Length && a->ImageName.Length > 0 &&
+           memcmp(a->ImageName.Buffer, b->ImageName.Buffer, a->ImageName.Length) == 0;
+}
+
+typedef struct {
+    const SYSTEM_PROCESS_INFORMATION *first;
+    uint64_t bytes;
+    size_t count;
+} Program;
+
+/* All zeros unless `first` is the first process of its name. */
+static Program program_of(const Processes *all, const SYSTEM_PROCESS_INFORMATION *first)
+{
+    Program program = {.first = first};
+    for (const SYSTEM_PROCESS_INFORMATION *it = NULL; (it = processes_next(all, it));) {
+        if (!is_same_program(it, first))
+            continue;
+        if (it < first)
+            return (Program){0};
+        program.bytes += it->VirtualMemoryCounters.PagefileUsage;
+        program.count++;
+    }
+    return program;
+}
+
+void probe_largest_processes(ProcessList *list, Text *text)
+{
+    Program largest[5] = {0};
+    if (processes_read(&list->all) != ERROR_SUCCESS)
+        return;
+    for (const SYSTEM_PROCESS_INFORMATION *it = NULL; (it = processes_next(&list->all, it));) {
+        Program program = program_of(&list->all, it);
+        for (Program *place = largest; place < largest + COUNT_OF(largest); place++)
+            if (program.bytes > place->bytes) {
+                const Program smaller = *place;
+                *place = program;
+                program = smaller;
+            }
+    }
+    for (const Program *it = largest; it < largest + COUNT_OF(largest) && it->bytes > 0; it++) {
+        wchar_t name[64] = {0};
+        memcpy(name, it->first->ImageName.Buffer,
+               min_u64(it->first->ImageName.Length, sizeof name - sizeof *name));
+        text_add(text, it > largest ? ", " : "");
+        text_add_wide(text, name);
+        text_format(text, " (%s", size_phrase(it->bytes, ROUND_DOWN).text);
+        if (it->count > 1)
+            text_format(text, " in %zu processes", it->count);
+        text_add(text, ")");
+    }
 }

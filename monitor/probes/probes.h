@@ -19,13 +19,18 @@ Reading probe_memory_load(uint64_t *size, Text *note);
 /* Room for the system's list of processes, kept between readings. All zeros at first. */
 typedef struct {
     Processes all;
-    unsigned skips; /* readings still to be taken without the list */
+    unsigned skips;  /* readings still to be taken without the list */
+    HANDLE examined; /* the id of the process that the next is of */
+    uint64_t address_space;
 } ProcessList;
 
 typedef enum { IF_NONE_ABSENT, IF_NONE_SELF } IfNoProcess;
 
-/* Sums the private bytes of all processes of that name, given with or without ".exe". */
+/* Sums the private bytes of all processes of that name, given with or without ".exe". The size
+   is the address space, if there is one such process and it is 32-bit; else 0. */
 Reading probe_private_bytes(ProcessList *list, const char *name, IfNoProcess if_none, Text *note);
+/* Adds the five programs with the most private bytes, as "a.exe (2 GB), b.exe (1 GB)". */
+void probe_largest_processes(ProcessList *list, Text *text);
 void process_list_free(ProcessList *list);
 
 /* An open performance counter, kept between readings. All zeros at first. */
@@ -42,6 +47,7 @@ void counter_close(Counter *counter);
 typedef struct {
     _Atomic uint64_t files; /* found by this count */
     _Atomic uint64_t steps; /* grows for as long as the folder answers */
+    uint64_t oldest; /* once the count is over: when the oldest was written, in Unix ms, or 0 */
 } SpoolProgress;
 
 /* Counts the files in a folder that pass the filter, up to `most`. */

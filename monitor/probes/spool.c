@@ -1,6 +1,7 @@
 /* Counts the files of a spool folder. */
 #include "monitor/probes/probes.h"
 
+#include "config/base/path.h"
 #include "config/win32/system.h"
 #include "monitor/probes/rights.h"
 
@@ -66,12 +67,17 @@ static bool is_subfolder(const WIN32_FIND_DATAW *entry)
 
 __attribute__((noinline)) static void count_file(Walk *walk)
 {
-    char buffer[3 * MAX_PATH];
+    char buffer[PATH_SIZE + 3 * MAX_PATH];
     Text name = TEXT_ON(buffer);
+    text_add_span(&name, path_trim(span_of(walk->path.data)));
+    text_add(&name, "\\");
     text_add_wide(&name, walk->entry.cFileName);
     walk->has_files = true;
-    if (spool_name_matches(walk->filter->patterns, span_of(name.data)))
-        walk->progress->files++;
+    if (!spool_name_matches(walk->filter->patterns, span_of(name.data)))
+        return;
+    SpoolProgress *progress = walk->progress;
+    const uint64_t written = filetime_to_unix_ms(walk->entry.ftLastWriteTime);
+    progress->oldest = progress->files++ == 0 ? written : min_u64(progress->oldest, written);
 }
 
 static DWORD count_folder(Walk *walk, unsigned depth);
@@ -129,7 +135,7 @@ Reading probe_spool(const char *folder, const SpoolFilter *filter, uint64_t most
                  .note = note,
                  .path = TEXT_ON(buffer)};
     text_add(&walk.path, folder);
-    progress->files = 0;
+    progress->files = progress->oldest = 0;
     const DWORD error = count_folder(&walk, 0);
     if (error) {
         text_truncate(note, 0);

@@ -102,6 +102,9 @@ typedef struct {
     AlertTest tests[ALERT_TESTS_MOST];
 } AlertsStatus;
 
+/* What the admin has shown to work. */
+typedef enum { PROOF_DRILL, PROOF_ALERTS, PROOF_COUNT } Proof;
+
 typedef struct {
     FrontEndStatus front_ends[FRONT_END_COUNT];
     Contact contacts[ENFORCER_COUNT];
@@ -109,4 +112,5 @@ typedef struct {
     Drill drill;
     DrillMeeting drill_meeting;
     AlertsStatus alerts;
+    uint64_t proven_at[PROOF_COUNT]; /* Unix ms; 0 if it is not proven */
 } Activity;

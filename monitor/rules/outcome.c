@@ -82,6 +82,8 @@ static Guard guard_of(const Snapshot *snapshot, const Outcome *outcome)
         return GUARD_MONITORING_OFF;
     if (!config->number[KEY_EnforceDecisions])
         return config_is_set(config, KEY_EnforceDecisions) ? GUARD_WATCHING : GUARD_UNDECIDED;
+    if (best != CONNECTION_LIVE && outcome->server_cannot_ask)
+        return GUARD_WATCHING;
     if (snapshot->state.override)
         return GUARD_OVERRIDE;
     return best == CONNECTION_LIVE     ? GUARD_ENFORCED
@@ -122,6 +124,11 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
             outcome->skips_delay = true;
         else
             meet(outcome, sender, verdict);
+    }
+    /* A load balancer does not say who is sending. */
+    if (enforcer != ENFORCER_BALANCER) {
+        outcome->refuses_heavy = snapshot->deferrals.heavy.is_refused;
+        outcome->blocked = snapshot->deferrals.blocks.count;
     }
 }
 
@@ -182,6 +189,10 @@ Outcome outcome_of(const Snapshot *snapshot, uint64_t now)
         if (outcome.enforcers[enforcer].applies)
             apply_decisions(snapshot, enforcer, &outcome);
     }
+    const uint64_t *number = snapshot->plan->config->number;
+    outcome.server_cannot_ask = mail_server_cannot_ask(snapshot->plan->server) &&
+                                !number[KEY_MilterListen] && !number[KEY_SmtpGateListen] &&
+                                outcome.enforcers[ENFORCER_BALANCER].asked_at == 0;
     outcome.guard = guard_of(snapshot, &outcome);
     outcome.flow = outcome.meets[SENDER_TRUSTED] == VERDICT_REJECT    ? FLOW_ALL_REFUSED
                    : outcome.meets[SENDER_INTERNET] == VERDICT_REJECT ? FLOW_INTERNET_REFUSED

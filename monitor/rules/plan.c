@@ -111,6 +111,46 @@ static void add_rule(Plan *plan, const Rule *rule)
     plan->resources[plan->count++] = resource;
 }
 
+/* Sizes come before any percentage, since a base config from Exchange has those already. */
+static void take_sizes(const Config *config, Resource *resource)
+{
+    resource->in_sizes = config->number[resource->rule->sizes[MARK_HIGH]] > 0;
+    if (resource->in_sizes) {
+        take_keys(config, resource->rule->sizes, resource);
+        resource->keys[MARK_EASE] = NO_KEY;
+    }
+}
+
+uint64_t resource_process_room(const Resource *resource, uint64_t memory, uint64_t address_space)
+{
+    bool heeds = resource->rule->heeds_address_space && address_space > 0;
+    for (Mark mark = 0; mark < MARK_COUNT; mark++)
+        heeds &= resource->in_sizes || resource->keys[mark] == NO_KEY;
+    return heeds ? min_u64(memory, address_space) : memory;
+}
+
+/* A config from before the key MailServer tells by its rules, or by the process that it names. */
+static const MailServer *choose_server(Config *config, const RuleSet *set)
+{
+    const MailServer *named = mail_server_find(span_of(config->text[KEY_MailServer]));
+    if (named)
+        return named;
+    if (*config->text[KEY_MailServer]) {
+        char buffer[512];
+        Text names = TEXT_ON(buffer);
+        text_add(&names, "one of ");
+        mail_servers_list(&names);
+        config_reject_value(config, KEY_MailServer, config->origin[KEY_MailServer],
+                            config->text[KEY_MailServer], names.data);
+    }
+    if (span_starts(span_of(set->names[0]), "Exchange"))
+        return mail_server_find(span_of("Exchange"));
+    for (const MailServer *it = mail_servers; it < mail_servers + mail_server_count; it++)
+        if (it->process && span_is(span_of(it->process), config->text[KEY_MonitoredProcessName]))
+            return it;
+    return mail_server_find(span_of("Other"));
+}
+
 static void add_disk(Plan *plan, size_t disk)
 {
     const Config *config = plan->config;
@@ -149,16 +189,20 @@ Plan *plan_make(const ConfigIo *io, Config *config)
     }
     plan->config = config;
     plan->set = set;
+    plan->server = choose_server(config, set);
     for (const Rule *rule = set->rules; rule < set->rules + set->rule_count; rule++) {
         plan_check_rule(config, rule);
         if (applies(config, rule))
             add_rule(plan, rule);
     }
     transitions_apply(plan, io);
+    for (size_t i = 0; i < plan->count; i++)
+        take_sizes(config, &plan->resources[i]);
     for (size_t disk = 0; disk < DISKS_MOST && config->instances[FAMILY_DISK][disk]; disk++)
         add_disk(plan, disk);
     config_validate(config);
     clean_rules_check(config);
+    other_volumes_check(config);
     plan_check_fit(plan);
     return plan;
 }
@@ -166,6 +210,47 @@ Plan *plan_make(const ConfigIo *io, Config *config)
 Plan *plan_load(const ConfigIo *io, const char *path, Presence presence)
 {
     return plan_make(io, config_load(io, path, presence));
+}
+
+static void add_other_volumes(Plan *plan)
+{
+    for (size_t i = 0; i < plan->others.count; i++) {
+        assert(plan->count < RESOURCES_MOST);
+        plan->resources[plan->count++] = (Resource){.rule = &rule_for_added_disks,
+                                                    .name = plan->others.all[i].name,
+                                                    .measure = MEASURE_DISK,
+                                                    .target = plan->others.all[i].path,
+                                                    .spool = "",
+                                                    .effect = EFFECT_WARNS,
+                                                    .in_bytes = true};
+    }
+}
+
+void plan_watch_volumes(Plan *plan, const FixedVolumes *fixed,
+                        void (*volume_of)(const char *folder, Text *root))
+{
+    if (!*plan->config->text[KEY_Rules] || plan->config->errors.count > 0)
+        return;
+    char buffer[(DISKS_MOST + 4) * MOUNT_PATH_SIZE];
+    Text named = TEXT_ON(buffer);
+    size_t room = DISKS_MOST;
+    for (const Resource *it = plan->resources; it < plan->resources + plan->count; it++) {
+        char root_buffer[MOUNT_PATH_SIZE];
+        Text root = TEXT_ON(root_buffer);
+        room -= it->rule == &rule_for_added_disks;
+        /* A share is no fixed volume, and may hang. */
+        if (it->measure == MEASURE_DISK && !span_starts(span_of(it->target), "\\\\"))
+            volume_of(it->target, &root);
+        text_format(&named, "%s\n", root.data);
+    }
+    other_volumes_choose(&plan->others, plan->config, fixed, span_of(named.data), room);
+    add_other_volumes(plan);
+}
+
+void plan_copy_volumes(Plan *plan, const OtherVolumes *others)
+{
+    plan->others = *others;
+    add_other_volumes(plan);
 }
 
 /* The count of holders is the one part of a plan that changes. */
@@ -187,6 +272,14 @@ size_t plan_find(const Plan *plan, Span name)
 {
     for (size_t i = 0; i < plan->count; i++)
         if (span_is(name, plan->resources[i].name))
+            return i;
+    return NO_RESOURCE;
+}
+
+size_t plan_queue(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->resources[i].rule->is_queue)
             return i;
     return NO_RESOURCE;
 }

@@ -4,6 +4,7 @@
 #include "config/families.h"
 #include "config/messages.h"
 #include "config/validate.h"
+#include "monitor/senders/identity.h"
 
 /* A threshold of 0 is derived later, and needs only room between its neighbours. */
 static void require_rising(Config *config, Key first, Key second, Key third)
@@ -26,8 +27,24 @@ static Key first_used(const Config *config, const Key trio[MARK_TRIO])
     return NO_KEY;
 }
 
+static void check_sizes(Config *config, const Rule *rule)
+{
+    const Key *sizes = rule->sizes;
+    const Key used = first_used(config, sizes);
+    if (used != NO_KEY && !config->number[sizes[MARK_HIGH]] && !config->rejected[sizes[MARK_HIGH]])
+        config_error(config, config->origin[used], "%s is set, so %s must be too",
+                     config->name[used], config->name[sizes[MARK_HIGH]]);
+    require_rising(config, sizes[MARK_NORMAL], sizes[MARK_MEDIUM], sizes[MARK_HIGH]);
+    for (Mark mark = 0; mark < MARK_TRIO && sizes[mark] != NO_KEY; mark++)
+        if (config->rejected[rule->thresholds[mark]])
+            config_error(config, config->origin[rule->thresholds[mark]],
+                         "to give that threshold as a size, such as 1800MB, set %s in its place",
+                         config->name[sizes[mark]]);
+}
+
 void plan_check_rule(Config *config, const Rule *rule)
 {
+    check_sizes(config, rule);
     const Key *trio = rule->thresholds;
     const Key *bytes = rule->free_space;
     const Key used = first_used(config, bytes);
@@ -126,7 +143,7 @@ static void check_temporary_path(const Plan *plan)
     for (const Resource *it = plan->resources; it < plan->resources + plan->count; it++)
         if (it->measure == MEASURE_DISK && path_is_same(root_of(it->target), root_of(path)))
             return;
-    if (*path)
+    if (*path && !*config->text[KEY_Rules])
         config_warning(config, config->origin[KEY_TemporaryStoragePath],
                        "TemporaryStoragePath is on a volume that %s's rules do not watch; set "
                        "Rules, or add it as Disk.Temp.Path",
@@ -137,7 +154,10 @@ static void check_unused_rule(const Plan *plan, const Rule *rule)
 {
     Config *config = plan->config;
     const Key percentage = first_used(config, rule->thresholds);
-    const Key key = percentage != NO_KEY ? percentage : first_used(config, rule->free_space);
+    const Key key =
+        percentage != NO_KEY
+            ? percentage
+            : first_used(config, rule->measure == MEASURE_DISK ? rule->free_space : rule->sizes);
     if (plan_find(plan, span_of(rule->name)) == NO_RESOURCE && config_is_set(config, key))
         config_warning(config, config->origin[key],
                        "%s is not applied: under %s there is no %s until %s has a value of its own",
@@ -145,8 +165,19 @@ static void check_unused_rule(const Plan *plan, const Rule *rule)
                        config->name[rule->target]);
 }
 
+static void check_exemptions(Config *config)
+{
+    for (Span rest = span_of(config->text[KEY_HeavySenderExempt]); rest.size > 0;) {
+        const Span who = span_cut(&rest, ",");
+        if (who_fault(who))
+            config_error(config, config->origin[KEY_HeavySenderExempt],
+                         "HeavySenderExempt has \"%.*s\": %s", SPAN_ARGS(who), who_fault(who));
+    }
+}
+
 void plan_check_fit(const Plan *plan)
 {
+    check_exemptions(plan->config);
     check_version(plan);
     check_temporary_path(plan);
     for (size_t i = 0; i < plan->set->rule_count; i++)

@@ -89,6 +89,11 @@ static void rate_all(State *state, const Plan *plan, const Sample *sample)
     }
 }
 
+static bool is_spared(const State *state, const Plan *plan, size_t index)
+{
+    return state->spares_queue && plan->resources[index].rule->is_queue;
+}
+
 static bool past_depth(const State *state, const Plan *plan, size_t index)
 {
     const Key depth = plan->resources[index].rule->depth;
@@ -103,6 +108,9 @@ static void find_refusals(State *state, const Plan *plan)
     for (size_t i = 0; i < plan->count; i++) {
         const Resource *resource = &plan->resources[i];
         ResourceState *it = &state->resources[i];
+        /* Once the queue is no longer spared, others are delayed before they are refused. */
+        if (is_spared(state, plan, i))
+            it->streak = 0;
         const Level level = resource_counts(resource) ? it->level : LEVEL_NORMAL;
         it->refuses_at = !state->override && past_depth(state, plan, i) ? level : LEVEL_NORMAL;
         state->pressure.overall = higher(state->pressure.overall, level);
@@ -130,12 +138,13 @@ static void step_tarpit(State *state, const Plan *plan, StepKind kind)
     bool all_refuse = true;
     for (size_t i = 0; i < plan->count; i++)
         if (plan->resources[i].effect == EFFECT_TARPITS &&
-            state->resources[i].level != LEVEL_NORMAL) {
+            state->resources[i].level != LEVEL_NORMAL && !is_spared(state, plan, i)) {
             pressed = true;
             all_refuse = all_refuse && past_depth(state, plan, i);
         }
 
-    uint64_t delay = enabled ? max_u64(state->tarpit_ms, base) : base;
+    uint64_t delay =
+        enabled && (pressed || !state->spares_queue) ? max_u64(state->tarpit_ms, base) : base;
     if (advances(kind))
         delay = pressed ? max_u64(delay + step, start) : max_u64(excess_u64(delay, step), base);
     state->tarpit_ms = (uint32_t)min_u64(delay, most);
@@ -172,6 +181,7 @@ void policy_step(State *state, const Plan *plan, const Sample *sample)
     if (sample->kind != STEP_OVERRIDE)
         rate_all(state, plan, sample);
     state->override = sample->override;
+    state->spares_queue = sample->spares_queue;
     find_refusals(state, plan);
     step_tarpit(state, plan, sample->kind);
     choose_actions(state, plan);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "monitor/rules/thresholds.h"
+#include "monitor/senders/identity.h"
 
 #define REFUSAL_REPLY "452 4.3.1 Insufficient system resources"
 
@@ -22,6 +23,7 @@ typedef struct {
     StepKind kind;
     uint64_t time; /* Unix ms; it labels changes and decides nothing */
     bool override;
+    bool spares_queue; /* refusing the heavy sender has stopped the queue from growing */
     Reading readings[RESOURCES_MOST];
 } Sample;
 
@@ -53,6 +55,7 @@ typedef struct {
     Level refuses_at;
     size_t cause; /* while mail is refused: the first resource that refuses at that level */
     bool override;
+    bool spares_queue; /* so the queue delays and refuses nobody else */
     bool actions[ACTION_COUNT];
     /* An early reading of the memory load would refuse more mail. It may be a spike, so senders are
        only held, until an interval rates it. */
@@ -88,6 +91,7 @@ typedef struct {
     Source source;
     Span domain;   /* the sender's; it may be empty */
     uint64_t size; /* in bytes, as announced; 0 if it was not */
+    Identity identity;
 } Envelope;
 
 /* The decision for a message of which nothing else is known. */

@@ -66,7 +66,8 @@ typedef struct {
     Formula formula;
     Key thresholds[MARK_TRIO]; /* in percent, or a count */
     Key free_space[MARK_TRIO];
-    const char *meter; /* Exchange 2016's name, which starts its keys for the transitions */
+    Key sizes[MARK_TRIO]; /* of a process, in bytes */
+    const char *meter;    /* Exchange 2016's name, which starts its keys for the transitions */
     uint32_t usual[MARK_COUNT]; /* Exchange 2016's transitions; else they are 2 points apart */
 
     Effect effect;
@@ -76,7 +77,9 @@ typedef struct {
     /* The bits of the actions asked for at each level. At Normal that is while the value is over
        the Normal threshold. */
     uint8_t actions[LEVEL_COUNT];
-    bool reads_ledger; /* a count that includes the ledger's items */
+    bool reads_ledger;        /* a count that includes the ledger's items */
+    bool is_queue;            /* the count of waiting messages, which one sender can flood */
+    bool heeds_address_space; /* a 32-bit process is rated against what it can have */
 } Rule;
 
 /* A key whose default differs in one rule set. */

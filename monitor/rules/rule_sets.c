@@ -33,7 +33,8 @@ enum { COLLECT = 1 << COLLECT_GARBAGE, FLUSH = 1 << FLUSH_DNS_CACHE, SHED = 1 <<
 #define PRIVATE_BYTES                                                                              \
     .name = "PrivateBytes", .label = "Private bytes", .measure = MEASURE_PROCESS,                  \
     .target = KEY_MonitoredProcessName, .formula = FORMULA_MEMORY,                                 \
-    .thresholds = TRIO(PercentagePrivateBytesUsed), .depth = KEY_PrivateBytesHistoryDepth
+    .thresholds = TRIO(PercentagePrivateBytesUsed), .sizes = TRIO(PrivateBytes),                   \
+    .depth = KEY_PrivateBytesHistoryDepth
 #define PHYSICAL_MEMORY                                                                            \
     .name = "PhysicalMemory", .label = "Physical memory load", .measure = MEASURE_MEMORY_LOAD,     \
     .thresholds[MARK_HIGH] = KEY_PercentagePhysicalMemoryUsedLimit,                                \
@@ -47,7 +48,7 @@ enum { COLLECT = 1 << COLLECT_GARBAGE, FLUSH = 1 << FLUSH_DNS_CACHE, SHED = 1 <<
     .target = KEY_SubmissionQueueCounter, .spool = KEY_SubmissionQueueDirectory,                   \
     .spool_pattern = KEY_SubmissionQueuePattern,                                                   \
     .spool_subfolders = KEY_SubmissionQueueSubfolders, .thresholds = TRIO(SubmissionQueue),        \
-    .effect = EFFECT_TARPITS, .depth = KEY_SubmissionQueueHistoryDepth
+    .effect = EFFECT_TARPITS, .depth = KEY_SubmissionQueueHistoryDepth, .is_queue = true
 
 static const Rule exchange_2010[] = {
     {DATABASE_DISK, .formula = FORMULA_RESERVE},
@@ -89,7 +90,8 @@ static const Rule general[] = {
     {LOG_DISK, .applies = APPLIES_WITH_TARGET, .formula = FORMULA_FREE_SPACE},
     {TEMP_DISK, .applies = APPLIES_WITH_TARGET, .formula = FORMULA_FREE_SPACE},
     {VERSION_BUCKETS},
-    {PRIVATE_BYTES, .applies = APPLIES_WITH_TARGET, .actions = {COLLECT, COLLECT, COLLECT}},
+    {PRIVATE_BYTES, .applies = APPLIES_WITH_TARGET, .heeds_address_space = true,
+     .actions = {COLLECT, COLLECT, COLLECT}},
     {PHYSICAL_MEMORY, .otherwise = EFFECT_WARNS, .actions = {0, COLLECT, COLLECT | FLUSH | SHED}},
     {BATCH_POINT},
     {SUBMISSION_QUEUE},
@@ -135,6 +137,7 @@ const RuleSet rule_sets[] = {
      COUNT_OF(general),
      {{KEY_MonitoredProcessName, .value = ""},
       {KEY_PhysicalMemoryRejectsMail, .value = "false"},
-      {KEY_WeighMessageSize, .value = "true"}}},
+      {KEY_WeighMessageSize, .value = "true"},
+      {KEY_RefuseHeavySender, .value = "true"}}},
 };
 const size_t rule_set_count = COUNT_OF(rule_sets);

@@ -1,5 +1,7 @@
 #include "monitor/rules/snapshot.h"
 
+#include <string.h>
+
 const char *const enforcer_names[ENFORCER_COUNT] = {"milter", "gate", "http", "pipe", "balancer"};
 const char *const fault_names[FAULT_COUNT] = {
     [FAULT_PIPE] = "pipe",
@@ -43,4 +45,9 @@ size_t snapshot_tightest_disk(const Snapshot *snapshot, const Reading *readings)
             tightest = i;
     }
     return tightest;
+}
+
+void deferrals_copy(Deferrals *to, const Deferrals *from)
+{
+    memcpy(to, from, offsetof(Deferrals, blocks.all) + from->blocks.count * sizeof(Block));
 }

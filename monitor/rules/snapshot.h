@@ -3,8 +3,11 @@
 
 #include "monitor/clean/pass.h"
 #include "monitor/rules/activity.h"
+#include "monitor/rules/backlog.h"
 #include "monitor/rules/count_reports.h"
 #include "monitor/rules/exchange_status.h"
+#include "monitor/senders/blocks.h"
+#include "monitor/senders/heavy.h"
 
 /* Faults of the service's own that last until they are mended. */
 typedef enum {
@@ -57,6 +60,8 @@ typedef struct {
     char volume[NOTE_SIZE]; /* where a disk is mounted, such as "D:" */
     CountReport report;     /* the one that gives a count its value; `expires` is 0 if none does */
     bool is_at_least;       /* a spool's count stopped at the value, or has not got further yet */
+    uint64_t oldest; /* when a spool's oldest file was written, in Unix ms; 0 if it has none */
+    uint64_t address_space; /* if that is what a process is rated against; else 0 */
     Outlook outlook;
     WeeklyOutlook weekly;
 } Facts;
@@ -67,6 +72,16 @@ typedef struct {
      * volume. */
     uint64_t rescues, findings;
 } KeeperStatus;
+
+/* The senders who are refused by name, whatever the levels. */
+typedef struct {
+    uint64_t edition; /* rises when it changes who they are */
+    HeavySender heavy;
+    Blocks blocks;
+} Deferrals;
+
+/* As an assignment, but it skips the unused blocks. */
+void deferrals_copy(Deferrals *to, const Deferrals *from);
 
 typedef struct {
     const Plan *plan;
@@ -80,6 +95,10 @@ typedef struct {
     Activity activity;
     ExchangeStatus exchange;
     KeeperStatus keeper;
+    Deferrals deferrals;
+    uint64_t queue_at_refusal; /* its count when the heavy sender was first refused */
+    Backlog backlog;
+    char largest_processes[NOTE_SIZE]; /* while memory is short; else "" */
     State state;
     Facts facts[RESOURCES_MOST];
 } Snapshot;

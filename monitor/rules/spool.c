@@ -13,14 +13,19 @@ static Span next_pattern(Span *rest)
 }
 
 /* Each fault would count nothing, and so hide any backlog. */
-static bool patterns_are_sound(const char *patterns)
+static bool patterns_are_sound(const char *patterns, Subfolders subfolders)
 {
     for (Span rest = span_of(patterns); rest.size > 0;) {
         const Span pattern = next_pattern(&rest);
         if (span_has(pattern, ' ') || (!span_has(pattern, '*') && !span_has(pattern, '?')))
             return false;
+        Span name = pattern;
+        const Span folder = span_cut(&name, "\\");
+        if (folder.size < pattern.size && (subfolders != SUBFOLDERS_COUNTED || folder.size == 0 ||
+                                           name.size == 0 || span_has(name, '\\')))
+            return false;
     }
-    return strlen(patterns) <= SPOOL_PATTERN_MOST && !strpbrk(patterns, "\\/:\"<>|");
+    return strlen(patterns) <= SPOOL_PATTERN_MOST && !strpbrk(patterns, "/:\"<>|");
 }
 
 SpoolFilter spool_filter_read(Config *config, Key pattern, Key subfolders)
@@ -29,12 +34,13 @@ SpoolFilter spool_filter_read(Config *config, Key pattern, Key subfolders)
                                         : config->number[subfolders]       ? SUBFOLDERS_COUNTED
                                                                            : SUBFOLDERS_IGNORED};
     Text patterns = TEXT_ON(filter.patterns);
-    if (patterns_are_sound(config->text[pattern]))
+    if (patterns_are_sound(config->text[pattern], filter.subfolders))
         text_add(&patterns, config->text[pattern]);
     else
         config_reject_value(config, pattern, config->origin[pattern], config->text[pattern],
                             "file names with * or ?, such as *.eml or *.eml, *.msg, with no "
-                            "folder, space or quote, in at most 127 bytes");
+                            "space or quote, in at most 127 bytes; where subfolders are counted, "
+                            "one may start with its own folder, as Messages\\*");
     return filter;
 }
 
@@ -64,12 +70,22 @@ static bool matches(Span pattern, Span name)
     return pattern.size == 0;
 }
 
-bool spool_name_matches(const char *patterns, Span name)
+/* The path's last name, or with `parts` of 2 that and its folder's. */
+static Span tail_of(Span path, unsigned parts)
+{
+    size_t start = path.size;
+    while (start > 0 && (path.data[start - 1] != '\\' || --parts > 0))
+        start--;
+    return span_skip(path, start);
+}
+
+bool spool_name_matches(const char *patterns, Span path)
 {
     for (Span rest = span_of(patterns); rest.size > 0;) {
         const Span pattern = next_pattern(&rest);
         /* On Windows *.* has always meant every file, with a dot or without. */
-        if (span_is(pattern, "*.*") || matches(pattern, name))
+        if (span_is(pattern, "*.*") ||
+            matches(pattern, tail_of(path, span_has(pattern, '\\') ? 2 : 1)))
             return true;
     }
     return !*patterns;

@@ -21,8 +21,9 @@ typedef struct {
 SpoolFilter spool_filter_read(Config *config, Key pattern, Key subfolders);
 
 /* `patterns` are parted by commas or semicolons. In each, * is any characters and ? is one. The
-   letters A to Z match in either case. */
-bool spool_name_matches(const char *patterns, Span name);
+   letters A to Z match in either case. One with a backslash must match the file's folder too, if
+   `path` has it. */
+bool spool_name_matches(const char *patterns, Span path);
 
 /* How long to leave the disk alone after a count that took `cost_ms`. */
 uint64_t spool_pause_ms(uint64_t cost_ms);

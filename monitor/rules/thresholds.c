@@ -26,6 +26,11 @@ static uint64_t formula_percent(const Config *config, uint64_t part, uint64_t wh
                                                                                  : percent;
 }
 
+uint64_t thresholds_free_reserve(uint64_t size)
+{
+    return min_u64(min_u64(max_u64(size / 50, 500 * MB), 10 * GB), size / 10);
+}
+
 static uint64_t reserve_for(const Config *config, Formula formula, uint64_t size,
                             LogReserve log_reserve)
 {
@@ -33,7 +38,7 @@ static uint64_t reserve_for(const Config *config, Formula formula, uint64_t size
     if (formula == FORMULA_LOG_RESERVE)
         return (log_reserve == LOG_RESERVE_LESSER ? min_u64 : max_u64)(5 * GB, checkpoints);
     if (formula == FORMULA_FREE_SPACE)
-        return min_u64(min_u64(max_u64(size / 50, 500 * MB), 10 * GB), size / 10);
+        return thresholds_free_reserve(size);
     return formula == FORMULA_RESERVE ? 500 * MB : 0;
 }
 
@@ -59,6 +64,21 @@ static void derive_free_space(const Resource *resource, uint64_t size, Threshold
         t->amount[mark] = excess_u64(size, t->free[mark]);
         t->shown[mark] = percent_of(t->amount[mark], size);
     }
+}
+
+/* Each size that no key gives is 90% of the one above, or halfway down to the one below. */
+static void derive_sizes(const Resource *resource, uint64_t size, Thresholds *t)
+{
+    const uint64_t *given = resource->given;
+    const uint64_t high = given[MARK_HIGH];
+    const uint64_t medium =
+        given[MARK_MEDIUM] ? given[MARK_MEDIUM]
+                           : high - min_u64(high / 10, excess_u64(high, given[MARK_NORMAL]) / 2);
+    t->amount[MARK_HIGH] = high;
+    t->amount[MARK_MEDIUM] = t->amount[MARK_EASE] = medium;
+    t->amount[MARK_NORMAL] = given[MARK_NORMAL] ? given[MARK_NORMAL] : medium - medium / 10;
+    for (Mark mark = 0; mark < MARK_COUNT; mark++)
+        t->shown[mark] = percent_of(t->amount[mark], size);
 }
 
 /* Where a derived mark lies under the one above it. It is 2 points lower, or with usual transitions
@@ -115,8 +135,8 @@ Thresholds thresholds_with(const Config *config, const Resource *resource, uint6
 {
     assert(size > 0 || resource->measure == MEASURE_COUNT);
     Thresholds t = {.reserve = reserve_for(config, resource->rule->formula, size, log_reserve)};
-    if (resource->in_bytes) {
-        derive_free_space(resource, size, &t);
+    if (resource->in_bytes || resource->in_sizes) {
+        (resource->in_bytes ? derive_free_space : derive_sizes)(resource, size, &t);
         return t;
     }
     if (resource->measure == MEASURE_DISK)

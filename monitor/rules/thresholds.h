@@ -18,5 +18,8 @@ Thresholds thresholds_for(const Config *config, const Resource *resource, uint64
 Thresholds thresholds_with(const Config *config, const Resource *resource, uint64_t size,
                            LogReserve log_reserve);
 
+/* The free space at which FORMULA_FREE_SPACE has High, on a volume of that size. */
+uint64_t thresholds_free_reserve(uint64_t size);
+
 /* 100 * part / whole, rounded down. */
 uint64_t percent_of(uint64_t part, uint64_t whole);

@@ -4,7 +4,7 @@
 
 #include "config/base/text.h"
 
-enum { CULPRITS_MOST = 32, CULPRIT_PATTERNS_MOST = 8 };
+enum { CULPRITS_MOST = 32, CULPRIT_PATTERNS_MOST = 12 };
 
 /* Whose settings say where a kind that can be cleaned is. */
 typedef enum {

@@ -8,23 +8,31 @@ static const char *after(const char *string)
     return string + strlen(string) + 1;
 }
 
-static char *copy_pairs(const Config *config)
+static char *add_pair(char *next, const char *name, const char *value)
 {
-    size_t size = 1;
+    const char *const both[] = {name, value};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        const size_t length = strlen(both[i]) + 1;
+        memcpy(next, both[i], length);
+        next += length;
+    }
+    return next;
+}
+
+static char *copy_pairs(const Plan *plan)
+{
+    const Config *config = plan->config;
+    size_t size = 1 + plan->others.count * sizeof *plan->others.all;
     EACH_KEY (key, config)
         size += strlen(config->name[key]) + strlen(config->text[key]) + 2;
     char *pairs = calloc(size, 1);
     if (!pairs)
         return NULL;
     char *next = pairs;
-    EACH_KEY (key, config) {
-        const char *const both[] = {config->name[key], config->text[key]};
-        for (size_t i = 0; i < COUNT_OF(both); i++) {
-            const size_t length = strlen(both[i]) + 1;
-            memcpy(next, both[i], length);
-            next += length;
-        }
-    }
+    EACH_KEY (key, config)
+        next = add_pair(next, config->name[key], config->text[key]);
+    for (size_t i = 0; i < plan->others.count; i++)
+        next = add_pair(next, plan->others.all[i].name, plan->others.all[i].path);
     return pairs;
 }
 
@@ -48,9 +56,9 @@ static void add_change(Text *note, const char *key, const char *was, const char 
     text_add_excerpt(note, span_of(*is ? is : "unset"));
 }
 
-void changes_describe(Changes *changes, const Config *config, Text *note)
+void changes_describe(Changes *changes, const Plan *plan, Text *note)
 {
-    char *pairs = copy_pairs(config);
+    char *pairs = copy_pairs(plan);
     if (pairs && changes->pairs) {
         for (const char *name = pairs; *name; name = after(after(name))) {
             const char *was = value_in(changes->pairs, name);

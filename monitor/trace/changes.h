@@ -1,7 +1,7 @@
 /* What a reload changed, for the recorder's note. */
 #pragma once
 
-#include "config/config.h"
+#include "monitor/rules/plan.h"
 
 /* A config's values, which outlive it. All zeros at first. */
 typedef struct {
@@ -10,5 +10,5 @@ typedef struct {
 
 /* Adds "KEY from OLD to NEW" for each key that differs from the config of the last call, and
    remembers this one. Adds nothing at the first call, or after one that ran out of memory. */
-void changes_describe(Changes *changes, const Config *config, Text *note);
+void changes_describe(Changes *changes, const Plan *plan, Text *note);
 void changes_free(Changes *changes);

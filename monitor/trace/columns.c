@@ -13,6 +13,7 @@ const char *const column_fixed_names[COLUMN_FIXED_COUNT] = {"Time",
                                                             "DelayedMessages",
                                                             "Note",
                                                             "Interval",
+                                                            "Spared",
                                                             "Guard",
                                                             "Mail"};
 const char *const column_endings[MEASURE_COUNT + 1] = {"Free", "", "Load", ""};

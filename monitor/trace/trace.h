@@ -53,6 +53,12 @@ typedef enum {
     ENTRY_MOVED,
     ENTRY_CLEAN,
     ENTRY_GROWTH,
+    ENTRY_FLOOD,
+    ENTRY_FLOOD_END,
+    ENTRY_BLOCK,
+    ENTRY_BLOCK_END,
+    ENTRY_STUCK,
+    ENTRY_STUCK_END,
     ENTRY_STATE, /* the last that is written; readers find those that follow */
     ENTRY_UNRECORDED,
     ENTRY_DAMAGE,

@@ -133,6 +133,7 @@ static void read_sample(const Row *row, Sample *sample)
     for (size_t i = 0; i < row->reader->catalog.count; i++)
         sample->readings[i] = read_series(row, i);
     sample->override = read_truth(row, COLUMN_OVERRIDE, false);
+    sample->spares_queue = read_truth(row, COLUMN_SPARED, false);
     sample->kind = read_word(row, COLUMN_KIND, step_names, STEP_KIND_COUNT,
                              "expected interval, start, reload, early or override");
 }
@@ -278,4 +279,5 @@ void trace_sample_for(const TraceRow *row, const Plan *plan, TraceMatch *match, 
     sample->kind = row->sample.kind;
     sample->time = row->sample.time;
     sample->override = row->sample.override;
+    sample->spares_queue = row->sample.spares_queue;
 }

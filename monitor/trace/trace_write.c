@@ -138,6 +138,9 @@ void trace_write_row(Text *text, const Plan *plan, const Sample *sample, const S
         case COLUMN_INTERVAL:
             text_format(text, "%" PRIu64, recorded->interval_ms);
             break;
+        case COLUMN_SPARED:
+            text_add(text, sample->spares_queue ? "1" : "");
+            break;
         /* These two are empty where the others imply them, which keeps most rows short. */
         case COLUMN_GUARD:
             text_add(text, recorded->guard == GUARD_ENFORCED ? "" : guard_names[recorded->guard]);

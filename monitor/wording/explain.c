@@ -90,6 +90,8 @@ static void explain_cause(Report *report, const Snapshot *snapshot, size_t index
     Text effect = TEXT_ON(buffer);
     if (!resource_counts(resource))
         text_add(&effect, " It only warns, and refuses no mail.");
+    else if (resource->rule->is_queue && snapshot->state.spares_queue)
+        text_add(&effect, " It has stopped growing, so it holds up no other sender.");
     else if (depth != NO_KEY && it->streak <= config->number[depth])
         text_format(&effect, " It %s mail if that lasts %s more (%s).",
                     report->guard == GUARD_ENFORCED ? "refuses" : "would refuse",
@@ -154,8 +156,9 @@ static void add_cures(Report *report, const Snapshot *snapshot, const Outcome *o
 }
 
 /* Once for each volume that is short or soon will be, the worst first. */
-static void point_to_space(Report *report, const Pass *pass)
+static void point_to_space(Report *report, const Snapshot *snapshot)
 {
+    const Pass *pass = &snapshot->keeper.pass;
     for (const ResourceReport *next = report_next_volume(report, NULL);
          next && (next->level != LEVEL_NORMAL || next->medium_soon);
          next = report_next_volume(report, next)) {
@@ -175,10 +178,37 @@ static void point_to_space(Report *report, const Pass *pass)
                              size_phrase(known->cleanable, ROUND_DOWN).text, SPAN_ARGS(volume));
         explain_say_step(report, "To see what grew on %.*s, run: bpctl space \"%.*s\"",
                          SPAN_ARGS(volume), SPAN_ARGS(volume));
+        const char *unwatched = snapshot->plan->config->text[KEY_UnwatchedVolumes];
+        if (plan_found_volume(snapshot->plan, (size_t)(next - report->resources)))
+            explain_say_step(
+                report, "If %.*s is meant to be full, run: bpctl set UnwatchedVolumes \"%s%s%.*s\"",
+                SPAN_ARGS(volume), unwatched, *unwatched ? "," : "", SPAN_ARGS(volume));
     }
 }
 
-void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcome)
+static void point_to_memory(Report *report, const Snapshot *snapshot)
+{
+    char buffer[SENTENCE_SIZE];
+    Text cause = TEXT_ON(buffer);
+    text_format(&cause, "The largest programs are %s.", snapshot->largest_processes);
+    for (size_t i = 0; i < report->resource_count; i++) {
+        const ResourceReport *it = &report->resources[i];
+        if (it->measure == MEASURE_MEMORY_LOAD && *snapshot->largest_processes) {
+            if (presses(snapshot, i, LEVEL_NORMAL))
+                explain_say_root_cause(report, cause.data);
+            else
+                report_add_line(report, &report->causes, span_of(cause.data));
+        }
+        if (it->has_address_space && (it->level != LEVEL_NORMAL || it->medium_soon))
+            explain_say_step(report,
+                             "Restart %s soon. It is a 32-bit program, which fails at %s however "
+                             "much memory is free.",
+                             snapshot->plan->resources[i].target,
+                             size_phrase(it->address_space, ROUND_DOWN).text);
+    }
+}
+
+void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcome, Names names)
 {
     add_summary(report, snapshot, outcome);
     for (size_t i = 0; i < report->resource_count; i++)
@@ -187,7 +217,10 @@ void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcom
     explain_remedies(report, snapshot, LEVEL_NORMAL, &report->remedies);
     explain_remedies(report, snapshot, LEVEL_MEDIUM, &report->partial_remedies);
     add_cures(report, snapshot, outcome);
-    point_to_space(report, &snapshot->keeper.pass);
+    queue_words_explain_heavy(report, snapshot, names);
+    point_to_space(report, snapshot);
+    queue_words_explain_backlog(report, snapshot);
+    point_to_memory(report, snapshot);
     if (*report->config_errors)
         explain_say_step(report, "Mend the config: bpctl config lists its errors, and bpctl undo "
                                  "takes back the last set.");

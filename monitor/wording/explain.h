@@ -2,10 +2,10 @@
    nothing. */
 #pragma once
 
-#include "monitor/wording/report.h"
+#include "monitor/wording/queue_words.h"
 
 /* Adds the explanation to a report whose status is there. */
-void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcome);
+void explain_add(Report *report, const Snapshot *snapshot, const Outcome *outcome, Names names);
 /* Its part for one resource: the reading, and where each threshold came from. */
 void explain_resource(Report *report, const Snapshot *snapshot, size_t index);
 

@@ -23,6 +23,10 @@ static void add_reading(const Subject *subject, Text *text)
     if (measure == MEASURE_DISK)
         text_format(text, "%s is %" PRIu64 "%% used, with %s free", subject->facts->volume,
                     it->value, size_phrase(reading->size - reading->amount, ROUND_DOWN).text);
+    else if (subject->to->has_address_space)
+        text_format(text, "%s, or %" PRIu64 "%% of the %s that a 32-bit program can have",
+                    size_phrase(reading->amount, ROUND_DOWN).text, it->value,
+                    size_phrase(subject->to->address_space, ROUND_DOWN).text);
     else if (measure == MEASURE_PROCESS)
         text_format(text, "%s, or %" PRIu64 "%% of memory",
                     size_phrase(reading->amount, ROUND_DOWN).text, it->value);
@@ -120,6 +124,10 @@ static void add_origin(const Subject *subject, Mark mark, Text *text)
         add_free_space_origin(subject, mark, text);
         return;
     }
+    if (resource->in_sizes) {
+        text_format(text, "just under %s", level_names[mark + 1]);
+        return;
+    }
     bool is_adjusted = false;
     if (mark == MARK_HIGH && resource->rule->formula != FORMULA_NONE) {
         add_formula(subject, text);
@@ -151,6 +159,8 @@ static void explain_threshold(const Subject *subject, Mark mark)
                                      : "again below");
     if (resource->in_bytes)
         text_format(&text, "%s free: ", size_phrase(t->free[mark], ROUND_DOWN).text);
+    else if (resource->in_sizes)
+        text_format(&text, "%s: ", size_phrase(t->amount[mark], ROUND_DOWN).text);
     else
         text_format(&text, "%" PRIu64 "%s: ", t->shown[mark], measure_unit(resource->measure));
     add_origin(subject, mark, &text);

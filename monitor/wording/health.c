@@ -52,6 +52,18 @@ static void assess_flow(Report *report, const Outcome *outcome)
         FIND(report, health_of_level[flow_level(outcome->flow)], "%s", flow_words[outcome->flow]);
 }
 
+static void assess_senders(Report *report, const Snapshot *snapshot, const Outcome *outcome)
+{
+    if (snapshot->deferrals.heavy.is_there)
+        FIND(report, HEALTH_WARNING, "one sender floods the server%s",
+             outcome->refuses_heavy ? ", and is refused" : "");
+    if (report->is_stuck)
+        FIND(report, HEALTH_WARNING, "the queue is stuck with %s messages",
+             count_phrase(snapshot->backlog.last.count).text);
+    if (outcome->blocked > 0)
+        FIND(report, HEALTH_OK, "blocked senders: %zu", outcome->blocked);
+}
+
 static void assess_guard(Report *report, const Snapshot *snapshot, const Outcome *outcome)
 {
     if (report->has_override)
@@ -93,5 +105,6 @@ void health_assess(Report *report, const Snapshot *snapshot, const Outcome *outc
     assess_faults(report, snapshot, outcome);
     for (size_t index = 0; index < report->resource_count; index++)
         assess_resource(report, snapshot, index);
+    assess_senders(report, snapshot, outcome);
     assess_guard(report, snapshot, outcome);
 }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#define DRILL "bpctl drill --smtp 127.0.0.1:25"
+#define DRILL "bpctl drill"
 
 const char *const flow_words[FLOW_COUNT] = {
     [FLOW_OPEN] = "Mail is flowing",
@@ -70,6 +70,8 @@ void guard_add_cure(const Snapshot *snapshot, const Outcome *outcome, Text *text
         text_add(text, "See that senders reach the gate's port, then run: " DRILL);
     else if (front_ends[FRONT_END_MILTER].listening)
         text_add(text, "Point the server's milter setting at MilterListen, then run: " DRILL);
+    else if (mail_server_asks_by_http(snapshot->plan->server))
+        text_add(text, "To connect it, run: bpctl setup --connect");
     else
         text_add(text, "For the steps that connect it, run: bpctl setup");
 }
@@ -79,13 +81,17 @@ static const char *headline_of(const Report *report, const Outcome *outcome)
     const bool would_refuse = flow_level(outcome->wanted) != LEVEL_NORMAL;
     if (outcome->flow != FLOW_OPEN)
         return flow_words[outcome->flow];
+    if (report->is_stuck)
+        return "Mail is taken in, but is stuck in the queue";
+    if (outcome->refuses_heavy)
+        return "One sender is refused, and other mail is flowing";
     if (outcome->guard == GUARD_MONITORING_OFF)
         return "Mail is not guarded: monitoring is off";
     if (outcome->guard == GUARD_OVERRIDE)
         return "Mail is flowing, under an override";
     if (guard_only_watches(outcome->guard))
-        return would_refuse ? "Watching only: mail would be refused"
-                            : "Watching only: no mail is refused";
+        return would_refuse && !outcome->server_cannot_ask ? "Watching only: mail would be refused"
+                                                           : "Watching only: no mail is refused";
     if (guard_is_missing(outcome->guard))
         return "Mail is not guarded: no server is connected";
     if (outcome->guard == GUARD_EXCHANGE)
@@ -142,7 +148,9 @@ static void add_flow(const Snapshot *snapshot, const Outcome *outcome, Text *tex
         break;
     default:
         text_add(text, outcome->guard == GUARD_EXCHANGE ? "Exchange has logged no refusal of mail."
-                                                        : "No mail is refused.");
+                       : outcome->refuses_heavy || outcome->blocked > 0
+                           ? "No other mail is refused."
+                           : "No mail is refused.");
     }
 }
 
@@ -155,6 +163,11 @@ static void say_flow(Report *report, const Snapshot *snapshot, const Outcome *ou
     if (disk && (disk->level != LEVEL_NORMAL || disk->medium_soon))
         text_format(&text, "%s has %s free. ", disk->volume,
                     size_phrase(disk->free, ROUND_DOWN).text);
+    if (outcome->refuses_heavy)
+        text_add(&text, "One sender who floods the server is refused with 452 4.3.1. ");
+    if (outcome->blocked > 0)
+        text_format(&text, "%zu sender%s blocked by hand (bpctl block). ", outcome->blocked,
+                    outcome->blocked == 1 ? " is" : "s are");
     add_flow(snapshot, outcome, &text);
     report_add_line(report, &report->mail, span_of(text.data));
 }
@@ -218,6 +231,11 @@ static void say_guard(Report *report, const Snapshot *snapshot, const Outcome *o
                                          : "All mail is accepted",
                     duration_phrase(report->override_remaining_ms).text, report->override_by);
         explain_override_terms(&snapshot->override, &text);
+    } else if (guard_only_watches(outcome->guard) && outcome->server_cannot_ask) {
+        text_format(&text,
+                    "Watching only: %s has no way to ask BackPressure, which therefore delays and "
+                    "refuses no mail.",
+                    snapshot->plan->server->name);
     } else if (guard_only_watches(outcome->guard)) {
         text_format(&text, "Watching only%s%s.", unapplied ? ": " : "", unapplied ? unapplied : "");
     } else if (unapplied && outcome->guard == GUARD_EXCHANGE) {
@@ -263,6 +281,8 @@ void outcome_words_add(Report *report, const Snapshot *snapshot, const Outcome *
     report->trusted_meets = outcome->meets[SENDER_TRUSTED];
     report->tls_login_meets = outcome->meets[SENDER_TLS_LOGIN];
     report->delay_ms = outcome->delay_ms;
+    report->refuses_heavy = outcome->refuses_heavy;
+    report->blocked = outcome->blocked;
     report->headline = headline_of(report, outcome);
     say_flow(report, snapshot, outcome);
     say_delay(report, snapshot, outcome);

@@ -33,7 +33,10 @@ static void add_toll(const char *what, bool is_at_least, uint64_t ms, uint64_t m
     if (ms == 0 && messages == 0)
         return;
     const char *least = is_at_least ? "at least " : "";
-    text_format(html, " Mail was %s for %s%s", what, least, duration_phrase(ms).text);
+    if (ms > 0)
+        text_format(html, " Mail was %s for %s%s", what, least, duration_phrase(ms).text);
+    else
+        text_format(html, " Some mail was %s", what);
     if (messages > 0)
         text_format(html, ": %s%s message%s", least, count_phrase(messages).text,
                     messages == 1 ? "" : "s");

@@ -16,7 +16,10 @@ static const char *const headlines[FLOW_COUNT] = {
 
 const char *page_incident_headline(const Page *page)
 {
-    return headlines[page->incident->episode.worst];
+    const Episode *episode = &page->incident->episode;
+    return episode->worst == FLOW_OPEN && episode->toll.refused_messages > 0
+               ? "A resource ran short, and only some messages were refused"
+               : headlines[episode->worst];
 }
 
 /* Takes the next "PATH (SIZE)" of a census's sentence. Deeper folders are often named for users. */
@@ -60,7 +63,11 @@ void page_add_note(const Page *page, const PageChange *change, Text *html)
 {
     /* Any other note may name an account, an address, a path or a setting. */
     const bool is_harmless = change->kind == ENTRY_FORECAST || change->kind == ENTRY_CLEAN ||
-                             change->kind == ENTRY_EXCHANGE;
+                             change->kind == ENTRY_EXCHANGE || change->kind == ENTRY_FLOOD ||
+                             change->kind == ENTRY_STUCK;
+    /* Who sends mail is personal data, and the live page goes out over HTTP. */
+    if (page->refreshes && (change->kind == ENTRY_BLOCK || change->kind == ENTRY_BLOCK_END))
+        return;
     if (change->kind == ENTRY_GROWTH)
         page_add_growth(page, change->note, html);
     else if (!page->is_shared || is_harmless)
@@ -112,16 +119,18 @@ static void write_cause(const Page *page, Text *html)
     page_add_causes(episode, html);
     text_add(html, *episode->grew ? "<li>" : "");
     page_add_growth(page, episode->grew, html);
-    list_changes(page, (const EntryKind[]){ENTRY_FAULT, ENTRY_CRASH, ENTRY_EXCHANGE, ENTRY_NONE},
+    list_changes(page,
+                 (const EntryKind[]){ENTRY_FAULT, ENTRY_CRASH, ENTRY_EXCHANGE, ENTRY_FLOOD,
+                                     ENTRY_STUCK, ENTRY_NONE},
                  episode->began, episode->ended, html);
     text_add(html, "</ul></div>");
 }
 
 static void write_actions(const Page *page, Text *html)
 {
-    static const EntryKind actions[] = {ENTRY_CLEAN,  ENTRY_OVERRIDE, ENTRY_OVERRIDE_END,
-                                        ENTRY_CONFIG, ENTRY_MOVED,    ENTRY_STOP,
-                                        ENTRY_START,  ENTRY_NONE};
+    static const EntryKind actions[] = {
+        ENTRY_CLEAN, ENTRY_OVERRIDE, ENTRY_OVERRIDE_END, ENTRY_CONFIG,    ENTRY_MOVED,
+        ENTRY_STOP,  ENTRY_START,    ENTRY_BLOCK,        ENTRY_BLOCK_END, ENTRY_NONE};
     const Incident *incident = page->incident;
     text_add(html, "<div><h3>What was done</h3><ul>");
     /* A pass is recorded when it ends, which is after the level has fallen. */
@@ -136,7 +145,9 @@ static void write_toll(const Page *page, Text *html)
 {
     const Episode *episode = &page->incident->episode;
     text_add(html, "<div><h3>What senders met</h3><ul><li>");
-    text_add(html, episode->worst == FLOW_OPEN ? "No mail was refused or delayed." : "");
+    text_add(html, episode->worst == FLOW_OPEN && episode->toll.refused_messages == 0
+                       ? "No mail was refused or delayed."
+                       : "");
     page_add_toll(&episode->toll, html);
     if (episode->toll.refused_ms > 0)
         text_add(html, "<li>A sending server that is turned away keeps its mail, and tries again.");

@@ -57,9 +57,9 @@ typedef struct {
     Text *html;
     const char *title;
     bool is_open;
-} Block;
+} AdviceBlock;
 
-static Text *begin_item(Block *block)
+static Text *begin_item(AdviceBlock *block)
 {
     if (!block->is_open)
         text_format(block->html, "<div><h3>%s</h3><ul>", block->title);
@@ -68,7 +68,7 @@ static Text *begin_item(Block *block)
     return block->html;
 }
 
-static void end_block(const Block *block)
+static void end_block(const AdviceBlock *block)
 {
     if (block->is_open)
         text_add(block->html, "</ul></div>");
@@ -96,7 +96,7 @@ static void add_cause(const Page *page, Span cause, Text *html)
 static void write_advice(const Page *page, Text *html)
 {
     const Report *report = page->report;
-    Block why = {.html = html, .title = "Why"};
+    AdviceBlock why = {.html = html, .title = "Why"};
     EACH_LINE (cause, report->causes)
         add_cause(page, cause, begin_item(&why));
     /* Beside causes, the findings would repeat them. The first finding is the level. */
@@ -106,7 +106,7 @@ static void write_advice(const Page *page, Text *html)
         page_add_span(begin_item(&why), span_cut(&findings, "\n"));
     end_block(&why);
 
-    Block cure = {.html = html, .title = "What to do"};
+    AdviceBlock cure = {.html = html, .title = "What to do"};
     const char *const cures[] = {report->remedies, report->partial_remedies, report->next_steps};
     for (size_t i = 0; i < COUNT_OF(cures); i++)
         EACH_LINE (line, cures[i])
@@ -123,14 +123,14 @@ static void write_last_row(const Page *page, Text *html)
         text_format(html, " The last row is from %s.",
                     page_time(page, week->history.time, TIME_FULL).text);
     text_add(html, "</p><div class=advice>");
-    Block why = {.html = html, .title = "Why"};
+    AdviceBlock why = {.html = html, .title = "Why"};
     for (size_t i = 0; i < week->catalog.count; i++)
         if (week->history.last.causes[i]) {
             page_add_text(begin_item(&why), week->catalog.series[i].name);
             text_add(html, " was above Normal.");
         }
     end_block(&why);
-    Block cure = {.html = html, .title = "What to do"};
+    AdviceBlock cure = {.html = html, .title = "What to do"};
     text_add(begin_item(&cure), "Run <code>bpctl explain</code> on the server. If the service is "
                                 "stopped, run <code>sc.exe start BackPressure</code>.");
     end_block(&cure);

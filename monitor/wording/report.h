@@ -10,8 +10,14 @@ extern const char *const health_names[HEALTH_COUNT];
 /* Nagios's exit code for each. */
 extern const uint8_t health_codes[HEALTH_COUNT];
 
-/* The pipe's verbs `status` and `explain` each give one part. */
-typedef enum { REPORT_STATUS = 1, REPORT_EXPLANATION = 2, REPORT_WHOLE = 3 } ReportPart;
+/* The pipe's verbs `status` and `explain` each give one part. Who sends mail is personal data, so
+   only with REPORT_NAMES as well does an explanation name a sender. */
+typedef enum {
+    REPORT_STATUS = 1,
+    REPORT_EXPLANATION = 2,
+    REPORT_WHOLE = 3,
+    REPORT_NAMES = 4
+} ReportPart;
 
 /* The member that each type of row makes. A TEXT is "" if there is none, and in LINES each line
    ends with a line feed. A TIME is in Unix ms. */

@@ -32,6 +32,8 @@ static void add_facts(Report *report, const Snapshot *snapshot, size_t index, Re
     to->note = report_keep(report, span_of(facts->note));
     to->reporter = report_keep(report, span_of(reporter.data));
     to->at_least = to->has_value && facts->is_at_least;
+    to->has_address_space = facts->address_space > 0;
+    to->address_space = facts->address_space;
     to->has_forecast = facts->outlook.has_estimate && to->level == LEVEL_NORMAL;
     to->medium_in_ms = facts->outlook.medium_in_ms;
     to->medium_soon = to->has_forecast && facts->outlook.is_near;
@@ -143,16 +145,24 @@ void report_make(Report *report, const Snapshot *snapshot, uint64_t now, ReportP
     report->config = report_keep(report, span_of(plan->config->files[0].path));
     report->defaults = plan->config->files[0].missing;
     report->rules = plan->set->names[0];
+    report->server = plan->server->name;
     report->monitoring = plan->config->number[KEY_EnableResourceMonitoring];
     report->enforce = plan->config->number[KEY_EnforceDecisions];
     report->traces = report_keep(report, span_of(snapshot->traces ? snapshot->traces : ""));
     report->has_receivers = snapshot->activity.alerts.has_receivers;
     report->has_heartbeat = snapshot->activity.alerts.has_heartbeat;
+    report->alert_test_time = snapshot->activity.proven_at[PROOF_ALERTS];
+    report->has_alert_test = report->alert_test_time > 0;
+    report->drill_time = snapshot->activity.proven_at[PROOF_DRILL];
+    report->has_drill = report->drill_time > 0;
     report->has_pass = snapshot->keeper.pass.clock.time > 0;
     report->keeper_time = snapshot->keeper.pass.clock.time;
     report->keeper_freed = snapshot->keeper.pass.freed;
     report->keeper_files = snapshot->keeper.pass.files;
     report->keeper_summary = report_keep(report, span_of(snapshot->keeper.pass.summary));
+    report->is_stuck = snapshot->backlog.state == BACKLOG_STUCK;
+    report->has_oldest = snapshot->backlog.last.has_oldest;
+    report->oldest_ms = snapshot->backlog.last.oldest_ms;
     add_decisions(report, &snapshot->state);
     add_enforcers(report, snapshot, &outcome);
     exchange_words_add(report, snapshot);
@@ -167,5 +177,5 @@ void report_make(Report *report, const Snapshot *snapshot, uint64_t now, ReportP
     outcome_words_add(report, snapshot, &outcome);
     add_warnings(report, snapshot);
     if (parts & REPORT_EXPLANATION)
-        explain_add(report, snapshot, &outcome);
+        explain_add(report, snapshot, &outcome, parts & REPORT_NAMES ? NAMES_SHOWN : NAMES_HIDDEN);
 }

@@ -146,6 +146,7 @@ void warnings_list(const Snapshot *snapshot, Text *lines)
     for (size_t i = 0; i < plan->count; i++)
         warn_of_resource(snapshot, i, lines);
     warn_of_shared_volumes(plan, snapshot, lines);
+    text_add(lines, plan->others.notes);
     config_list_messages(&plan->config->warnings, lines);
 }
 

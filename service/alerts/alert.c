@@ -18,6 +18,10 @@ static const struct {
     [TOPIC_OVERRIDE] = {"override", "", {"The override has ended", "An override is in force"}},
     [TOPIC_RESCUE] = {"clean", "", {"", "The keeper has made room"}},
     [TOPIC_GROWTH] = {"growth", "", {"", "A census shows what is filling the disk"}},
+    [TOPIC_FLOOD] = {"flood",
+                     "",
+                     {"No sender floods the server any more", "One sender floods the server"}},
+    [TOPIC_STUCK] = {"stuck", "The queue is ", {"no longer stuck", "stuck"}},
     [TOPIC_RESOURCE] = {"level",
                         "",
                         {" is Normal", " is nearing Medium", " is Medium", " is High"}},
@@ -217,7 +221,9 @@ void alert_compose(Alert *alert, AlertPurpose purpose, const News *news, const S
                    const char *host, uint64_t now)
 {
     static Report report;
-    report_make(&report, snapshot, now, REPORT_WHOLE);
+    /* A heartbeat goes to a monitor, which has no use for a sender's name. */
+    report_make(&report, snapshot, now,
+                REPORT_WHOLE | (purpose == ALERT_AS_HEARTBEAT ? 0 : REPORT_NAMES));
     *alert = (Alert){.purpose = purpose,
                      .event = "test",
                      .level = report.level,

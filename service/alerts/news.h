@@ -15,6 +15,8 @@ typedef enum {
     TOPIC_OVERRIDE,
     TOPIC_RESCUE, /* this and the next are news of a moment, and so have no recovery */
     TOPIC_GROWTH,
+    TOPIC_FLOOD,
+    TOPIC_STUCK,
     TOPIC_RESOURCE, /* its grade is a ResourceGrade */
     TOPIC_LEVEL,    /* a Level */
     TOPIC_FLOW,     /* a Flow, with a mere delay as FLOW_OPEN */
@@ -34,7 +36,7 @@ typedef struct {
     TopicKind kind;
     char name[RESOURCE_NAME_SIZE]; /* of the resource or the fault; else "" */
     bool is_seen;                  /* by the last news_observe */
-    uint64_t mark;                 /* tells one override from the next */
+    uint64_t mark;                 /* tells one override or heavy sender from the next */
     unsigned grade;
     unsigned told;
     unsigned worst;      /* since it was last told */

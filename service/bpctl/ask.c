@@ -4,6 +4,9 @@
 #include "monitor/wording/report_formats.h"
 #include "service/bpctl/output.h"
 
+#define SECURITY_WIN32
+#include <security.h>
+
 BpClient *client_for(const Arguments *arguments)
 {
     static BpClient client;
@@ -48,6 +51,23 @@ Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply)
     return ask(arguments, &request, reply);
 }
 
+void request_add_account(BpRequest *request)
+{
+    Wide account;
+    ULONG size = PATH_SIZE;
+    char buffer[256];
+    Text name = TEXT_ON(buffer);
+    if (GetUserNameExW(NameSamCompatible, account.text, &size))
+        text_add_wide(&name, account.text);
+    bp_add(request, "by", name.data);
+}
+
+uint64_t reply_number(const BpReply *reply, const char *name)
+{
+    uint64_t number;
+    return span_to_number(span_of(bp_get(reply, name)), &number) ? number : 0;
+}
+
 BpResult ask_quietly(const Arguments *arguments, const char *verb, BpReply *reply)
 {
     BpRequest request;
@@ -79,7 +99,10 @@ const Report *ask_report_quietly(const Arguments *arguments, ReportPart parts, B
     for (ReportPart part = REPORT_STATUS; part <= REPORT_EXPLANATION && last == BP_OK; part++) {
         if (!(parts & part))
             continue;
-        last = ask_quietly(arguments, part == REPORT_STATUS ? "status" : "explain", &reply);
+        BpRequest request;
+        bp_request(&request, part == REPORT_STATUS ? "status" : "explain");
+        bp_add(&request, "names", parts & REPORT_NAMES ? "true" : NULL);
+        last = bp_call(client_for(arguments), &request, &reply);
         if (last == BP_OK)
             read_reply(&reply);
     }

@@ -17,6 +17,11 @@ Exit ask_verb(const Arguments *arguments, const char *verb, BpReply *reply);
 /* Prints nothing. */
 BpResult ask_quietly(const Arguments *arguments, const char *verb, BpReply *reply);
 
+/* Adds the word `by`, with the name of the account that runs bpctl. */
+void request_add_account(BpRequest *request);
+/* 0 if the reply lacks it. */
+uint64_t reply_number(const BpReply *reply, const char *name);
+
 /* Each gives the program's one report, which lasts until the next of these calls. */
 
 /* Those parts of the service's report; or NULL, with the cause in *result unless that is NULL. */

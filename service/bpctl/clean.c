@@ -1,4 +1,5 @@
 #include "config/base/path.h"
+#include "monitor/probes/fixed_volumes.h"
 #include "monitor/rules/activity.h"
 #include "service/bpctl/clean_report.h"
 #include "service/bpctl/commands.h"
@@ -122,6 +123,8 @@ static Exit run_clean(const Arguments *arguments)
         text_truncate(&within, path_trim(span_of(within.data)).size);
     }
     Plan *settings = load_plan(options[OPTION_CONFIG]);
+    if (settings)
+        probe_other_volumes(settings);
     Exit code = EXIT_NO;
     if (settings && settings->config->errors.count > 0)
         complain_of("error", &settings->config->errors);

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-static void print_tally(Tally tally)
+static void print_tally(FileTally tally)
 {
     out("%s in %s file%s", size_phrase(tally.bytes, ROUND_DOWN).text,
         count_phrase(tally.files).text, tally.files == 1 ? "" : "s");
@@ -72,7 +72,7 @@ void clean_report_print(const CleanPlan *plan, bool is_preview)
             print_volume(it, is_preview);
 }
 
-static void json_tally(Tally tally)
+static void json_tally(FileTally tally)
 {
     json_number("files", tally.files);
     json_number("bytes", tally.bytes);
@@ -101,7 +101,7 @@ static void json_target(const CleanTarget *target)
 
 void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failure)
 {
-    Tally all = {0};
+    FileTally all = {0};
     json_open(NULL, '{');
     json_literal("preview", is_preview ? "true" : "false");
     json_open("kinds", '[');
@@ -155,13 +155,17 @@ static void list_kinds(const Plan *settings, bool are_on)
         complain("warning: %s", why.data);
 }
 
-void clean_offer_rules(const Plan *settings)
+void clean_offer_rules(const Plan *settings, CleanOffer *offer)
 {
+    Text cleaned = TEXT_ON(offer->cleaned), keys = TEXT_ON(offer->keys),
+         lines = TEXT_ON(offer->lines);
     list_kinds(settings, false);
     for (size_t i = 0; i < side_plan.count; i++)
         clean_target_count(&side_plan.targets[side_plan.files[i].target], &side_plan.files[i]);
-    const char *heading =
-        "\nNothing is removed unless you allow it. To keep old logs from filling a disk:\n";
+    for (const CleanTarget *it = side_plan.targets; it < side_plan.targets + side_plan.target_count;
+         it++)
+        if (it->rule.keep_ms > 0 && (it == side_plan.targets || it[-1].rule.name != it->rule.name))
+            text_join(&cleaned, ", ", it->rule.name);
     for (const Culprit *kind = culprit_table; kind < culprit_table + culprit_count; kind++) {
         uint64_t held = 0, old = 0;
         bool is_here = false;
@@ -173,11 +177,13 @@ void clean_offer_rules(const Plan *settings)
             }
         if (!is_here)
             continue;
-        out("%s  %s: %s, of which %s is over 30 days old.\n     bpctl set Clean.%s.Keep 30d "
-            "Clean.%s.KeepAtLeast 3d\n",
-            heading, kind->name, size_phrase(held, ROUND_DOWN).text,
-            size_phrase(old, ROUND_DOWN).text, kind->cleaning.rule, kind->cleaning.rule);
-        heading = "";
+        const size_t start = keys.size + (keys.size > 0);
+        text_join(&keys, " ", "Clean.");
+        text_format(&keys, "%s.Keep 30d Clean.%s.KeepAtLeast 3d", kind->cleaning.rule,
+                    kind->cleaning.rule);
+        text_format(&lines, "  %s: %s, of which %s is over 30 days old.\n     bpctl set %s\n",
+                    kind->name, size_phrase(held, ROUND_DOWN).text,
+                    size_phrase(old, ROUND_DOWN).text, keys.data + min_u64(start, keys.size));
     }
     clean_plan_free(&side_plan);
 }

@@ -7,7 +7,14 @@
 void clean_report_print(const CleanPlan *plan, bool is_preview);
 void clean_report_json(const CleanPlan *plan, bool is_preview, const char *failure);
 
-/* For `setup`: what each kind on this machine holds, and the line that turns it on. */
-void clean_offer_rules(const Plan *settings);
+typedef struct {
+    char cleaned[1024]; /* the rules that are on, and have a folder here */
+    /* Of the kinds that are here and have no rule: the keys that give each one, and lines that say
+       what each holds. */
+    char keys[1024], lines[4096];
+} CleanOffer;
+
+/* For `setup`. */
+void clean_offer_rules(const Plan *settings, CleanOffer *offer);
 /* For `set`: what the rules would remove now, if the change touches them. */
 void clean_preview_rules(const Plan *before, const Plan *settings);

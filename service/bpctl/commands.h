@@ -34,7 +34,7 @@ typedef struct {
     const char *example;
 } Command;
 
-#define COMMAND(name) extern const Command command_##name;
+#define COMMAND(name, page) extern const Command command_##name;
 #include "service/bpctl/commands.def"
 #undef COMMAND
 

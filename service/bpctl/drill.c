@@ -3,6 +3,7 @@
 
 #include "config/win32/system.h"
 #include "service/bpctl/ask.h"
+#include "service/bpctl/manual.h"
 #include "service/bpctl/output.h"
 
 #include <bcrypt.h>
@@ -40,6 +41,7 @@ static const struct {
 typedef struct {
     const Arguments *arguments;
     const char *recipient; /* or NULL */
+    char server[300];      /* HOST:PORT */
     char token[17];
     char sender[128];
     char met_by[32];  /* the front end that refused the sender; "" if none has */
@@ -172,6 +174,14 @@ static void explain_not_asking(const Run *run, const Report *status, Text *cause
 {
     const bool has_milter = status->front_ends[FRONT_END_MILTER].listening;
     const bool has_gate = status->front_ends[FRONT_END_GATE].listening;
+    const MailServer *server = mail_server_find(span_of(status->server));
+    if (server && mail_server_cannot_ask(server) && !has_milter && !has_gate) {
+        text_format(
+            causes,
+            "%s has no way to ask BackPressure, which only watches, cleans and alerts here.",
+            server->name);
+        return;
+    }
     if (!run->recipient)
         add_cause(causes, "A server that asks only at DATA, as hMailServer does, needs --to and "
                           "one of its own mailboxes.");
@@ -246,7 +256,7 @@ static void print_json(const Run *run, Result result, const Report *status, Span
     json_open(NULL, '{');
     json_literal("guarded", result == RESULT_GUARDED ? "true" : "false");
     json_string("result", results[result].name);
-    json_string("server", run->arguments->options[OPTION_SMTP]);
+    json_string("server", run->server);
     json_string("sender", run->sender);
     if (run->met_by[0])
         json_string("front_end", run->met_by);
@@ -267,14 +277,15 @@ static void print_text(const Run *run, Result result, const Report *status, Span
     char buffer[1024];
     Text happened = TEXT_ON(buffer);
     say_what_happened(run, &happened);
-    out("%s %s.\n%s\n", run->arguments->options[OPTION_SMTP], results[result].headline,
-        happened.data);
+    out("%s %s.\n%s\n", run->server, results[result].headline, happened.data);
     if (causes.size > 0)
         out("Likely causes:\n");
     while (causes.size > 0) {
         const Span cause = span_cut(&causes, "\n");
         out("  %.*s\n", SPAN_ARGS(cause));
     }
+    if (result != RESULT_GUARDED && result != RESULT_EXCHANGE)
+        out("The manual has more: %s\n", manual_page("drill").text);
     if (result == RESULT_EXCHANGE) {
         out_lines(status->exchange_summary, "", "");
         out_lines(status->mail, "", "");
@@ -306,13 +317,27 @@ static Exit report(Run *run)
                                                                                        : EXIT_NO;
 }
 
+/* Port 25 unless the text has one. An IPv6 address may come without its brackets. */
+static void add_server(Span host, Text *server)
+{
+    Address address;
+    const bool is_bare_v6 = span_has(host, ':') && address_parse(host, &address);
+    text_format(server, is_bare_v6 ? "[%.*s]" : "%.*s", SPAN_ARGS(host));
+    if (!span_has(host, ':') || span_ends(span_of(server->data), span_of("]")))
+        text_add(server, ":25");
+}
+
 static Exit run_drill(const Arguments *arguments)
 {
     Run run = {.arguments = arguments, .recipient = arguments->options[OPTION_TO]};
-    const char *smtp = arguments->options[OPTION_SMTP];
+    const char *smtp =
+        arguments->options[OPTION_SMTP] ? arguments->options[OPTION_SMTP] : arguments->operands[0];
+    Text name = TEXT_ON(run.server);
+    add_server(span_trim(span_of(smtp ? smtp : "127.0.0.1")), &name);
     MailerServer server;
-    if (!smtp || !mailer_server_parse(span_trim(span_of(smtp)), &server))
-        return misuse(arguments, "give --smtp and the server's host and port, as in 127.0.0.1:25");
+    if (!mailer_server_parse(span_of(run.server), &server))
+        return misuse(arguments,
+                      "give the server as HOST or HOST:PORT, such as mail.example.com:587");
     if (run.recipient && !mailer_mailbox_is_plain(span_of(run.recipient)))
         return misuse(arguments, "--to takes a bare address, such as postmaster@example.com");
     uint64_t random;
@@ -337,11 +362,11 @@ const Command command_drill = {
     "drill",
     run_drill,
     0,
-    0,
+    1,
     WITH(SMTP) | WITH(TO) | WITH(DOMAIN) | WITH(JSON),
-    "--smtp HOST:PORT [--to ADDRESS] [--domain DOMAIN] [--json]",
+    "[--smtp HOST[:PORT]] [--to ADDRESS] [--domain DOMAIN] [--json]",
     "Proves that a mail server obeys the service, without sending or refusing real mail.",
-    "bpctl drill --smtp 127.0.0.1:25\n"
+    "bpctl drill\n"
     "127.0.0.1:25 is guarded.\n"
     "The milter front end refused the drill's sender. The reply to MAIL was: 452 4.3.1 "
     "Insufficient system resources\n"

@@ -1,6 +1,7 @@
 #include "monitor/rules/terms.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/explain_event.h"
+#include "service/bpctl/manual.h"
 #include "service/bpctl/output.h"
 
 static void print_explanation(const Report *report)
@@ -18,6 +19,8 @@ static void print_explanation(const Report *report)
         out_lines(it->thresholds, "  ", "");
     }
     out("\nThe rules are %s. The config is %s.\n", report->rules, report->config);
+    if (*report->next_steps)
+        out("The manual has more: %s\n", manual_page("troubleshooting").text);
 }
 
 static Exit run_explain(const Arguments *arguments)
@@ -26,7 +29,7 @@ static Exit run_explain(const Arguments *arguments)
         return explain_event(arguments->options[OPTION_EVENT],
                              arguments->options[OPTION_JSON] != NULL);
     Exit code;
-    const Report *report = ask_report(arguments, REPORT_EXPLANATION, &code);
+    const Report *report = ask_report(arguments, REPORT_EXPLANATION | REPORT_NAMES, &code);
     if (report && arguments->options[OPTION_JSON])
         print_report_json(report, REPORT_EXPLANATION);
     else if (report)

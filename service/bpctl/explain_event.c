@@ -122,6 +122,19 @@ static void show_pressed(List list, const Job *job,
     list_close(list);
 }
 
+static void show_queue_steps(List list, const Job *job)
+{
+    const MailServer *exchange = job->defaults->server;
+    bool is_held_up = false;
+    for (const ExchangeResource *it = job->report.resources;
+         it < job->report.resources + job->report.count; it++)
+        is_held_up |= it->pressed && it->rule && it->rule->is_queue;
+    for (Span rest = span_of(is_held_up ? exchange->if_stuck : ""); rest.size > 0;)
+        list_add(list, span_cut(&rest, "\n"));
+    list_add(list, span_of(is_held_up ? mail_server_senders_step(exchange) : ""));
+    list_close(list);
+}
+
 static void show_sentences(const Job *job, bool as_json)
 {
     const ExchangeReport *report = &job->report;
@@ -137,6 +150,7 @@ static void show_sentences(const Job *job, bool as_json)
     list_close(summary);
     show_pressed(list_open(as_json, "causes", "", ""), job, exchange_event_cause);
     show_pressed(list_open(as_json, "remedies", "To end it: ", "."), job, exchange_event_remedy);
+    show_queue_steps(list_open(as_json, "next_steps", "", ""), job);
     show_lines(list_open(as_json, "disabled", "Disabled: ", ""), report->disabled);
     show_lines(list_open(as_json, "notes", "It also says: ", ""), report->notes);
 }

@@ -35,11 +35,12 @@ static Reading take_reading(const Resource *resource, const Report *status)
     if (load.state != READING_TAKEN)
         return load;
     if (served)
-        return (Reading){READING_TAKEN, known->bytes, memory};
+        return (Reading){READING_TAKEN, known->bytes,
+                         resource_process_room(resource, memory, known->address_space)};
     ProcessList processes = {0};
     Reading bytes = probe_private_bytes(&processes, resource->target, IF_NONE_ABSENT, &note);
     process_list_free(&processes);
-    bytes.size = memory;
+    bytes.size = resource_process_room(resource, memory, bytes.size);
     return bytes;
 }
 
@@ -76,7 +77,8 @@ static bool rating_shows_effect(const Plan *plan, Key key)
                  (key == rule->target && it->measure != MEASURE_COUNT);
         /* A spool is counted only as far as its High threshold. */
         for (Mark mark = 0; mark < MARK_TRIO && !*it->spool; mark++)
-            shows |= key == rule->thresholds[mark] || key == rule->free_space[mark];
+            shows |= key == rule->thresholds[mark] || key == rule->free_space[mark] ||
+                     key == rule->sizes[mark];
     }
     return shows;
 }

@@ -23,7 +23,7 @@ static void read_console(HANDLE input, const char *prompt, InputEcho echo, Text 
     if (echo == INPUT_HIDDEN)
         SetConsoleMode(input, usual_mode & ~(DWORD)ENABLE_ECHO_INPUT);
     write_standard(STD_ERROR_HANDLE, span_of(prompt));
-    write_standard(STD_ERROR_HANDLE, span_of(": "));
+    write_standard(STD_ERROR_HANDLE, span_of(*prompt ? ": " : ""));
     ReadConsoleW(input, typed.text, PATH_SIZE - 1, &size, NULL);
     restore_mode(0);
     if (echo == INPUT_HIDDEN)

@@ -1,6 +1,7 @@
 /* The command line. */
 #include "config/win32/system.h"
 #include "service/bpctl/commands.h"
+#include "service/bpctl/manual.h"
 #include "service/bpctl/output.h"
 
 static const struct {
@@ -13,7 +14,13 @@ static const struct {
 };
 
 static const Command *const commands[] = {
-#define COMMAND(name) &command_##name,
+#define COMMAND(name, page) &command_##name,
+#include "service/bpctl/commands.def"
+#undef COMMAND
+};
+
+static const char *const pages[] = {
+#define COMMAND(name, page) page,
 #include "service/bpctl/commands.def"
 #undef COMMAND
 };
@@ -24,6 +31,31 @@ static const Command *command_named(const char *name)
         if (span_is(span_of(name), commands[i]->name))
             return commands[i];
     return NULL;
+}
+
+/* ". Did you mean X?" for the nearest of `count` names, or "". */
+static Phrase suggestion(Span word, const char *(*name_at)(size_t index), size_t count)
+{
+    Phrase phrase;
+    Text text = TEXT_ON(phrase.text);
+    /* Two edits turn any short word into another. */
+    for (size_t edits = 0; edits <= (word.size > 4 ? 2U : 1U); edits++)
+        for (size_t i = 0; i < count && text.size == 0; i++)
+            if (span_is_within_edits(word, span_of(name_at(i)), edits) ||
+                (word.size > 2 &&
+                 span_same(word, (Span){name_at(i), min_u64(word.size, strlen(name_at(i)))})))
+                text_format(&text, ". Did you mean %s?", name_at(i));
+    return phrase;
+}
+
+static const char *command_name_at(size_t index)
+{
+    return commands[index]->name;
+}
+
+static const char *option_name_at(size_t index)
+{
+    return options[index].name;
 }
 
 Exit misuse(const Arguments *arguments, const char *format, ...)
@@ -47,13 +79,18 @@ static void print_help(const Command *command)
     if (command) {
         out("Usage: bpctl [--pipe NAME] %s %s\n\n%s\n\nExample:\n> %s\n", command->name,
             command->usage, command->summary, command->example);
+        for (size_t i = 0; i < COUNT_OF(commands); i++)
+            if (commands[i] == command)
+                out("\nThe manual has more: %s\n", manual_page(pages[i]).text);
         return;
     }
     out("Usage: bpctl [--pipe NAME] COMMAND\n\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         out("  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    out("\nbpctl COMMAND --help gives an example; bpctl --version the version.\n"
-        "Exit codes: 0 fine, 1 the answer is no, 2 wrong usage, 3 service unreachable.\n");
+    out("\nbpctl COMMAND --help gives an example; bpctl version the version.\n"
+        "Exit codes: 0 fine, 1 the answer is no, 2 wrong usage, 3 service unreachable.\n"
+        "The manual: %s\n",
+        manual_page("index").text);
 }
 
 typedef struct {
@@ -73,19 +110,32 @@ static void fault(CommandLine *line, const char *what, const char *word)
     }
 }
 
+/* The option that a word such as --json, /json, -json or /for:2h names, or OPTION_COUNT. `value`
+   receives what is joined to it, with NULL data if nothing is. */
+static Option option_of(const char *word, Span *value)
+{
+    *value = span_of(word);
+    const bool is_usual = span_take(value, "--");
+    if (!is_usual && !span_take(value, "/") && !span_take(value, "-"))
+        return OPTION_COUNT;
+    const size_t size = value->size;
+    const Span name = span_cut(value, is_usual ? "=" : "=:");
+    *value = name.size < size ? *value : (Span){0};
+    Option option = 0;
+    while (option < OPTION_COUNT && !span_is(name, options[option].name + strlen("--")))
+        option++;
+    return option;
+}
+
 /* Returns the last word that it used. */
 static char **take_option(CommandLine *line, char **word)
 {
-    Span rest = span_of(*word);
-    const bool joined = span_has(rest, '=');
-    const Span name = span_cut(&rest, "=");
-    Option option = 0;
-    while (option < OPTION_COUNT && !span_is(name, options[option].name))
-        option++;
-    if (option == OPTION_COUNT || (joined && !options[option].has_value))
+    Span joined;
+    const Option option = option_of(*word, &joined);
+    if (option == OPTION_COUNT || (joined.data && !options[option].has_value))
         fault(line, "unknown option", *word);
-    else if (joined || !options[option].has_value)
-        line->arguments.options[option] = rest.data;
+    else if (joined.data || !options[option].has_value)
+        line->arguments.options[option] = joined.data ? joined.data : "";
     else if (word[1])
         line->arguments.options[option] = *++word;
     else
@@ -93,18 +143,32 @@ static char **take_option(CommandLine *line, char **word)
     return word;
 }
 
+/* Any word with two dashes is an option. One in another style may be a path or a setting's value,
+   so it is an option only if the command takes it. */
+static bool is_option(const CommandLine *line, const char *word)
+{
+    Span joined;
+    const Option option = option_of(word, &joined);
+    const Command *command = command_named(line->arguments.command);
+    return span_starts(span_of(word), "--") ||
+           (option < OPTION_COUNT &&
+            (!command || (command->options | WITH(PIPE)) & UINT64_C(1) << option));
+}
+
 static CommandLine parse(char **word)
 {
-    static const char *const helps[] = {"--help", "-h", "-?", "/?"};
+    static const char *const helps[] = {"--help", "-h", "-?", "/?", "/help"};
     CommandLine line = {0};
     for (; *word; word++) {
         const Span text = span_of(*word);
         if (span_index(text, helps, COUNT_OF(helps)) >= 0 ||
             (!line.arguments.command && span_is(text, "help")))
             line.help = true;
-        else if (span_is(text, "--version"))
+        else if (span_is(text, "--version") ||
+                 (!line.arguments.command &&
+                  (span_is(text, "version") || span_is(text, "/version"))))
             line.version = true;
-        else if (span_starts(text, "--"))
+        else if (is_option(&line, *word))
             word = take_option(&line, word);
         else if (!line.arguments.command)
             line.arguments.command = *word;
@@ -119,7 +183,9 @@ static Exit run(const CommandLine *line)
     const Arguments *arguments = &line->arguments;
     const Command *command = command_named(arguments->command);
     if (arguments->command && !command)
-        return misuse(arguments, "unknown command %s", arguments->command);
+        return misuse(
+            arguments, "unknown command %s%s", arguments->command,
+            suggestion(span_of(arguments->command), command_name_at, COUNT_OF(commands)).text);
     if (line->version || line->help) {
         if (line->version)
             out("bpctl " BP_VERSION "\n");
@@ -127,8 +193,12 @@ static Exit run(const CommandLine *line)
             print_help(command);
         return EXIT_FINE;
     }
+    Span joined;
     if (line->fault)
-        return misuse(arguments, "%s %s", line->fault, line->bad_word);
+        return misuse(arguments, "%s %s%s", line->fault, line->bad_word,
+                      option_of(line->bad_word, &joined) == OPTION_COUNT
+                          ? suggestion(span_of(line->bad_word), option_name_at, OPTION_COUNT).text
+                          : "");
     if (!command)
         return misuse(arguments, "give a command, such as status");
     for (Option option = 0; option < OPTION_COUNT; option++)

@@ -137,18 +137,11 @@ void json_number(const char *name, uint64_t value)
     json_add_number(&json, name, value);
 }
 
-/* Control characters, and those that break a line or turn its direction. */
-static bool steers_console(uint32_t c)
-{
-    return c < ' ' || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069);
-}
-
 void out_plain(Span text)
 {
     while (text.size > 0) {
         const char *start = text.data;
-        const bool steers = steers_console(span_take_character(&text));
+        const bool steers = steers_display(span_take_character(&text));
         out_span(steers ? span_of("?") : (Span){start, (size_t)(text.data - start)});
     }
 }

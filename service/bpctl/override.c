@@ -1,10 +1,6 @@
 #include "config/value.h"
-#include "config/win32/system.h"
 #include "service/bpctl/ask.h"
 #include "service/bpctl/output.h"
-
-#define SECURITY_WIN32
-#include <security.h>
 
 typedef struct {
     uint64_t ms; /* 0 cancels */
@@ -32,16 +28,9 @@ static Exit read_terms(const Arguments *arguments, Terms *terms)
     return EXIT_FINE;
 }
 
-/* 0 if the reply lacks it. */
-static uint64_t number_in(const BpReply *reply, const char *name)
-{
-    uint64_t number;
-    return span_to_number(span_of(bp_get(reply, name)), &number) ? number : 0;
-}
-
 static void print_outcome(const Arguments *arguments, const Terms *terms, const BpReply *reply)
 {
-    const uint64_t floor = number_in(reply, "until_free");
+    const uint64_t floor = reply_number(reply, "until_free");
     if (terms->ms == 0) {
         out("%s\n",
             *bp_get(reply, "ended") ? "The override has ended." : "No override is in force.");
@@ -72,8 +61,8 @@ static void json_outcome(const Terms *terms, const BpReply *reply)
     json_number("remaining_ms", terms->ms);
     json_literal("ended", *bp_get(reply, "ended") ? "true" : "false");
     for (size_t i = 0; i < COUNT_OF(floors); i++)
-        if (number_in(reply, floors[i]) > 0)
-            json_number(floors[i], number_in(reply, floors[i]));
+        if (reply_number(reply, floors[i]) > 0)
+            json_number(floors[i], reply_number(reply, floors[i]));
     json_close('}');
 }
 
@@ -83,19 +72,13 @@ static Exit run_override(const Arguments *arguments)
     Exit code = read_terms(arguments, &terms);
     if (code != EXIT_FINE)
         return code;
-    Wide account;
-    ULONG size = PATH_SIZE;
-    char buffer[256];
-    Text name = TEXT_ON(buffer);
-    if (GetUserNameExW(NameSamCompatible, account.text, &size))
-        text_add_wide(&name, account.text);
     BpRequest request;
     BpReply reply;
     bp_request(&request, "override");
     bp_add_number(&request, "seconds", terms.ms / SECOND);
     if (arguments->options[OPTION_UNTIL_FREE])
         bp_add_number(&request, "until_free", terms.floor);
-    bp_add(&request, "by", name.data);
+    request_add_account(&request);
     bp_add(&request, "reason", arguments->options[OPTION_REASON]);
     code = ask(arguments, &request, &reply);
     if (code == EXIT_FINE && arguments->options[OPTION_JSON])

@@ -18,7 +18,12 @@ static Exit run_report(const Arguments *arguments)
     bp_request(&request, "report");
     bp_add(&request, "resource", rule->name);
     bp_add_number(&request, "value", value);
-    bp_add(&request, "ttl", arguments->options[OPTION_TTL]);
+    const char *ttl = arguments->options[OPTION_TTL];
+    uint64_t ms;
+    if (ttl && span_to_duration(span_of(ttl), &ms))
+        bp_add_number(&request, "ttl", ms / SECOND);
+    else
+        bp_add(&request, "ttl", ttl);
     bp_add(&request, "name", arguments->options[OPTION_NAME]);
     return ask(arguments, &request, &reply);
 }
@@ -29,7 +34,7 @@ const Command command_report = {
     2,
     2,
     WITH(TTL) | WITH(NAME),
-    "RESOURCE VALUE [--ttl SECONDS] [--name NAME]",
+    "RESOURCE VALUE [--ttl 2m] [--name NAME]",
     "Gives VersionBuckets, BatchPoint or SubmissionQueue a value, for 60 s by default.",
     "bpctl report SubmissionQueue 2500 --ttl 120 --name inbound\n"
     "\n"

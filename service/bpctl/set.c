@@ -1,5 +1,6 @@
 /* bpctl set, unset and undo. */
 #include "config/base/address.h"
+#include "config/families.h"
 #include "config/installation.h"
 #include "config/win32/system.h"
 #include "monitor/probes/exchange.h"
@@ -266,16 +267,30 @@ static Exit change(const Arguments *arguments, ConfigChange *changes, size_t cou
 
 static Exit run_set(const Arguments *arguments)
 {
-    ConfigChange changes[OPERANDS_MOST / 2];
+    static char keys[OPERANDS_MOST][PATH_SIZE];
+    ConfigChange changes[OPERANDS_MOST];
+    const char *const *words = arguments->operands;
     size_t count = 0;
-    for (; count < COUNT_OF(changes) && arguments->operands[2 * count]; count++) {
-        changes[count] =
-            (ConfigChange){arguments->operands[2 * count], arguments->operands[2 * count + 1]};
-        if (!changes[count].value)
-            return misuse(arguments, "%s has no value; put a value that has spaces in quotes",
-                          key_find(span_of(changes[count].key)) != NO_KEY || count == 0
-                              ? changes[count].key
-                              : "the last word");
+    for (size_t i = 0; i < OPERANDS_MOST && words[i]; i++, count++) {
+        const char *equals = strchr(words[i], '=');
+        Text key = TEXT_ON(keys[count]);
+        text_add_span(&key,
+                      (Span){words[i], equals ? (size_t)(equals - words[i]) : strlen(words[i])});
+        /* `setup` prints KEY = VALUE, and people paste that. */
+        if (!equals && i + 2 < OPERANDS_MOST && words[i + 1] && strcmp(words[i + 1], "=") == 0)
+            i++;
+        changes[count] = (ConfigChange){key.data, equals                ? equals + 1
+                                                  : ++i < OPERANDS_MOST ? words[i]
+                                                                        : NULL};
+        /* A stray word may be part of a secret, so it is not repeated. */
+        if (!changes[count].value ||
+            (equals && count > 0 && key_find(span_of(key.data)) == NO_KEY &&
+             !key_is_of_family(span_of(key.data)) && key_resembling(span_of(key.data)) == NO_KEY))
+            return misuse(arguments, "%s %s; put a value that has spaces in quotes",
+                          key_find(span_of(key.data)) != NO_KEY || count == 0 ? key.data
+                          : equals ? "a word with = in it"
+                                   : "the last word",
+                          equals ? "starts with no key" : "has no value");
     }
     return change(arguments, changes, count);
 }
@@ -297,10 +312,10 @@ static Exit run_undo(const Arguments *arguments)
 const Command command_set = {
     "set",
     run_set,
-    2,
+    1,
     OPERANDS_MOST,
     TAKES,
-    "KEY VALUE [KEY VALUE...] " USAGE,
+    "KEY VALUE | KEY=VALUE ... " USAGE,
     "Changes settings in the config, and shows what that does now and to the recorded week.",
     "bpctl set PhysicalMemoryRejectsMail false --dry-run\n"
     "...\n"

@@ -3,9 +3,18 @@
 #include "service/bpctl/ask.h"
 #include "service/bpctl/clean_report.h"
 #include "service/bpctl/config.h"
+#include "service/bpctl/connect.h"
 #include "service/bpctl/lost_config.h"
+#include "service/bpctl/manual.h"
 #include "service/bpctl/output.h"
+#include "service/setup/checklist.h"
+#include "service/setup/win32/hookup.h"
 #include "service/setup/win32/survey.h"
+
+#define UNUSUAL_HTTP                                                                               \
+    "The connector asks at 127.0.0.1:15004, which is not your HttpListen. Change the connector's " \
+    "address to match, or run:"
+#define USUAL_HTTP_COMMAND "bpctl set HttpListen 127.0.0.1:15004"
 
 typedef enum {
     RESULT_UNCHANGED,
@@ -46,27 +55,26 @@ static Result reload(const Arguments *arguments)
     return RESULT_REFUSED;
 }
 
-/* The text lasts until the next call. NULL after the last step. */
-static const char *step_of(const Survey *survey, size_t index)
+static CleanOffer offer;
+static ChecklistItem checklist[ITEM_COUNT];
+
+static void make_checklist(const Arguments *arguments, const Survey *survey, Result outcome)
 {
-    static char buffer[3 * PATH_SIZE];
-    char folder_buffer[PATH_SIZE];
-    Text step = TEXT_ON(buffer);
-    Text folder = TEXT_ON(folder_buffer);
-    const MailServer *server = survey->found.server;
-    if (server->asks_by_http && !proposal_http_is_usual(survey->draft.plan->config) &&
-        index-- == 0) {
-        text_format(&step,
-                    "The connector asks at 127.0.0.1:%d, which is not your HttpListen. Change the "
-                    "connector's address to match, or run:\nbpctl set HttpListen 127.0.0.1:%d",
-                    HTTP_USUAL_PORT, HTTP_USUAL_PORT);
-        return buffer;
-    }
-    if (index >= STEPS_MOST || !server->steps[index])
-        return NULL;
-    path_beside_program(&folder, "");
-    mail_server_step(&survey->found, server->steps[index], span_of(folder.data), &step);
-    return buffer;
+    char buffer[PATH_SIZE];
+    Text file = TEXT_ON(buffer);
+    clean_offer_rules(survey->draft.plan, &offer);
+    const Report *status = ask_report_quietly(arguments, REPORT_STATUS, NULL);
+    const bool is_in_force =
+        status && outcome != RESULT_DRY_RUN && service_uses_config(status, survey->draft.path);
+    checklist_make(&(ChecklistFacts){is_in_force ? status : NULL, survey->found.server,
+                                     hookup_find(&survey->found, &file), offer.cleaned, offer.keys},
+                   checklist);
+}
+
+static bool lacks_usual_http(const Survey *survey)
+{
+    return mail_server_asks_by_http(survey->found.server) &&
+           !proposal_http_is_usual(survey->draft.plan->config);
 }
 
 static void print_survey(const Survey *survey, Result outcome)
@@ -75,19 +83,61 @@ static void print_survey(const Survey *survey, Result outcome)
     Text lines = TEXT_ON(buffer);
     survey_describe(survey, &lines);
     out_span(span_of(buffer));
-    out("\n%s%s%s\n\nNext:\n", outcomes[outcome].before_path, survey->draft.path,
+    out("\n%s%s%s\n", outcomes[outcome].before_path, survey->draft.path,
         outcomes[outcome].after_path);
-    const char *step;
-    for (size_t i = 0; (step = step_of(survey, i)); i++) {
-        Span command = span_of(step);
-        const Span words = span_cut(&command, "\n");
-        out("%zu. %.*s\n", i + 1, SPAN_ARGS(words));
-        while (command.size > 0) {
-            const Span line = span_cut(&command, "\n");
-            out("     %.*s\n", SPAN_ARGS(line));
-        }
+    if (lacks_usual_http(survey))
+        out(UNUSUAL_HTTP " " USUAL_HTTP_COMMAND "\n");
+}
+
+static void print_checklist(Result outcome)
+{
+    if (*offer.lines)
+        out("\nOld logs that have no rule:\n%s", offer.lines);
+    if (outcome == RESULT_DRY_RUN)
+        return;
+    size_t open = 0;
+    out("\nChecklist:\n");
+    for (const ChecklistItem *it = checklist; it < checklist + ITEM_COUNT; it++) {
+        out_coloured(it->is_done ? GREEN : YELLOW, 0, it->is_done ? "[x]" : "[ ]");
+        out(" %s: %s\n", it->title, it->words);
+        if (!it->is_done)
+            out("      %s\n", it->command);
+        open += !it->is_done;
     }
-    clean_offer_rules(survey->draft.plan);
+    if (open == 0)
+        out("The checklist is complete.\n");
+    else
+        out("%zu of %d are open. bpctl setup shows this list again, and the manual has more: %s\n",
+            open, ITEM_COUNT, manual_page("setup").text);
+}
+
+static void json_step(const char *text, const char *command)
+{
+    json_open(NULL, '{');
+    json_string("text", text);
+    json_string("command", command);
+    json_close('}');
+}
+
+static void json_checklist(const Survey *survey)
+{
+    json_open("steps", '[');
+    if (lacks_usual_http(survey))
+        json_step(UNUSUAL_HTTP, USUAL_HTTP_COMMAND);
+    for (const ChecklistItem *it = checklist; it < checklist + ITEM_COUNT; it++)
+        if (!it->is_done && (it == checklist || strcmp(it->command, it[-1].command) != 0))
+            json_step(it->words, it->command);
+    json_close(']');
+    json_open("checklist", '[');
+    for (const ChecklistItem *it = checklist; it < checklist + ITEM_COUNT; it++) {
+        json_open(NULL, '{');
+        json_string("item", it->id);
+        json_literal("done", it->is_done ? "true" : "false");
+        json_string("text", it->words);
+        json_string("command", it->command);
+        json_close('}');
+    }
+    json_close(']');
 }
 
 static void json_survey(const Survey *survey, Result outcome)
@@ -111,22 +161,58 @@ static void json_survey(const Survey *survey, Result outcome)
         json_close('}');
     }
     json_lines("access", survey->access);
-    json_open("steps", '[');
-    const char *step;
-    for (size_t i = 0; (step = step_of(survey, i)); i++) {
-        Span command = span_of(step);
-        json_open(NULL, '{');
-        json_span("text", span_cut(&command, "\n"));
-        json_span("command", command);
-        json_close('}');
-    }
-    json_close(']');
+    json_checklist(survey);
     json_close('}');
+}
+
+static Exit check_options(const Arguments *arguments)
+{
+    const char *const *options = arguments->options;
+    const bool changes_server = options[OPTION_CONNECT] || options[OPTION_DISCONNECT];
+    if (options[OPTION_CONNECT] && options[OPTION_DISCONNECT])
+        return misuse(arguments, "give either --connect or --disconnect");
+    if (changes_server && options[OPTION_JSON])
+        return misuse(arguments, "--json goes with neither --connect nor --disconnect; run bpctl "
+                                 "setup --json afterwards");
+    if (!options[OPTION_CONNECT] &&
+        (options[OPTION_TO] || options[OPTION_SMTP] || options[OPTION_DOMAIN]))
+        return misuse(arguments,
+                      "--to, --smtp and --domain are for the drill, and go with --connect");
+    return EXIT_FINE;
+}
+
+static Exit set_up(const Arguments *arguments, Survey *survey, Text *problem)
+{
+    const char *const *options = arguments->options;
+    const bool writes = survey->changes > 0 && !options[OPTION_DRY_RUN];
+    const Report *status = writes ? ask_report_quietly(arguments, REPORT_STATUS, NULL) : NULL;
+    if (draft_would_wipe_service(&survey->draft, status, problem) ||
+        !survey_commit(survey, !options[OPTION_DRY_RUN], problem)) {
+        complain("%s", problem->data);
+        return EXIT_NO;
+    }
+    const Result outcome = writes                ? reload(arguments)
+                           : survey->changes > 0 ? RESULT_DRY_RUN
+                                                 : RESULT_UNCHANGED;
+    Exit code = outcome == RESULT_REFUSED ? EXIT_NO : EXIT_FINE;
+    if (!options[OPTION_JSON])
+        print_survey(survey, outcome);
+    if (options[OPTION_CONNECT] && code == EXIT_FINE)
+        code = connect_server(arguments, &survey->found, survey->draft.plan->config);
+    make_checklist(arguments, survey, outcome);
+    if (options[OPTION_JSON])
+        json_survey(survey, outcome);
+    else
+        print_checklist(outcome);
+    return code;
 }
 
 static Exit run(const Arguments *arguments)
 {
     const char *const *options = arguments->options;
+    Exit code = check_options(arguments);
+    if (code != EXIT_FINE)
+        return code;
     char path_buffer[PATH_SIZE];
     char problem_buffer[3 * PATH_SIZE];
     Text path = TEXT_ON(path_buffer);
@@ -137,20 +223,15 @@ static Exit run(const Arguments *arguments)
         path_beside_program(&path, CONFIG_FILE_NAME);
     Survey *survey =
         survey_make(path.data, options[OPTION_SERVER], options[OPTION_QUEUE], &problem);
-    const bool writes = survey && survey->changes > 0 && !options[OPTION_DRY_RUN];
-    const Report *status = writes ? ask_report_quietly(arguments, REPORT_STATUS, NULL) : NULL;
-    if (!survey || draft_would_wipe_service(&survey->draft, status, &problem) ||
-        !survey_commit(survey, !options[OPTION_DRY_RUN], &problem)) {
+    if (!survey) {
         complain("%s", problem.data);
-        survey_free(survey);
         return EXIT_NO;
     }
-    const Result outcome = writes                ? reload(arguments)
-                           : survey->changes > 0 ? RESULT_DRY_RUN
-                                                 : RESULT_UNCHANGED;
-    (options[OPTION_JSON] ? json_survey : print_survey)(survey, outcome);
+    code = options[OPTION_DISCONNECT]
+               ? disconnect_server(arguments, &survey->found, survey->draft.old->config)
+               : set_up(arguments, survey, &problem);
     survey_free(survey);
-    return outcome == RESULT_REFUSED ? EXIT_NO : EXIT_FINE;
+    return code;
 }
 
 const Command command_setup = {
@@ -158,9 +239,11 @@ const Command command_setup = {
     run,
     0,
     0,
-    WITH(DRY_RUN) | WITH(JSON) | WITH(QUEUE) | WITH(SERVER) | WITH(CONFIG),
-    "[--queue PATH] [--server NAME] [--config FILE] [--dry-run] [--json]",
-    "Finds the mail server, writes the settings for it, and says how to connect it.",
-    "bpctl setup\n"
+    WITH(DRY_RUN) | WITH(JSON) | WITH(QUEUE) | WITH(SERVER) | WITH(CONFIG) | WITH(CONNECT) |
+        WITH(DISCONNECT) | WITH(YES) | WITH(TO) | WITH(SMTP) | WITH(DOMAIN),
+    "[--connect [--to ADDRESS] [--smtp HOST] [--domain DOMAIN] | --disconnect] [--yes] [--queue "
+    "PATH] [--server NAME] [--config FILE] [--dry-run] [--json]",
+    "Finds the mail server, writes its settings, connects it, and lists what is left to do.",
+    "bpctl setup --connect\n"
     "Found hMailServer in C:\\Program Files (x86)\\hMailServer.\n"
     "..."};

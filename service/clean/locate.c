@@ -52,6 +52,9 @@ void locate_mail(const Config *config, MailPlaces *places)
          server++)
         if (finder_find(server, &found)) {
             add_mail(places, found.places[PLACE_QUEUE], culprit_with_id(server->queue_kind));
+            if (server->mailbox_kind)
+                add_mail(places, found.places[PLACE_MAILBOXES],
+                         culprit_with_id(server->mailbox_kind));
             add_mail(places, found.places[PLACE_DATABASE], NULL);
         }
 }

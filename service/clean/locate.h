@@ -6,7 +6,7 @@
 #include "monitor/rules/plan.h"
 #include "monitor/space/tree.h"
 
-enum { MAIL_PLACES_MOST = 16 };
+enum { MAIL_PLACES_MOST = 48 };
 
 /* The queues and mailbox stores of the servers on this machine, with any link resolved. */
 typedef struct {

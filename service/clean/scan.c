@@ -124,7 +124,7 @@ static bool read_open(Scan *scan, HANDLE handle, const char *path)
         return false;
     }
     const bool is_asked = !*scan->within || path_is_within(scan->folder, span_of(scan->within));
-    Tally fates[FATE_COUNT];
+    FileTally fates[FATE_COUNT];
     memcpy(fates, scan->target->fates, sizeof fates);
     const bool goes_on = clean_plan_judge_folder(scan->plan, first, scan->folder);
     if (!is_asked) {

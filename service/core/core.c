@@ -7,10 +7,12 @@
 #include "service/core/history_feed.h"
 #include "service/core/keeper_watch.h"
 #include "service/core/known_facts.h"
+#include "service/core/memory_watch.h"
 #include "service/core/notices.h"
 #include "service/core/override.h"
 #include "service/core/recorder.h"
 #include "service/core/sampler.h"
+#include "service/core/sender_watch.h"
 #include "service/core/settings.h"
 #include "service/core/store.h"
 #include "service/io/loop.h"
@@ -27,6 +29,7 @@ static struct {
     uint64_t stop_by;
     Ledger ledger;
     CountReports reports;
+    Tally tally;
     KnownVolumes volumes;
     Snapshot snapshot;
     Notices notices;
@@ -45,9 +48,12 @@ static void on_sample(Sample *sample)
     bool is_due[RESOURCES_MOST] = {false};
     override_check_floor(snapshot, sample);
     sample->override = snapshot->override.until > 0;
+    sender_watch_before_step(sample);
     policy_step(&snapshot->state, snapshot->plan, sample);
     snapshot->time = sample->time;
     snapshot->now = loop_now();
+    sender_watch_after_step();
+    memory_watch_step(snapshot);
     forecast_feed_step(snapshot, sample->kind, is_due);
     known_facts_step(snapshot->time);
     keeper_watch_step(sample->kind);
@@ -104,7 +110,8 @@ static void stop_when_idle(Timer *timer)
         core.stop_by = loop_now() + STOP_SAVE_MS;
     else
         history_feed_stop();
-    if ((are_idle && store_is_idle() && history_feed_is_idle() && known_facts_are_saved()) ||
+    if ((are_idle && store_is_idle() && history_feed_is_idle() && known_facts_are_saved() &&
+         sender_watch_is_saved()) ||
         loop_now() >= core.stop_by)
         loop_quit();
     else
@@ -153,6 +160,12 @@ static void link_set_override(const CoreLink *link, const Override *override)
     override_apply(&core.snapshot.override, override);
 }
 
+static bool link_set_block(const CoreLink *link, const Block *block)
+{
+    (void)link;
+    return sender_watch_set_block(block);
+}
+
 static void link_reload(const CoreLink *link)
 {
     (void)link;
@@ -185,7 +198,9 @@ ExitCode core_open(const CoreOptions *options, const CoreLink **link)
                            .activity = &core.snapshot.activity,
                            .ledger = &core.ledger,
                            .reports = &core.reports,
+                           .tally = &core.tally,
                            .volumes = &core.volumes,
+                           .set_block = link_set_block,
                            .set_fault = link_set_fault,
                            .set_override = link_set_override,
                            .reload = link_reload,
@@ -193,6 +208,7 @@ ExitCode core_open(const CoreOptions *options, const CoreLink **link)
                            .test_alerts = link_test_alerts,
                            .announce_drill = link_announce_drill};
     core.ledger.mutex = system_mutex();
+    core.tally.mutex = system_mutex();
     core.snapshot.started = loop_now();
     *link = &core.link;
     faults_start(&core.snapshot);
@@ -200,7 +216,8 @@ ExitCode core_open(const CoreOptions *options, const CoreLink **link)
     if (!keeper_watch_start(&core.snapshot, options->is_installed) ||
         !store_start(options->state_folder) ||
         !history_feed_start(options->state_folder, &core.snapshot) ||
-        !known_facts_start(options->state_folder, &core.volumes, core.snapshot.activity.contacts))
+        !sender_watch_start(options->state_folder, &core.snapshot, &core.tally) ||
+        !known_facts_start(options->state_folder, &core.volumes, &core.snapshot.activity))
         return EXIT_NO_RESOURCES;
     core.snapshot.traces = recorder_folder();
     return settings_start(options, (SettingsHandlers){on_plan, on_errors, on_reloaded});

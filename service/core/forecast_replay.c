@@ -16,6 +16,7 @@ static struct {
     Plan *plan;
     Replay *replay;
     TraceMatch match;
+    OtherVolumes others;
     bool is_owed[RESOURCES_MOST];
 } job;
 
@@ -55,6 +56,8 @@ static void run(Worker *worker)
     ConfigIo io = system_config_io;
     io.read = give_config;
     job.plan = plan_load(&io, job.folder, MUST_EXIST);
+    if (job.plan)
+        plan_copy_volumes(job.plan, &job.others);
     if (!job.plan || job.plan->config->errors.count > 0 || !(job.replay = replay_new(job.plan)))
         return;
     trace_file_read(job.folder, &(TraceVisit){.on_row = on_row});
@@ -66,6 +69,7 @@ static void run(Worker *worker)
 static void submit(const Plan *plan)
 {
     job.config = config_flatten(plan->config);
+    job.others = plan->others;
     job.match = (TraceMatch){0};
     memset(job.is_owed, 0, sizeof job.is_owed);
     replayer.newer = NULL;

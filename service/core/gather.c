@@ -26,6 +26,8 @@ static Reading take_feed(const Feeds *feeds, size_t index, Feed *own, Facts *fac
         text_join(note, "; ", result->note);
     Text volume = TEXT_ON(facts->volume);
     text_add(&volume, result->volume.root);
+    if (feed->task.kind == PROBE_SPOOL)
+        facts->oldest = result->oldest;
     return result->reading;
 }
 
@@ -74,6 +76,7 @@ void gather_sample(const CoreLink *link, const Feeds *feeds, Sample *sample, Fac
         const Resource *resource = &plan->resources[i];
         Text note = TEXT_ON(facts[i].note);
         Reading reading = {0};
+        facts[i].oldest = 0;
         for (size_t j = 0; j < PROBES_PER_RESOURCE && feeds->of[i][j]; j++)
             reading =
                 reading_greater(reading, take_feed(feeds, i, feeds->of[i][j], &facts[i], &note));
@@ -87,7 +90,8 @@ void gather_sample(const CoreLink *link, const Feeds *feeds, Sample *sample, Fac
             reading = memory_load;
             text_add(&note, memory_fault.data);
         } else if (resource->measure == MEASURE_PROCESS) {
-            reading.size = memory_size;
+            reading.size = resource_process_room(resource, memory_size, reading.size);
+            facts[i].address_space = reading.size < memory_size ? reading.size : 0;
         }
         text_mark_cut(&note, "...");
         sample->readings[i] = reading;

@@ -9,9 +9,12 @@
 /* A busy server asks all the time, and only a day's silence matters. */
 #define CONTACTS_SAVED_EVERY (10 * MINUTE)
 
+static const char *const proof_names[PROOF_COUNT] = {"drill", "alert_test"};
+
 static struct {
     KnownVolumes *volumes;
     Contact *contacts;
+    uint64_t *proven_at, saved_proofs[PROOF_COUNT];
     struct {
         uint64_t asked_at;
         bool is_limited;
@@ -34,8 +37,12 @@ static void read_contacts(Span text)
 {
     for (const bool is_ours = span_take(&text, CONTACTS_FIRST_LINE); is_ours && text.size > 0;) {
         Span line = span_trim(span_cut(&text, "\n"));
-        const int enforcer = span_index(span_cut(&line, "\t"), enforcer_names, ENFORCER_COUNT);
+        const Span name = span_cut(&line, "\t");
+        const int enforcer = span_index(name, enforcer_names, ENFORCER_COUNT);
+        const int proof = span_index(name, proof_names, PROOF_COUNT);
         uint64_t time;
+        if (proof >= 0 && span_to_time(line, &time))
+            known.saved_proofs[proof] = known.proven_at[proof] = time;
         if (enforcer >= 0 && span_to_time(span_cut(&line, "\t"), &time)) {
             known.saved[enforcer].asked_at = known.contacts[enforcer].asked_at = time;
             known.saved[enforcer].is_limited = span_is(line, "limited");
@@ -55,14 +62,19 @@ static void write_contacts(Text *text)
                         time_phrase(known.saved[it].asked_at).text,
                         known.saved[it].is_limited ? "limited" : "full");
     }
+    for (Proof it = 0; it < PROOF_COUNT; it++) {
+        known.saved_proofs[it] = known.proven_at[it];
+        if (known.proven_at[it] > 0)
+            text_format(text, "%s\t%s\r\n", proof_names[it], time_phrase(known.proven_at[it]).text);
+    }
 }
 
-bool known_facts_start(const char *state_folder, KnownVolumes *volumes,
-                       Contact contacts[ENFORCER_COUNT])
+bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Activity *activity)
 {
     static char volumes_text[KNOWN_VOLUMES_TEXT_SIZE], contacts_text[512];
     known.volumes = volumes;
-    known.contacts = contacts;
+    known.contacts = activity->contacts;
+    known.proven_at = activity->proven_at;
     known.volumes_file = (StateFile){.name = VOLUMES_FILE_NAME,
                                      .read = read_volumes,
                                      .write = write_volumes,
@@ -73,6 +85,13 @@ bool known_facts_start(const char *state_folder, KnownVolumes *volumes,
                                       .text = TEXT_ON(contacts_text)};
     return state_file_start(&known.volumes_file, state_folder) &&
            state_file_start(&known.contacts_file, state_folder);
+}
+
+static void save_contacts(void)
+{
+    for (Proof it = 0; it < PROOF_COUNT; it++)
+        known.contacts_file.is_unsaved |= known.proven_at[it] != known.saved_proofs[it];
+    state_file_save(&known.contacts_file);
 }
 
 void known_facts_step(uint64_t time)
@@ -86,13 +105,14 @@ void known_facts_step(uint64_t time)
             contact->asked_at >= known.saved[it].asked_at + CONTACTS_SAVED_EVERY ||
             contact->is_limited != known.saved[it].is_limited;
     }
+    save_contacts();
     known.volumes_file.is_unsaved |= known.volumes->is_unsaved;
     known.volumes->is_unsaved = false;
     state_file_save(&known.volumes_file);
-    state_file_save(&known.contacts_file);
 }
 
 bool known_facts_are_saved(void)
 {
+    save_contacts();
     return !known.volumes_file.worker.busy && !known.contacts_file.worker.busy;
 }

@@ -1,13 +1,12 @@
 /* What the service knows of its machine and keeps across restarts: the volume that each folder
-   belongs on, and when each mail server last asked. */
+   belongs on, when each mail server last asked, and what the admin has proven. */
 #pragma once
 
 #include "monitor/rules/activity.h"
 #include "monitor/rules/volumes.h"
 
-/* Reads them into `volumes` and `contacts`, which must last. */
-bool known_facts_start(const char *state_folder, KnownVolumes *volumes,
-                       Contact contacts[ENFORCER_COUNT]);
+/* Reads them into `volumes` and `activity`, which must last. */
+bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Activity *activity);
 /* Call at each step, with its Unix time. Dates the contacts, and saves what is new. */
 void known_facts_step(uint64_t time);
 bool known_facts_are_saved(void);

@@ -63,7 +63,7 @@ static void tell_recorder(Notices *notices, const Snapshot *snapshot, StepKind k
         return;
     char buffer[TRACE_NOTE_SIZE];
     Text note = TEXT_ON(buffer);
-    changes_describe(&notices->changes, snapshot->plan->config, &note);
+    changes_describe(&notices->changes, snapshot->plan, &note);
     recorder_note(STEP_RELOAD, note.data);
     if (kind == STEP_RELOAD)
         journal_note(ENTRY_CONFIG, note.data);

@@ -45,8 +45,10 @@ static Reading read_counter(Probe *probe, Text *note)
 
 static Reading read_spool(Probe *probe, Text *note)
 {
-    return probe_spool(probe->task.target, &probe->task.filter, probe->task.option,
-                       &probe->progress, note);
+    const Reading reading = probe_spool(probe->task.target, &probe->task.filter, probe->task.option,
+                                        &probe->progress, note);
+    probe->result.oldest = probe->progress.oldest;
+    return reading;
 }
 
 static Reading (*const readers[])(Probe *probe, Text *note) = {

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     Reading reading;
     char note[NOTE_SIZE];
-    Volume volume; /* of a disk */
+    Volume volume;   /* of a disk */
+    uint64_t oldest; /* of a spool, as in Facts */
 } ProbeResult;
 
 typedef struct Probe Probe;

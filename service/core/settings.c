@@ -7,6 +7,7 @@
 #include "service/core/journal.h"
 #include "service/core/store.h"
 #include "service/core/timed_files.h"
+#include "service/core/volume_watch.h"
 #include "service/io/worker.h"
 
 #include <stdlib.h>
@@ -83,6 +84,7 @@ static Plan *remember_if_good(Plan *plan)
     }
     free(job.last_good);
     job.last_good = flat;
+    volume_watch_add(plan);
     return plan;
 }
 
@@ -125,7 +127,7 @@ static void look(Worker *worker)
     bool changed;
     do {
         job.asked = is_asked(POLL_MS);
-        changed = stamp_files() != job.stamp;
+        changed = stamp_files() != job.stamp || (!job.retry && volume_watch_has_news());
     } while (!job.asked && !changed && !job.retry && !*job.writers.problem &&
              !job.writers.is_waiting);
     if (job.asked)
@@ -213,6 +215,7 @@ ExitCode settings_start(const CoreOptions *options, SettingsHandlers handlers)
 {
     job.path = options->config_path;
     job.presence = options->config_presence;
+    volume_watch_start(options->state_folder);
     job.last_good = store_read_last_good();
     settings.handlers = handlers;
     settings.ask = CreateEventW(NULL, TRUE, FALSE, NULL);
@@ -231,6 +234,7 @@ ExitCode settings_start(const CoreOptions *options, SettingsHandlers handlers)
             plan_free(plan);
             return EXIT_BAD_CONFIG;
         }
+        volume_watch_add(kept);
         adopt(kept);
         reject(plan, true);
     }

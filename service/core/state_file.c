@@ -11,7 +11,8 @@ static void write_file(Worker *worker)
 {
     StateFile *file = CONTAINER_OF(worker, StateFile, worker);
     CreateDirectoryW(wide(file->folder).text, NULL);
-    file->error = file_replace(file->path, span_of(file->text.data));
+    file->error =
+        (file->is_fixed ? file_overwrite : file_replace)(file->path, span_of(file->text.data));
 }
 
 static void written(Worker *worker)

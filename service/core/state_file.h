@@ -4,12 +4,13 @@
 #include "config/config.h"
 #include "service/io/worker.h"
 
-/* Its owner sets the first four, and leaves the rest all zeros. */
+/* Its owner sets the first five, and leaves the rest all zeros. */
 typedef struct {
     const char *name;
     void (*read)(Span text);
     void (*write)(Text *text);
-    Text text; /* room for the longest; the worker's while it is busy */
+    Text text;     /* room for the longest; the worker's while it is busy */
+    bool is_fixed; /* its size never changes, so it is written in place, even on a full disk */
 
     bool is_unsaved; /* its owner sets this when there is something new */
     const char *folder;

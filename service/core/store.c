@@ -36,15 +36,7 @@ static DWORD write_pressure(Pressure pressure)
     Text line = TEXT_ON(buffer);
     text_format(&line, "%-6s,%-6s,%-6s\r\n", level_names[pressure.overall],
                 level_names[pressure.disk], level_names[pressure.memory]);
-    HANDLE file = CreateFileW(wide(store.level_path).text, GENERIC_WRITE, FILE_SHARE_READ, NULL,
-                              OPEN_ALWAYS, FILE_FLAG_WRITE_THROUGH, NULL);
-    if (file == INVALID_HANDLE_VALUE)
-        return GetLastError();
-    DWORD written;
-    const DWORD error =
-        WriteFile(file, line.data, (DWORD)line.size, &written, NULL) ? 0 : GetLastError();
-    CloseHandle(file);
-    return error;
+    return file_overwrite(store.level_path, span_of(line.data));
 }
 
 static bool exists(const char *path)

@@ -13,12 +13,13 @@ static bool is_enforcing(const Snapshot *snapshot)
     return snapshot->plan->config->number[KEY_EnforceDecisions];
 }
 
-static Decision decision_for(const Snapshot *snapshot, const HttpQuery *query)
+static Envelope envelope_of(const MailLink *link, const HttpQuery *query)
 {
-    const Source source = envelope_source(
-        snapshot->plan->config, query->has_address ? &query->address : NULL, query->authenticated);
-    const Envelope envelope = {source, envelope_domain(span_of(query->from)), query->size};
-    return policy_decide(&snapshot->state, snapshot->plan, envelope);
+    Envelope envelope =
+        envelope_make(link->plan->config, query->has_address ? &query->address : NULL,
+                      query->authenticated, span_of(query->login), span_of(query->from));
+    envelope.size = query->size;
+    return envelope;
 }
 
 HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t now)
@@ -29,7 +30,9 @@ HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t no
         return (HttpRuling){.decision = {VERDICT_REJECT, 0, NO_RESOURCE}};
     }
     FrontEndStatus *status = &core->activity->front_ends[FRONT_END_HTTP];
-    const Decision decision = decision_for(core->snapshot, query);
+    const MailLink link = mail_link_of(core);
+    const Envelope envelope = envelope_of(&link, query);
+    const Decision decision = envelope_decide(&link, &envelope);
     const bool enforcing = is_enforcing(core->snapshot);
     contact_note(&core->activity->contacts[FRONT_END_HTTP], !can_delay);
     if (enforcing && decision.verdict == VERDICT_DELAY && query->hold &&
@@ -40,17 +43,21 @@ HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t no
     const bool waits = query->waits || (query->hold && !enforcing);
     status->messages[decision.verdict == VERDICT_DELAY && !waits ? VERDICT_ACCEPT
                                                                  : decision.verdict]++;
+    envelope_count(&link, &envelope, enforcing && decision.verdict == VERDICT_REJECT, now);
     return (HttpRuling){.decision = enforcing ? decision : acceptance};
 }
 
 Decision http_decide_again(const CoreLink *core, const HttpQuery *query)
 {
     FrontEndStatus *status = &core->activity->front_ends[FRONT_END_HTTP];
-    const Decision decision = decision_for(core->snapshot, query);
+    const MailLink link = mail_link_of(core);
+    const Envelope envelope = envelope_of(&link, query);
+    const Decision decision = envelope_decide(&link, &envelope);
     const bool refused = decision.verdict == VERDICT_REJECT;
     assert(status->held > 0);
     status->sessions = --status->held;
     status->messages[refused ? VERDICT_REJECT : VERDICT_DELAY]++;
+    envelope_count(&link, &envelope, refused && is_enforcing(core->snapshot), core->snapshot->now);
     return refused && is_enforcing(core->snapshot) ? decision : acceptance;
 }
 

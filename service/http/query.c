@@ -54,7 +54,9 @@ void http_query_parse(Span text, HttpQuery *query)
     *query = (HttpQuery){0};
     parameter(text, "from", query->from);
     query->has_address = address_parse(parameter(text, "ip", buffer), &query->address);
-    query->authenticated = is_yes(parameter(text, "auth", buffer));
+    const bool has_login = parameter(text, "login", query->login).size > 0;
+    const Span auth = parameter(text, "auth", buffer);
+    query->authenticated = auth.size > 0 ? is_yes(auth) : has_login;
     query->hold = is_yes(parameter(text, "hold", buffer));
     query->waits = is_yes(parameter(text, "waits", buffer));
     query->steers = is_yes(parameter(text, "steers", buffer));

@@ -24,6 +24,7 @@ typedef struct {
     Address address;
     uint64_t size;
     char from[HTTP_VALUE_SIZE];
+    char login[HTTP_VALUE_SIZE];
 } HttpQuery;
 
 /* A value that is missing, malformed or too long counts as not known. Of a name that is repeated,

@@ -50,7 +50,7 @@ static void tell(const CleanPlan *plan, Pass *pass, bool needs_room)
     Text summary = TEXT_ON(buffer);
     const uint64_t files_before = pass->files;
     for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++) {
-        const Tally gone = clean_plan_gone_from(plan, it);
+        const FileTally gone = clean_plan_gone_from(plan, it);
         pass->files += gone.files;
         pass->freed += gone.files > 0 ? excess_u64(it->used_before, it->used) : 0;
     }

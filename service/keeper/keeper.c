@@ -1,6 +1,7 @@
 #include "service/keeper/keeper.h"
 
 #include "monitor/clean/clean_rules.h"
+#include "monitor/probes/fixed_volumes.h"
 #include "service/clean/keeper_folder.h"
 #include "service/clean/trust.h"
 
@@ -82,6 +83,7 @@ bool keeper_pass(Pass *pass)
         keeper_complain(pass, settings ? "Nothing is cleaned while the config has an error."
                                        : "There is not enough memory.");
     } else {
+        probe_other_volumes(settings);
         current.settings = settings;
         current.pass = pass;
         current.may_clean =

@@ -1,13 +1,18 @@
 #include "service/link/envelope.h"
 
-Source envelope_source(const Config *config, const Address *address, bool authenticated)
+MailLink mail_link_of(const CoreLink *core)
 {
-    return authenticated || (address && networks_contain(config->text[KEY_TrustedServers], address))
-               ? SOURCE_EXCHANGE
-               : SOURCE_INTERNET;
+    return (MailLink){.plan = core->snapshot->plan,
+                      .state = &core->snapshot->state,
+                      .drill = &core->activity->drill,
+                      .deferrals = &core->snapshot->deferrals,
+                      .activity = core->activity,
+                      .ledger = core->ledger,
+                      .tally = core->tally};
 }
 
-Span envelope_domain(Span path)
+/* `domain_at` receives where the domain starts in the mailbox, or 0. */
+static Span read_path(Span path, size_t *domain_at)
 {
     path = span_trim(path);
     span_take(&path, "<");
@@ -15,15 +20,64 @@ Span envelope_domain(Span path)
     if (span_starts(path, "@"))
         span_cut(&path, ":");
     bool quoted = false;
-    size_t start = 0;
     size_t end = 0;
+    *domain_at = 0;
     for (; end < path.size && (quoted || !span_has(span_of("> \t"), path.data[end])); end++) {
         if (path.data[end] == '\\' && end + 1 < path.size)
             end++;
         else if (path.data[end] == '"')
             quoted = !quoted;
         else if (path.data[end] == '@' && !quoted)
-            start = end + 1;
+            *domain_at = end + 1;
     }
-    return (Span){path.data + start, start > 0 ? end - start : 0};
+    return (Span){path.data, end};
+}
+
+Span envelope_mailbox(Span path)
+{
+    size_t domain_at;
+    return read_path(path, &domain_at);
+}
+
+Span envelope_domain(Span path)
+{
+    size_t domain_at;
+    const Span mailbox = read_path(path, &domain_at);
+    return span_skip(mailbox, domain_at > 0 ? domain_at : mailbox.size);
+}
+
+Envelope envelope_make(const Config *config, const Address *address, bool authenticated, Span login,
+                       Span path)
+{
+    const bool is_trusted =
+        authenticated || (address && networks_contain(config->text[KEY_TrustedServers], address));
+    return (Envelope){.source = is_trusted ? SOURCE_EXCHANGE : SOURCE_INTERNET,
+                      .domain = envelope_domain(path),
+                      .identity = {.login = authenticated ? span_trim(login) : span_of(""),
+                                   .mailbox = envelope_mailbox(path),
+                                   .has_address = address != NULL,
+                                   .address = address ? *address : (Address){{0}}}};
+}
+
+static bool is_heavy(const MailLink *link, const Envelope *envelope)
+{
+    const HeavySender *heavy = &link->deferrals->heavy;
+    return heavy->is_refused && heavy_claims(heavy, link->plan->config, &envelope->identity);
+}
+
+Decision envelope_decide(const MailLink *link, const Envelope *envelope)
+{
+    if (is_heavy(link, envelope) || blocks_claim(&link->deferrals->blocks, &envelope->identity))
+        return (Decision){VERDICT_REJECT, 0, NO_RESOURCE};
+    return policy_decide(link->state, link->plan, *envelope);
+}
+
+void envelope_count(const MailLink *link, const Envelope *envelope, bool was_refused, uint64_t now)
+{
+    /* SIZE is only the sender's word, and no server takes a larger message. */
+    const Load load = was_refused ? (Load){.refused = 1}
+                                  : (Load){.messages = 1, .bytes = min_u64(envelope->size, 2 * GB)};
+    /* The heavy sender's attempts keep it heavy. Others' refused mail fills nothing. */
+    if (!was_refused || is_heavy(link, envelope))
+        heavy_count(link->tally, link->plan->config, &envelope->identity, load, now);
 }

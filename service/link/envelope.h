@@ -1,12 +1,33 @@
-/* How every front end classes a sender. */
+/* How every front end classes a sender, decides on its message and counts it. */
 #pragma once
 
-#include "config/base/address.h"
-#include "monitor/rules/policy.h"
+#include "service/link/link.h"
 
-/* `address` is NULL if it is not known. */
-Source envelope_source(const Config *config, const Address *address, bool authenticated);
+/* What is needed to judge mail, on any loop. The first four never change under their reader. */
+typedef struct {
+    const Plan *plan;
+    const State *state;
+    const Drill *drill;
+    const Deferrals *deferrals;
+    Activity *activity; /* its atomic members alone */
+    Ledger *ledger;
+    Tally *tally;
+} MailLink;
 
-/* The domain of a reverse path such as <@relay:"a@b"@example.com>, which may be followed by
-   parameters. Empty if it has none. */
+/* For the main loop, which reads the snapshot itself. */
+MailLink mail_link_of(const CoreLink *core);
+
+/* `path` is a reverse path such as <@relay:"a@b"@example.com>, which may be followed by parameters.
+   `address` is NULL if it is not known. A login counts only if `authenticated`. The envelope
+   borrows both texts, and has no size. */
+Envelope envelope_make(const Config *config, const Address *address, bool authenticated, Span login,
+                       Span path);
+/* The mailbox of such a path, without its brackets or route. */
+Span envelope_mailbox(Span path);
+/* Empty if the path has none. */
 Span envelope_domain(Span path);
+
+/* The policy's decision, unless the sender is blocked or is the heavy one. */
+Decision envelope_decide(const MailLink *link, const Envelope *envelope);
+/* Call once for each message, when it is known whether it was refused. */
+void envelope_count(const MailLink *link, const Envelope *envelope, bool was_refused, uint64_t now);

@@ -13,11 +13,15 @@ struct CoreLink {
     Activity *activity;
     Ledger *ledger;
     CountReports *reports;
+    Tally *tally;
     /* Sets a fault's sentence, or with "" ends it. */
     void (*set_fault)(const CoreLink *link, Fault fault, const char *sentence);
     /* Starts an override, or with `until` 0 cancels any. Subscribers hear of it before it returns.
      */
     void (*set_override)(const CoreLink *link, const Override *override);
+    /* Starts or renews a block, or with `until` 0 cancels that WHO's. False if there is no room, or
+       none to cancel. Subscribers hear of it before it returns. */
+    bool (*set_block)(const CoreLink *link, const Block *block);
     /* Has the config read now. Subscribers hear of the end through on_reloaded. */
     void (*reload)(const CoreLink *link);
     /* Whether the holder of a Windows impersonation token, which may be NULL, is a writer. */

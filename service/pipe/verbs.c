@@ -4,44 +4,18 @@
 #include "monitor/wording/report_formats.h"
 #include "monitor/wording/warnings.h"
 #include "service/link/drill.h"
+#include "service/link/envelope.h"
+#include "service/pipe/call.h"
 
 #include <inttypes.h>
 
 enum { REASON_MOST = 200 };
 
-typedef struct {
-    const CoreLink *core;
-    Caller *caller;
-    const Request *request;
-    uint64_t now;
-    Text *reply;
-} Call;
-
-static After fail(const Call *call, const char *code, const char *message)
-{
-    reply_error(call->reply, code, message);
-    return AFTER_NOTHING;
-}
-
-static After succeed(const Call *call)
-{
-    fields_add_bool(call->reply, NULL, "ok", true);
-    return AFTER_NOTHING;
-}
-
-/* A word that is left out leaves *number as it is, which must then be in range too. */
-static bool number_word(const Call *call, const char *name, uint64_t least, uint64_t most,
-                        uint64_t *number)
-{
-    const Span value = request_value(call->request, name);
-    return (!value.data || span_to_number(value, number)) && *number >= least && *number <= most;
-}
-
 void reply_with_report(const Snapshot *snapshot, uint64_t now, ReportPart part, Text *reply)
 {
     static Report made;
     report_make(&made, snapshot, now, part);
-    report_write_pipe(&made, part, reply);
+    report_write_pipe(&made, part & REPORT_WHOLE, reply);
 }
 
 static After status(const Call *call)
@@ -52,7 +26,10 @@ static After status(const Call *call)
 
 static After explain(const Call *call)
 {
-    reply_with_report(call->core->snapshot, call->now, REPORT_EXPLANATION, call->reply);
+    const bool has_names = span_is(request_value(call->request, "names"), "true") &&
+                           call->caller->is_writer(call->caller);
+    reply_with_report(call->core->snapshot, call->now,
+                      REPORT_EXPLANATION | (has_names ? REPORT_NAMES : 0), call->reply);
     return AFTER_NOTHING;
 }
 
@@ -64,18 +41,35 @@ static bool is_drill(const Call *call, Span domain)
            (domain.data && drill_claims_domain(drill, domain, call->now));
 }
 
+/* "" if the word is left out. */
+static Span text_word(const Call *call, const char *name)
+{
+    const Span value = request_value(call->request, name);
+    return value.data ? span_trim(value) : span_of("");
+}
+
+static Identity identity_of(const Call *call)
+{
+    Identity identity = {.login = text_word(call, "login"),
+                         .mailbox = envelope_mailbox(text_word(call, "from"))};
+    identity.has_address = address_parse(text_word(call, "ip"), &identity.address);
+    return identity;
+}
+
 static After decide_verb(const Call *call)
 {
     const Snapshot *snapshot = call->core->snapshot;
     const Source source = source_find(request_value(call->request, "source"));
     if (source == NO_SOURCE)
-        return fail(call, "syntax", "source must be internet, exchange, pickup, replay or store");
-    Envelope envelope = {source, request_value(call->request, "domain"), 0};
-    if (!number_word(call, "size", 0, UINT64_MAX, &envelope.size))
-        return fail(call, "syntax", "size must be a whole number of bytes");
+        return call_fail(call, "syntax",
+                         "source must be internet, exchange, pickup, replay or store");
+    const MailLink link = mail_link_of(call->core);
+    Envelope envelope = {source, request_value(call->request, "domain"), 0, identity_of(call)};
+    if (!call_number(call, "size", 0, UINT64_MAX, &envelope.size))
+        return call_fail(call, "syntax", "size must be a whole number of bytes");
     const bool drilled = is_drill(call, envelope.domain);
     const Decision decision = drilled ? (Decision){.verdict = VERDICT_REJECT, .cause = NO_RESOURCE}
-                                      : policy_decide(&snapshot->state, snapshot->plan, envelope);
+                                      : envelope_decide(&link, &envelope);
     fields_add(call->reply, NULL, "action", verdict_names[decision.verdict]);
     fields_add_number(call->reply, NULL, "delay_ms", decision.delay_ms);
     if (decision.verdict == VERDICT_REJECT) {
@@ -88,8 +82,14 @@ static After decide_verb(const Call *call)
         drill_meet(call->core->activity, ENFORCER_PIPE, false);
         return AFTER_NOTHING;
     }
-    if (!snapshot->plan->config->number[KEY_EnforceDecisions])
+    const bool enforcing = snapshot->plan->config->number[KEY_EnforceDecisions];
+    if (!enforcing)
         fields_add_bool(call->reply, NULL, "enforce", false);
+    /* A question that names nobody may be a script's, and no message. */
+    const Identity *sender = &envelope.identity;
+    if (sender->login.size + sender->mailbox.size > 0 || sender->has_address)
+        envelope_count(&link, &envelope, enforcing && decision.verdict == VERDICT_REJECT,
+                       call->now);
     contact_note(&call->core->activity->contacts[ENFORCER_PIPE], false);
     return AFTER_NOTHING;
 }
@@ -112,33 +112,34 @@ static After report(const Call *call)
         Text expected = TEXT_ON(buffer);
         text_add(&expected, "resource must be ");
         rule_list_counts(&expected);
-        return fail(call, "syntax", expected.data);
+        return call_fail(call, "syntax", expected.data);
     }
-    if (!number_word(call, "value", 0, NO_LIMIT, &value))
-        return fail(call, "syntax", "value must be a whole number, 0 or more");
-    if (!number_word(call, "ttl", 1, DAY / SECOND, &seconds))
-        return fail(call, "syntax", "ttl must be a whole number of seconds from 1 to 86400");
+    if (!call_number(call, "value", 0, NO_LIMIT, &value))
+        return call_fail(call, "syntax", "value must be a whole number, 0 or more");
+    if (!call_number(call, "ttl", 1, DAY / SECOND, &seconds))
+        return call_fail(call, "syntax", "ttl must be a whole number of seconds from 1 to 86400");
     if (name.size > REPORT_NAME_MOST)
-        return fail(call, "syntax", "name must be at most 64 bytes");
+        return call_fail(call, "syntax", "name must be at most 64 bytes");
     CountReport *made = count_reports_put(call->core->reports, rule->name, name, value, call->now,
                                           seconds * SECOND);
     if (!made)
-        return fail(call, "busy", "256 other reports are live; use fewer names or a shorter ttl");
+        return call_fail(call, "busy",
+                         "256 other reports are live; use fewer names or a shorter ttl");
     Text sender = TEXT_ON(made->sender);
     call->caller->identify(call->caller, &sender);
     text_format(&sender, ", process %" PRIu32, call->caller->process_id);
-    return succeed(call);
+    return call_succeed(call);
 }
 
 static After begin(const Call *call)
 {
     uint64_t cost = 1;
-    if (!number_word(call, "cost", 1, UINT32_MAX, &cost))
-        return fail(call, "syntax", "cost must be a whole number from 1 to 4294967295");
+    if (!call_number(call, "cost", 1, UINT32_MAX, &cost))
+        return call_fail(call, "syntax", "cost must be a whole number from 1 to 4294967295");
     const uint64_t item = ledger_begin(call->core->ledger, link_config(call->core), call->caller,
                                        (uint32_t)cost, call->now);
     if (item == 0)
-        return fail(call, "busy", "the ledger has no room for another item");
+        return call_fail(call, "busy", "the ledger has no room for another item");
     call->caller->has_items = true;
     fields_add_number(call->reply, NULL, "item", item);
     return AFTER_NOTHING;
@@ -147,18 +148,18 @@ static After begin(const Call *call)
 static After end(const Call *call)
 {
     uint64_t item = 0;
-    if (!number_word(call, "item", call->core->ledger->base_id + 1, call->core->ledger->last_id,
+    if (!call_number(call, "item", call->core->ledger->base_id + 1, call->core->ledger->last_id,
                      &item))
-        return fail(call, "syntax", "item must be a number that begin gave");
+        return call_fail(call, "syntax", "item must be a number that begin gave");
     ledger_end(call->core->ledger, item);
-    return succeed(call);
+    return call_succeed(call);
 }
 
 static After reload(const Call *call)
 {
     const Span accept = request_value(call->request, "accept_volumes");
     if (accept.data && !span_is(accept, "true"))
-        return fail(call, "syntax", "accept_volumes must be true, or left out");
+        return call_fail(call, "syntax", "accept_volumes must be true, or left out");
     if (accept.data)
         known_volumes_keep(call->core->volumes, NULL);
     call->core->reload(call->core);
@@ -189,38 +190,34 @@ static uint64_t suggested_floor(uint64_t room)
 static After override_verb(const Call *call)
 {
     uint64_t seconds = UINT64_MAX;
-    if (!number_word(call, "seconds", 0, DAY / SECOND, &seconds))
-        return fail(call, "syntax",
-                    "seconds must be a whole number from 0, which cancels, to 86400");
+    if (!call_number(call, "seconds", 0, DAY / SECOND, &seconds))
+        return call_fail(call, "syntax",
+                         "seconds must be a whole number from 0, which cancels, to 86400");
     if (seconds > 0 && outcome_of(call->core->snapshot, call->now).guard == GUARD_EXCHANGE)
-        return fail(call, "exchange",
-                    "Exchange enforces its own back pressure here, and BackPressure cannot "
-                    "override Exchange. To see what ends the pressure, run: bpctl explain");
+        return call_fail(call, "exchange",
+                         "Exchange enforces its own back pressure here, and BackPressure cannot "
+                         "override Exchange. To see what ends the pressure, run: bpctl explain");
     const bool ended = seconds == 0 && call->core->snapshot->override.until > 0;
     char buffer[256];
     Text disk = TEXT_ON(buffer);
     const uint64_t room = least_free(call->core->snapshot, &disk);
     Override override = {.until = seconds > 0 ? call->now + seconds * SECOND : 0,
                          .floor = suggested_floor(room)};
-    if (!number_word(call, "until_free", 0, NO_LIMIT, &override.floor))
-        return fail(call, "syntax", "until_free must be a whole number of bytes");
+    if (!call_number(call, "until_free", 0, NO_LIMIT, &override.floor))
+        return call_fail(call, "syntax", "until_free must be a whole number of bytes");
     if (seconds > 0 && override.floor > 0 && room <= override.floor) {
         text_format(&disk, " has only %s free, so the override would end at once; %s",
                     size_phrase(room, ROUND_DOWN).text,
                     room > 1 ? "give a lower floor" : "free some space first");
-        return fail(call, "floor", disk.data);
+        return call_fail(call, "floor", disk.data);
     }
     Text reason = TEXT_ON(override.reason);
     text_add_line(&reason, request_value(call->request, "reason"), REASON_MOST);
-    /* The name is the caller's word; the SID is the system's. */
     Text by = TEXT_ON(override.by);
-    text_add_excerpt(&by, request_value(call->request, "by"));
-    text_join(&by, " ", "(");
-    call->caller->identify(call->caller, &by);
-    text_add(&by, ")");
+    call_add_caller(call, &by);
     /* Before the reply is begun, since the watchers' are made in the same buffer. */
     call->core->set_override(call->core, &override);
-    succeed(call);
+    call_succeed(call);
     if (ended)
         fields_add_bool(call->reply, NULL, "ended", true);
     if (seconds > 0 && override.floor > 0)
@@ -239,17 +236,18 @@ static After drill_verb(const Call *call)
     uint64_t seconds = 0;
     if (!drill_make_sender(&sender, request_value(call->request, "token"),
                            request_value(call->request, "domain")))
-        return fail(call, "syntax",
-                    "token must be 16 to 32 hexadecimal digits, and domain a name such as "
-                    "example.com, of at most 88 bytes");
-    if (!number_word(call, "seconds", 0, MINUTE / SECOND, &seconds))
-        return fail(call, "syntax", "seconds must be a whole number from 0, which ends it, to 60");
+        return call_fail(call, "syntax",
+                         "token must be 16 to 32 hexadecimal digits, and domain a name such as "
+                         "example.com, of at most 88 bytes");
+    if (!call_number(call, "seconds", 0, MINUTE / SECOND, &seconds))
+        return call_fail(call, "syntax",
+                         "seconds must be a whole number from 0, which ends it, to 60");
     if (!span_is(span_of(drill->sender), named.sender)) {
         if (seconds == 0)
-            return fail(call, "no_drill",
-                        "the service has restarted, or begun another drill; try again");
+            return call_fail(call, "no_drill",
+                             "the service has restarted, or begun another drill; try again");
         if (call->now < drill->until)
-            return fail(call, "busy", "another drill is under way; try again in a minute");
+            return call_fail(call, "busy", "another drill is under way; try again in a minute");
         *drill = named;
         meeting->has_met = false;
     }
@@ -257,8 +255,10 @@ static After drill_verb(const Call *call)
         drill->until = call->now + seconds * SECOND;
     call->core->announce_drill(call->core);
     /* A server that asks and then ignores the answer is not connected, so the drill has to say. */
-    if (meeting->has_met && span_is(request_value(call->request, "passed"), "true"))
+    if (meeting->has_met && span_is(request_value(call->request, "passed"), "true")) {
         contact_note(&call->core->activity->contacts[meeting->by], meeting->is_limited);
+        call->core->activity->proven_at[PROOF_DRILL] = call->core->snapshot->time;
+    }
     fields_add(call->reply, NULL, "sender", drill->sender);
     if (meeting->has_met)
         fields_add(call->reply, NULL, "met_by", enforcer_names[meeting->by]);
@@ -272,7 +272,7 @@ static After alert_verb(const Call *call)
                                          [ALERT_TEST_FAILED] = "failed"};
     const Span test = request_value(call->request, "test");
     if (test.data && !span_is(test, "true"))
-        return fail(call, "syntax", "test must be true, or left out to read the answers");
+        return call_fail(call, "syntax", "test must be true, or left out to read the answers");
     if (test.data)
         call->core->test_alerts(call->core);
     for (size_t i = 0; i < ALERT_TESTS_MOST; i++) {
@@ -283,7 +283,7 @@ static After alert_verb(const Call *call)
         fields_add(call->reply, it->name, "state", states[it->state]);
         fields_add(call->reply, it->name, "answer", it->answer);
     }
-    return succeed(call);
+    return call_succeed(call);
 }
 
 void reply_to_reload(const Snapshot *snapshot, bool was_read, Text *reply)
@@ -321,6 +321,8 @@ static const struct {
     {"override", WRITERS, override_verb},
     {"drill", WRITERS, drill_verb},
     {"alert", WRITERS, alert_verb},
+    {"senders", WRITERS, verb_senders},
+    {"block", WRITERS, verb_block},
 };
 
 After verb_run(const CoreLink *core, Caller *caller, const Request *request, uint64_t now,
@@ -334,11 +336,11 @@ After verb_run(const CoreLink *core, Caller *caller, const Request *request, uin
             text_add(&known, i == 0 ? "the verbs are " : ", ");
             text_add(&known, verbs[i].name);
         } else if (verbs[i].who == WRITERS && !caller->is_writer(caller)) {
-            return fail(&call, "denied",
-                        "this needs an elevated administrator, or an account in PipeWriters");
+            return call_fail(&call, "denied",
+                             "this needs an elevated administrator, or an account in PipeWriters");
         } else {
             return verbs[i].run(&call);
         }
     }
-    return fail(&call, "unknown_verb", known.data);
+    return call_fail(&call, "unknown_verb", known.data);
 }

@@ -44,10 +44,45 @@ bool proposal_http_is_usual(const Config *config)
            span_is(listen, usual_endpoint("0.0.0.0").text);
 }
 
+/* The one setting that follows what is found, since it only says what was. */
+static void propose_server(Proposal *proposal, const Config *config)
+{
+    const Installation *found = proposal->found;
+    if (!proposal_add(proposal, config, "MailServer", found->server->name) &&
+        !span_is(span_of(found->server->name), config->text[KEY_MailServer])) {
+        Proposed *setting = &proposal->settings[proposal->count - 1];
+        Text value = TEXT_ON(setting->value);
+        text_add(&value, found->server->name);
+        setting->is_kept = false;
+    }
+    if (found->server->finding == FOUND_BY_MARKER)
+        proposal_add(proposal, config, "MailServerFolder", found->places[PLACE_HOME]);
+}
+
+static void propose_count(Proposal *proposal, const Config *config)
+{
+    const MailServer *server = proposal->found->server;
+    const char *queue = proposal->found->places[PLACE_QUEUE];
+    if (proposal->found->has_counter)
+        proposal_add(proposal, config, "SubmissionQueueCounter", server->counter);
+    if (!server->spool || !*queue ||
+        !proposal_add(proposal, config, "SubmissionQueueDirectory", queue))
+        return;
+    const bool has_pattern = strcmp(server->spool, "*") != 0;
+    if (has_pattern)
+        proposal_add(proposal, config, "SubmissionQueuePattern", server->spool);
+    /* A spool with a pattern may share its folder with mailboxes, of which the service would warn.
+     */
+    if (has_pattern || server->spool_has_subfolders)
+        proposal_add(proposal, config, "SubmissionQueueSubfolders",
+                     server->spool_has_subfolders ? "true" : "false");
+}
+
 static void propose_rules(Proposal *proposal, const Plan *plan)
 {
     const Installation *found = proposal->found;
     proposal_add(proposal, plan->config, "Rules", found->rules);
+    propose_server(proposal, plan->config);
     const char *own = found->places[PLACE_BASE];
     const char *base = plan->config->text[KEY_BaseConfigFile];
     /* A base that is shared between servers must not cost this one its Exchange's settings. */
@@ -65,19 +100,16 @@ static void propose_keys(Proposal *proposal, const Plan *plan)
     const char *queue = found->places[PLACE_QUEUE];
     /* A server that has never run may not have made its queue yet. */
     proposal_add(proposal, config, "QueueDatabasePath", *queue ? queue : found->places[PLACE_HOME]);
-    if (server->spool && *queue &&
-        proposal_add(proposal, config, "SubmissionQueueDirectory", queue) &&
-        strcmp(server->spool, "*") != 0) {
-        proposal_add(proposal, config, "SubmissionQueuePattern", server->spool);
-        /* Such a spool shares its folder with mailboxes, of which the service would otherwise warn.
-         */
-        proposal_add(proposal, config, "SubmissionQueueSubfolders", "false");
-    }
+    propose_count(proposal, config);
     /* Naming a process that does not run would make every check a warning. */
     if (found->is_running)
         proposal_add(proposal, config, "MonitoredProcessName", server->process);
-    if (server->asks_by_http)
+    if (mail_server_asks_by_http(server))
         proposal_add(proposal, config, "HttpListen", usual_endpoint("127.0.0.1").text);
+    if (server->connector == CONNECTOR_MILTER)
+        proposal_add(proposal, config, "MilterListen", "127.0.0.1:8891");
+    if (server->stumbles_on_progress)
+        proposal_add(proposal, config, "MilterProgress", "false");
 }
 
 static bool share_volume(const Proposal *proposal, const char *a, const char *b)
@@ -126,6 +158,7 @@ static void propose_volumes(Proposal *proposal, const Plan *plan)
     } disks[] = {
         {"Queue", *found->places[PLACE_BASE] ? "" : found->places[PLACE_QUEUE], true},
         {"System", proposal->system_folder, false},
+        {"Mailboxes", found->places[PLACE_MAILBOXES], true},
         {"Database", found->places[PLACE_DATABASE], true},
         {"Temp", found->places[PLACE_TEMP], true},
         {"Logs", found->places[PLACE_LOGS], false},

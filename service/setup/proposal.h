@@ -1,11 +1,12 @@
-/* The settings that follow from a mail server. None replaces a key that a config already sets. */
+/* The settings that follow from a mail server. Only MailServer replaces what a config already sets.
+ */
 #pragma once
 
 #include "config/edit.h"
 #include "monitor/rules/plan.h"
-#include "service/setup/servers.h"
+#include "monitor/servers/servers.h"
 
-enum { PROPOSED_MOST = 24, PROPOSED_KEY_SIZE = 48 };
+enum { PROPOSED_MOST = 28, PROPOSED_KEY_SIZE = 48 };
 
 typedef struct {
     char key[PROPOSED_KEY_SIZE];

@@ -145,8 +145,8 @@ static Verdict review_hold(Admission *admission, const MailLink *link, Envelope 
             return VERDICT_DELAY;
         status->lapses[LAPSE_MAX_HELD]++;
     }
-    const bool refused = admission->must_leave ||
-                         policy_decide(link->state, link->plan, envelope).verdict == VERDICT_REJECT;
+    const bool refused =
+        admission->must_leave || envelope_decide(link, &envelope).verdict == VERDICT_REJECT;
     end_hold(admission, status, refused ? VERDICT_REJECT : VERDICT_DELAY);
     return enforcing && refused ? VERDICT_REJECT : VERDICT_ACCEPT;
 }
@@ -163,7 +163,7 @@ static bool try_to_hold(Admission *admission, const MailLink *link, Source sourc
     return has_room;
 }
 
-Verdict admission_ask(Admission *admission, const MailLink *link, Envelope envelope, uint64_t now)
+static Verdict judge(Admission *admission, const MailLink *link, Envelope envelope, uint64_t now)
 {
     admission->must_leave = false;
     if (admission->held) {
@@ -174,7 +174,7 @@ Verdict admission_ask(Admission *admission, const MailLink *link, Envelope envel
     }
     contact_note(&link->activity->contacts[admission->front_end], false);
     const bool enforcing = link->plan->config->number[KEY_EnforceDecisions];
-    Decision decision = policy_decide(link->state, link->plan, envelope);
+    Decision decision = envelope_decide(link, &envelope);
     if (enforcing && decision.verdict == VERDICT_DELAY) {
         if (try_to_hold(admission, link, envelope.source, decision.delay_ms, now))
             return VERDICT_DELAY;
@@ -182,6 +182,17 @@ Verdict admission_ask(Admission *admission, const MailLink *link, Envelope envel
     }
     link->activity->front_ends[admission->front_end].messages[decision.verdict]++;
     return enforcing ? decision.verdict : VERDICT_ACCEPT;
+}
+
+Verdict admission_ask(Admission *admission, const MailLink *link, Envelope envelope, uint64_t now)
+{
+    const Verdict verdict = judge(admission, link, envelope, now);
+    /* The gate sees a message's real size, and counts that at its end. */
+    if (admission->front_end == FRONT_END_GATE)
+        envelope.size = 0;
+    if (verdict != VERDICT_DELAY)
+        envelope_count(link, &envelope, verdict == VERDICT_REJECT, now);
+    return verdict;
 }
 
 void admission_abandon(Admission *admission, const MailLink *link)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/base/buffer.h"
-#include "service/link/link.h"
+#include "service/link/envelope.h"
 
 /* The part of a session that is the same for both protocols. The owner runs the machine whenever
    a wire changes and at `deadline`. */
@@ -14,15 +14,6 @@ typedef struct {
     bool cut_short; /* the client may still be sending, and must get our last reply all the same */
     bool in_bulk;   /* larger buffers would pay */
 } Dialogue;
-
-/* What a session may use of the service. The first three never change under it. */
-typedef struct {
-    const Plan *plan;
-    const State *state;
-    const Drill *drill;
-    Activity *activity; /* its atomic members alone */
-    Ledger *ledger;
-} MailLink;
 
 /* Times are milliseconds on a clock that never goes back. */
 typedef struct {

@@ -28,6 +28,12 @@ bool gate_abort(Gate *gate, const char *reply)
     return false;
 }
 
+Envelope gate_envelope(const Gate *gate, const MailLink *link, Span path)
+{
+    return envelope_make(link->plan->config, &gate->client.address, gate->authenticated,
+                         span_of(gate->login.name), path);
+}
+
 void gate_end_transaction(Gate *gate, const MailLink *link)
 {
     admission_discharge(&gate->admission, link);

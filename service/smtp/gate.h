@@ -5,6 +5,7 @@
 
 #include "service/smtp/admission.h"
 #include "service/smtp/dialogue.h"
+#include "service/smtp/sasl.h"
 #include "service/smtp/syntax.h"
 
 typedef enum {
@@ -61,6 +62,8 @@ typedef struct {
     bool takes_reverse_name; /* in XCLIENT */
 
     bool authenticated;
+    SaslLogin login;
+    char mailbox[SASL_NAME_SIZE]; /* the sender of the message under way */
     bool in_transaction;
     bool has_recipient;
     bool is_counted;   /* the backend has turned this message down */

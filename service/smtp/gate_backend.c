@@ -114,10 +114,20 @@ static void count_reply(Gate *gate, const ReplyLine *reply, const Moment *moment
     gate->is_counted |= is_stopped;
 }
 
+static void count_bytes(const Gate *gate, const Moment *moment)
+{
+    const MailLink *link = moment->link;
+    const Envelope envelope = gate_envelope(gate, link, span_of(gate->mailbox));
+    heavy_count(link->tally, link->plan->config, &envelope.identity,
+                (Load){.bytes = gate->message_size}, moment->now);
+}
+
 static void end_reply(Gate *gate, const ReplyLine *reply, const Moment *moment)
 {
     const unsigned code = reply->code;
     count_reply(gate, reply, moment);
+    if (gate->ends_message && code < 400)
+        count_bytes(gate, moment);
     gate->greeted = true;
     gate_enter(gate, after_reply(gate, code, moment->link), moment);
     gate->tunnel.moved_at = moment->now;

@@ -57,10 +57,13 @@ static Verdict admit(Gate *gate, Span argument, const Moment *moment)
 {
     const MailLink *link = moment->link;
     const Span mail = gate->verb == VERB_MAIL ? argument : span_of("");
-    const Envelope envelope = {
-        .source = envelope_source(link->plan->config, &gate->client.address, gate->authenticated),
-        .domain = envelope_domain(mail),
-        .size = smtp_announced_size(smtp_parameters(mail))};
+    Envelope envelope = gate_envelope(gate, link, mail);
+    envelope.size = smtp_announced_size(smtp_parameters(mail));
+    /* The server refuses a second MAIL within a transaction, which stays the first sender's. */
+    if (!gate->in_transaction) {
+        Text mailbox = TEXT_ON(gate->mailbox);
+        text_add_span(&mailbox, envelope.identity.mailbox);
+    }
     return admission_ask(&gate->admission, link, envelope, moment->now);
 }
 
@@ -100,6 +103,11 @@ static bool run_command(Gate *gate, Span line, Span argument, const Moment *mome
             return answer(gate, gate->refusal, moment);
         if (gate->verb == VERB_RCPT && !gate_knows_parameters(argument))
             return answer(gate, UNKNOWN_PARAMETER, moment);
+        break;
+    case VERB_AUTH:
+        /* A second AUTH fails, and must not rename the user of the first. */
+        if (!gate->authenticated)
+            sasl_begin(&gate->login, argument);
         break;
     case VERB_MAIL:
     case VERB_RSET:
@@ -184,6 +192,7 @@ static bool take_auth_line(Gate *gate, const Moment *moment)
     if (gate->left > AUTH_LINE_MOST || span_has(line, '\r') || span_has(line, '\0') ||
         (!is_short && (span_has(line, ' ') || span_has(line, '\t'))))
         return gate_abort(gate, BAD_AUTH_LINE);
+    sasl_respond(&gate->login, line);
     if (size == 0) {
         input(gate)->start += buffer_add(to_backend(gate), line);
         return true;

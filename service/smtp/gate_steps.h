@@ -17,6 +17,9 @@ bool gate_abort(Gate *gate, const char *reply);
 /* The message was stored or given up. */
 void gate_end_transaction(Gate *gate, const MailLink *link);
 
+/* Of a message from that reverse path in this session. It borrows from both. */
+Envelope gate_envelope(const Gate *gate, const MailLink *link, Span path);
+
 /* All that a run does in GATE_HEADER. */
 void gate_take_header(Gate *gate, const Moment *moment);
 bool gate_step_client(Gate *gate, const Moment *moment);

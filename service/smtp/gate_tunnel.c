@@ -22,9 +22,9 @@ static bool pass_through(Wire *from, Wire *to)
 static bool must_end(Gate *gate, const Moment *moment)
 {
     const Config *config = moment->link->plan->config;
-    const Source source = envelope_source(config, &gate->client.address, gate->authenticated);
+    const Envelope envelope = gate_envelope(gate, moment->link, span_of(""));
     if (!config->number[KEY_EnforceDecisions] ||
-        policy_decide_for(moment->link->state, source).verdict != VERDICT_REJECT)
+        envelope_decide(moment->link, &envelope).verdict != VERDICT_REJECT)
         gate->tunnel.ends_at = 0;
     else if (!gate->tunnel.ends_at)
         gate->tunnel.ends_at = moment->now + config->number[KEY_SmtpGateTunnelGrace];

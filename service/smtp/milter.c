@@ -60,11 +60,17 @@ static void negotiate(Milter *milter, Span data)
     milter->owed = (Span){milter->options, sizeof milter->options};
 }
 
+static void forget_client(Milter *milter)
+{
+    milter->has_address = false;
+    *milter->login = '\0';
+}
+
 /* A host name, a family letter, a 16-bit port, an address. */
 static void read_connection(Milter *milter, Span data)
 {
     take_string(&data);
-    milter->authenticated = milter->has_address = false;
+    forget_client(milter);
     if (data.size < 3 || (data.data[0] != '4' && data.data[0] != '6'))
         return;
     data = span_skip(data, 3);
@@ -78,12 +84,12 @@ static void read_macros(Milter *milter, Span data)
 {
     if (data.size == 0 || data.data[0] != 'M')
         return;
-    milter->authenticated = false;
+    Text login = TEXT_ON(milter->login);
     for (data = span_skip(data, 1); data.size > 0;) {
         const Span name = take_string(&data);
-        if (take_string(&data).size > 0 &&
-            (span_is(name, "{auth_authen}") || span_is(name, "auth_authen")))
-            milter->authenticated = true;
+        const Span value = take_string(&data);
+        if (login.size == 0 && (span_is(name, "{auth_authen}") || span_is(name, "auth_authen")))
+            text_add_span(&login, value);
     }
 }
 
@@ -100,9 +106,9 @@ static bool answer_mail(Milter *milter, Span data, const Moment *moment)
     }
     if (!admission->held)
         milter->progress_at = moment->now + PROGRESS_EVERY;
-    const Source source = envelope_source(
-        link->plan->config, milter->has_address ? &milter->address : NULL, milter->authenticated);
-    Envelope envelope = {.source = source, .domain = envelope_domain(path)};
+    Envelope envelope =
+        envelope_make(link->plan->config, milter->has_address ? &milter->address : NULL,
+                      *milter->login != '\0', span_of(milter->login), path);
     while (data.size > 0) {
         const uint64_t size = smtp_announced_size(take_string(&data));
         envelope.size = max_u64(envelope.size, size);
@@ -142,7 +148,7 @@ static bool handle(Milter *milter, char command, Span data, const Moment *moment
     case 'A': /* the message is given up */
         break;
     case 'K': /* another SMTP session follows */
-        milter->authenticated = milter->has_address = false;
+        forget_client(milter);
         break;
     default:
         if (span_has(span_of("HRTLNBEU"), command))

@@ -3,17 +3,18 @@
 
 #include "service/smtp/admission.h"
 #include "service/smtp/dialogue.h"
+#include "service/smtp/sasl.h"
 
 typedef struct {
     Dialogue *dialogue;
     Admission admission;
     Address address;
     bool has_address;
-    bool authenticated;
-    size_t to_skip;       /* what is left of a packet that has been dealt with */
-    Span owed;            /* its reply, sent once it has all arrived */
-    char options[17];     /* the reply to the negotiation */
-    uint64_t progress_at; /* during a hold */
+    char login[SASL_NAME_SIZE]; /* "" unless the sender has logged in */
+    size_t to_skip;             /* what is left of a packet that has been dealt with */
+    Span owed;                  /* its reply, sent once it has all arrived */
+    char options[17];           /* the reply to the negotiation */
+    uint64_t progress_at;       /* during a hold */
 } Milter;
 
 void milter_open(Milter *milter, Dialogue *dialogue, const Moment *moment);

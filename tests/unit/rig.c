@@ -85,9 +85,7 @@ void rig_init(Rig *rig, const Plan *plan, Pace pace, uint64_t seed)
     *rig = (Rig){.pace = pace, .random = {seed}};
     stand_in_start(&rig->core, plan);
     admission_forget_servers();
-    Snapshot *snapshot = &rig->core.snapshot;
-    rig->link = (MailLink){plan, &snapshot->state, &snapshot->activity.drill, &snapshot->activity,
-                           &rig->core.ledger};
+    rig->link = mail_link_of(&rig->core.link);
     rig->moment = (Moment){.link = &rig->link, .now = DAY};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         RigEnd *end = &rig->ends[side];

@@ -143,14 +143,32 @@ static void count_alert_test(const CoreLink *link)
     core_of(link)->alert_tests++;
 }
 
+static bool store_block(const CoreLink *link, const Block *block)
+{
+    Blocks *blocks = &CONTAINER_OF(link, StandInCore, link)->snapshot.deferrals.blocks;
+    const Block *known = blocks_find(blocks, span_of(block->who));
+    if (block->until > 0)
+        return blocks_put(blocks, block);
+    if (known)
+        blocks_remove(blocks, known);
+    return known != NULL;
+}
+
 void stand_in_start(StandInCore *core, const Plan *plan)
 {
+    static Tally tally;
+    for (TallySlice *it = tally.slices; it < tally.slices + TALLY_SLICES; it++)
+        if (it->total.messages + it->total.refused + it->total.bytes > 0)
+            memset(it, 0, sizeof *it);
+    tally.arrived = 0;
     memset(core, 0, sizeof *core);
     core->snapshot.plan = plan;
     core->link = (CoreLink){.snapshot = &core->snapshot,
                             .activity = &core->snapshot.activity,
                             .ledger = &core->ledger,
                             .reports = &core->reports,
+                            .tally = &tally,
+                            .set_block = store_block,
                             .set_fault = store_fault,
                             .volumes = &core->volumes,
                             .set_override = store_override,

@@ -46,7 +46,8 @@ typedef struct {
     unsigned alert_tests;
 } StandInCore;
 
-/* The caller frees its ledger. */
+/* The caller frees its ledger. Every stand-in has the same tally, which is large; it starts empty.
+ */
 void stand_in_start(StandInCore *core, const Plan *plan);
 
 void endpoint_format(Text *text, const Endpoint *endpoint);

@@ -190,14 +190,14 @@ TEST(a_tree_that_cannot_grow_keeps_its_folders)
 TEST(a_reload_without_memory_notes_no_false_change)
 {
     Plan *old = plan_from_pairs("BatchPointBatchSize=7");
-    const Config *config = settings("BatchPointBatchSize=8")->config;
+    const Plan *plan = settings("BatchPointBatchSize=8");
     const size_t held = live;
     for (size_t call = 0; call <= 2; call++) {
         Changes changes = {0};
         Text note = SCRATCH(256);
         fail_call(call);
-        changes_describe(&changes, old->config, &note);
-        changes_describe(&changes, config, &note);
+        changes_describe(&changes, old, &note);
+        changes_describe(&changes, plan, &note);
         fail_call(0);
         changes_free(&changes);
         assert_string_equal(note.data, call == 0 ? "BatchPointBatchSize from 7 to 8" : "");

@@ -90,15 +90,18 @@ TEST(authoritative_senders_pass_at_medium_only)
     step_with(&high, DATABASE_DISK, 99);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const Span domain = span_of(cases[i].domain);
-        assert_row(policy_decide(&medium.state, medium.plan, (Envelope){SOURCE_INTERNET, domain, 0})
+        assert_row(policy_decide(&medium.state, medium.plan,
+                                 (Envelope){.source = SOURCE_INTERNET, .domain = domain})
                            .verdict == cases[i].verdict,
                    cases[i].domain);
-        assert_int_equal(
-            policy_decide(&medium.state, medium.plan, (Envelope){SOURCE_PICKUP, domain, 0}).verdict,
-            VERDICT_REJECT);
-        assert_int_equal(
-            policy_decide(&high.state, high.plan, (Envelope){SOURCE_INTERNET, domain, 0}).verdict,
-            VERDICT_REJECT);
+        assert_int_equal(policy_decide(&medium.state, medium.plan,
+                                       (Envelope){.source = SOURCE_PICKUP, .domain = domain})
+                             .verdict,
+                         VERDICT_REJECT);
+        assert_int_equal(policy_decide(&high.state, high.plan,
+                                       (Envelope){.source = SOURCE_INTERNET, .domain = domain})
+                             .verdict,
+                         VERDICT_REJECT);
     }
 }
 

@@ -343,11 +343,11 @@ TEST(a_reload_names_each_key_that_changed)
     Changes changes = {0};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         Text note = SCRATCH(TRACE_NOTE_SIZE);
-        changes_describe(&changes, settings(steps[i][0])->config, &note);
+        changes_describe(&changes, settings(steps[i][0]), &note);
         assert_string_equal(note.data, steps[i][1]);
     }
     Text note = SCRATCH(TRACE_NOTE_SIZE);
-    changes_describe(&changes, settings("")->config, &note);
+    changes_describe(&changes, settings(""), &note);
     assert_has(note.data, "Disk.A.Path from E:\\b to unset");
     changes_free(&changes);
 }

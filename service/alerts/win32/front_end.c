@@ -14,6 +14,7 @@ static struct {
     Receiver receivers[RECEIVER_COUNT];
     LastRun last_run;
     bool has_receivers, has_had_receivers, wants_test;
+    bool is_testing;            /* until every receiver has answered */
     uint64_t rescues, findings; /* as last seen */
     uint64_t stop_by;           /* 0 until the service stops */
     Timer tick;
@@ -64,8 +65,22 @@ static void save_news(void)
     untold_file_save();
 }
 
+static void conclude_test(void)
+{
+    bool is_over = alerts.is_testing && !alerts.wants_test, has_passed = alerts.has_receivers;
+    EACH_RECEIVER (it) {
+        is_over &= it->test->state != ALERT_TEST_PENDING;
+        has_passed &= it->test->state != ALERT_TEST_FAILED;
+    }
+    if (is_over)
+        alerts.core->activity->proven_at[PROOF_ALERTS] =
+            has_passed ? alerts.core->snapshot->time : 0;
+    alerts.is_testing &= !is_over;
+}
+
 static void carry_on(void)
 {
+    conclude_test();
     report_fault();
     EACH_RECEIVER (it)
         if (!it->kind->is_heartbeat || alerts.stop_by == 0)
@@ -103,9 +118,11 @@ static void review_receivers(void)
     alerts.has_receivers = status->has_heartbeat = false;
     EACH_RECEIVER (it) {
         /* While the store is closed to us, what its receivers were not told must wait for them. */
-        if (!*alerts.store_failure || it->courier ||
-            !key_is_secret(&key_table[it->kind->keys[SETTING_WHERE]]))
-            receiver_review(it, &alerts.secrets);
+        const bool is_new = (!*alerts.store_failure || it->courier ||
+                             !key_is_secret(&key_table[it->kind->keys[SETTING_WHERE]])) &&
+                            receiver_review(it, &alerts.secrets);
+        if (is_new && alerts.has_secrets && !it->kind->is_heartbeat)
+            alerts.core->activity->proven_at[PROOF_ALERTS] = 0;
         *(it->kind->is_heartbeat ? &status->has_heartbeat : &alerts.has_receivers) |=
             it->is_configured;
         /* The first webhook has the plain name, whichever key gives it. */
@@ -134,8 +151,8 @@ static void on_loaded(Worker *worker)
 {
     (void)worker;
     memcpy(alerts.store_failure, alerts.load_answer, NOTE_SIZE);
-    alerts.has_secrets = true;
     review_receivers();
+    alerts.has_secrets = true;
     const bool is_current = alerts.load_at == UINT64_MAX;
     EACH_RECEIVER (it) {
         if (*alerts.store_failure || (it->is_configured && !it->courier))
@@ -180,7 +197,7 @@ static void on_alert_test(void)
 {
     EACH_RECEIVER (it)
         it->test->state = it == alerts.receivers ? ALERT_TEST_PENDING : ALERT_TEST_NONE;
-    alerts.wants_test = true;
+    alerts.wants_test = alerts.is_testing = true;
     alerts.load_at = 0;
     start_loading();
 }

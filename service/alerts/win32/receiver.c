@@ -203,7 +203,7 @@ static Courier *start_courier(Receiver *receiver, const Secrets *secrets)
     return NULL;
 }
 
-void receiver_review(Receiver *receiver, const Secrets *secrets)
+bool receiver_review(Receiver *receiver, const Secrets *secrets)
 {
     Courier *it = receiver->courier;
     bool is_same = true;
@@ -225,6 +225,7 @@ void receiver_review(Receiver *receiver, const Secrets *secrets)
         memset(&receiver->news, 0, sizeof receiver->news);
     else if (!receiver->courier)
         receiver->courier = start_courier(receiver, secrets);
+    return receiver->is_configured && !(it && is_same);
 }
 
 void receiver_test(Receiver *receiver)

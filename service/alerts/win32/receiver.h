@@ -35,7 +35,8 @@ typedef struct {
 
 /* Follows the settings. With others than before it starts afresh, keeps what is untold, and hears
  * what lasts. */
-void receiver_review(Receiver *receiver, const Secrets *secrets);
+/* True if it now has settings that it did not have before. */
+bool receiver_review(Receiver *receiver, const Secrets *secrets);
 /* Starts what is due, if its thread is free. */
 void receiver_dispatch(Receiver *receiver);
 void receiver_test(Receiver *receiver);

@@ -1,7 +1,7 @@
 // BackPressure for Haraka: delays MAIL FROM, or refuses it with 452, while disk or memory runs short.
 //
-// 1. Copy this file to Haraka's plugins folder, and backpressure.timeout to its config folder.
-// 2. Add the line "backpressure" to config/plugins, and restart Haraka.
+// bpctl setup --connect installs it. By hand: copy this file to Haraka's plugins folder and
+// backpressure.timeout to its config folder, add the line "backpressure" to config/plugins, and restart Haraka.
 //
 // If HttpListen's port is not 15004, put "port=N" in config/backpressure.ini.
 
@@ -38,14 +38,19 @@ function question(connection, from, parameters) {
     const size = /^\d+/.exec(parameters?.SIZE ?? '')
     const fields = {
         ip: connection.remote.ip,
-        from: sender.length > LONGEST_PATH ? '' : sender.replace(/[\p{Cc}\p{Cs}]/gu, '?'),
+        from: readable(sender),
         auth: connection.notes.auth_user ? 1 : 0,
+        ...(connection.notes.auth_user && { login: readable(String(connection.notes.auth_user)) }),
         size: size ? Math.min(Number(size[0]), Number.MAX_SAFE_INTEGER) : 0,
         hold: 1,
     }
     return Object.entries(fields)
         .map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
         .join('&')
+}
+
+function readable(text) {
+    return text.length > LONGEST_PATH ? '' : text.replace(/[\p{Cc}\p{Cs}]/gu, '?')
 }
 
 // A delay and a hung service are both silent. Only the second leaves /health unanswered too.

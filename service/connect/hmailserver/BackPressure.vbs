@@ -1,14 +1,9 @@
 
 ' BackPressure for hMailServer: refuses mail with 453 while disk or memory runs short.
 '
-' 1. Append this file to EventHandlers.vbs.
-' 2. If EventHandlers.vbs has an OnSMTPData, make this its last line:
-'        BackPressureCheck oClient, oMessage
-'    If it has none, add one:
-'        Sub OnSMTPData(oClient, oMessage)
-'            BackPressureCheck oClient, oMessage
-'        End Sub
-' 3. Turn scripting on, and reload the scripts.
+' bpctl setup --connect installs it. By hand: append this file to EventHandlers.vbs, make
+'     BackPressureCheck oClient, oMessage
+' the last line of OnSMTPData, turn scripting on, and reload the scripts.
 '
 ' This file has no OnSMTPData of its own, because VBScript keeps only the last Sub of a name and
 ' gives no warning: yours would stop running.
@@ -20,6 +15,12 @@ Sub BackPressureCheck(oClient, oMessage)
     Err.Clear
 End Sub
 
+' For the first line of a handler, which is to end at once if this is True.
+Function BackPressureRefuses(oClient, oMessage)
+    BackPressureCheck oClient, oMessage
+    BackPressureRefuses = (Result.Value = 3)
+End Function
+
 ' Scripts run on the threads that serve SMTP, POP3 and IMAP, so this never waits out a delay.
 Sub BackPressureApply(oClient, oMessage)
     Const service = "http://127.0.0.1:15004" ' HttpListen in BackPressure's config
@@ -29,7 +30,7 @@ Sub BackPressureApply(oClient, oMessage)
 
     url = service & "/decide?ip=" & BackPressureEscape(oClient.IPAddress) & _
         "&from=" & BackPressureEscape(oMessage.FromAddress)
-    If BackPressureAuthenticated(oClient) Then url = url & "&auth=1"
+    If BackPressureAuthenticated(oClient) Then url = url & "&auth=1&login=" & BackPressureEscape(oClient.Username)
 
     Set request = CreateObject("WinHttp.WinHttpRequest.5.1")
     request.SetProxy noProxy

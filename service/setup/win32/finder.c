@@ -3,6 +3,7 @@
 #include "config/base/path.h"
 #include "monitor/probes/exchange.h"
 #include "monitor/probes/probes.h"
+#include "monitor/servers/told_paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,29 +35,37 @@ static void set_place(Installation *found, Place place, const char *path)
     text_truncate(&stored, max_u64(path_trim(span_of(stored.data)).size, strlen("C:\\")));
 }
 
-/* A 32-bit server writes to the other view of the registry. NULL if neither has the key. */
-static HKEY open_key(const char *name)
+/* A 32-bit server writes to the other view of the registry. NULL if neither has a key of its. */
+static HKEY open_key(const MailServer *server)
 {
     static const REGSAM views[] = {KEY_WOW64_32KEY, KEY_WOW64_64KEY};
     HKEY key;
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, wide(name).text, 0, KEY_QUERY_VALUE | views[i],
-                          &key) == ERROR_SUCCESS)
-            return key;
+    for (size_t k = 0; k < COUNT_OF(server->keys) && server->keys[k]; k++)
+        for (size_t i = 0; i < COUNT_OF(views); i++)
+            if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, wide(server->keys[k]).text, 0,
+                              KEY_QUERY_VALUE | views[i], &key) == ERROR_SUCCESS)
+                return key;
     return NULL;
 }
 
-static void read_registry(const char *key_name, const char *name, Text *value)
+/* "" if there is no such value. */
+static Path read_registry(const MailServer *server, const char *name)
 {
-    Wide data;
+    Path path;
+    Text value = TEXT_ON(path.text);
+    Wide subkey = wide(name), data;
+    wchar_t *slash = wcsrchr(subkey.text, L'\\');
+    if (slash)
+        *slash = L'\0';
     DWORD size = sizeof data.text;
-    HKEY key = open_key(key_name);
+    HKEY key = open_key(server);
     if (!key)
-        return;
-    if (RegGetValueW(key, NULL, wide(name).text, RRF_RT_REG_SZ, NULL, data.text, &size) ==
-        ERROR_SUCCESS)
-        text_add_wide(value, data.text);
+        return path;
+    if (RegGetValueW(key, slash ? subkey.text : NULL, slash ? slash + 1 : subkey.text,
+                     RRF_RT_REG_SZ, NULL, data.text, &size) == ERROR_SUCCESS)
+        text_add_wide(&value, data.text);
     RegCloseKey(key);
+    return path;
 }
 
 static void read_ini(const char *file, const char *section, const char *name, Text *value)
@@ -67,8 +76,9 @@ static void read_ini(const char *file, const char *section, const char *name, Te
     text_add_wide(value, data.text);
 }
 
-/* The first line that is neither blank nor a comment. */
-static void read_line(const char *file, Text *value)
+/* With a `name`, the quoted value that follows it; else the first line that is neither blank nor a
+   comment. */
+static void read_from_file(const char *file, const char *name, Text *value)
 {
     char buffer[256];
     Text why = TEXT_ON(buffer);
@@ -78,7 +88,9 @@ static void read_line(const char *file, Text *value)
         return;
     Span rest = {data, size};
     span_take(&rest, "\xef\xbb\xbf");
-    while (rest.size > 0 && value->size == 0) {
+    if (name)
+        told_quoted(rest, name, value);
+    while (!name && rest.size > 0 && value->size == 0) {
         const Span line = span_trim(span_cut(&rest, "\r\n"));
         if (!span_starts(line, "#"))
             text_add_span(value, line);
@@ -86,23 +98,36 @@ static void read_line(const char *file, Text *value)
     free(data);
 }
 
+static void read_place(const Installation *found, const ServerPaths *where, Text *value)
+{
+    const MailServer *server = found->server;
+    const char *settings = found->places[PLACE_SETTINGS];
+    if (where->source == FROM_REGISTRY)
+        text_add(value, read_registry(server, where->name).text);
+    else if (where->source == FROM_PROGRAM)
+        told_program_folder(span_of(read_registry(server, where->name).text), value);
+    else if (where->source == FROM_ARGUMENT)
+        told_config_argument(span_of(read_registry(server, where->name).text), value);
+    else if (where->source == FROM_INI && *settings)
+        read_ini(settings, "Directories", where->name, value);
+    else if (where->source == FROM_QUOTED && *settings)
+        read_from_file(settings, where->name, value);
+    else if (where->source == FROM_FILE)
+        read_from_file(under(found->places[PLACE_HOME], where->name).text, NULL, value);
+}
+
 /* Where the server says that the place is, whether or not that exists; "" if nowhere. */
 static Path told_place(const Installation *found, Place place)
 {
-    const MailServer *server = found->server;
-    const ServerPaths *where = &server->places[place];
-    const char *home = found->places[PLACE_HOME];
+    const ServerPaths *where = &found->server->places[place];
     Path path;
     Text value = TEXT_ON(path.text);
-    if (where->source == FROM_REGISTRY)
-        read_registry(server->key, where->name, &value);
-    else if (where->source == FROM_INI)
-        read_ini(under(home, server->ini).text, server->ini_section, where->name, &value);
-    else if (where->source == FROM_FILE)
-        read_line(under(home, where->name).text, &value);
-    if (value.size == 0 && where->usual)
+    read_place(found, where, &value);
+    if (value.size > 0 && where->inside)
+        path = under(path.text, where->inside);
+    else if (value.size == 0 && where->usual)
         system_config_io.expand(where->usual, &value);
-    return value.size > 0 ? under(home, path.text) : path;
+    return value.size > 0 ? under(found->places[PLACE_HOME], path.text) : path;
 }
 
 static void find_exchange(Installation *found)
@@ -122,12 +147,19 @@ static void find_home(Installation *found, const char *queue)
     const MailServer *server = found->server;
     if (server->finding == FOUND_AS_EXCHANGE) {
         find_exchange(found);
-    } else if (server->key) {
-        HKEY key = open_key(server->key);
+    } else if (server->finding == FOUND_IN_FOLDER) {
+        set_place(found, PLACE_HOME, told_place(found, PLACE_HOME).text);
+    } else if (server->keys[0]) {
+        HKEY key = open_key(server);
         if (!key)
             return;
         RegCloseKey(key);
         set_place(found, PLACE_HOME, told_place(found, PLACE_HOME).text);
+        /* Its folders may all have been moved, and its usual home deleted. */
+        if (server->finding == FOUND_AS_SERVICE && !*found->places[PLACE_HOME]) {
+            set_place(found, PLACE_SETTINGS, told_place(found, PLACE_SETTINGS).text);
+            set_place(found, PLACE_HOME, under(told_place(found, PLACE_QUEUE).text, "..").text);
+        }
     } else if (queue && (!server->marker || exists(under(queue, server->marker).text))) {
         set_place(found, PLACE_HOME, queue);
     } else if (queue && exists(under(under(queue, "..").text, server->marker).text)) {
@@ -145,6 +177,16 @@ static bool is_running(const char *process)
     return reading.state == READING_TAKEN;
 }
 
+static bool can_read_counter(const char *path)
+{
+    char buffer[PATH_SIZE];
+    Text note = TEXT_ON(buffer);
+    Counter counter = {0};
+    const Reading reading = probe_counter(&counter, path, &note);
+    counter_close(&counter);
+    return reading.state == READING_TAKEN;
+}
+
 /* `queue` is an existing folder that the admin named, or NULL. */
 static bool find(const MailServer *server, const char *queue, Installation *found)
 {
@@ -152,7 +194,7 @@ static bool find(const MailServer *server, const char *queue, Installation *foun
     find_home(found, queue);
     if (!*found->places[PLACE_HOME])
         return false;
-    for (Place place = PLACE_QUEUE; place < PLACE_COUNT; place++)
+    for (Place place = PLACE_SETTINGS; place < PLACE_COUNT; place++)
         set_place(found, place, told_place(found, place).text);
     if (queue &&
         !(server->marker && path_is_same(span_of(queue), span_of(found->places[PLACE_HOME]))))
@@ -171,11 +213,16 @@ static bool has_queue(const Installation *found, Text *problem)
 {
     const Path told = told_place(found, PLACE_QUEUE);
     const char *usual = found->server->places[PLACE_QUEUE].usual;
+    /* A server that does not say where its queue is has most likely been told to move it. */
+    const bool may_be_unmade = found->server->places[PLACE_QUEUE].source != FROM_NOWHERE ||
+                               found->server->finding == FOUND_AS_EXCHANGE;
     if (*found->places[PLACE_QUEUE] ||
-        (usual &&
+        (usual && may_be_unmade &&
          path_is_same(span_of(told.text), span_of(under(found->places[PLACE_HOME], usual).text))))
         return true;
-    if (*told.text)
+    if (*told.text && found->server->places[PLACE_QUEUE].source == FROM_NOWHERE)
+        text_format(problem, "%s's queue is not in its usual place, %s", found->product, told.text);
+    else if (*told.text)
         text_format(problem, "%s keeps its mail in %s, which does not exist", found->product,
                     told.text);
     else
@@ -194,8 +241,7 @@ static bool choose_named(const char *name, const char *queue, Installation *foun
         text_add(problem, "--server is \"");
         text_add_excerpt(problem, span_of(name));
         text_add(problem, "\"; expected one of ");
-        for (size_t i = 0; i < mail_server_count; i++)
-            text_format(problem, "%s%s", i > 0 ? ", " : "", mail_servers[i].name);
+        mail_servers_list(problem);
     } else if (server->marker) {
         text_format(problem, "%s needs --queue with its own folder, the one that has %s",
                     server->name, server->marker);
@@ -239,7 +285,17 @@ static bool choose_only(Installation *found, Text *problem)
     return count == 1 && find(last, NULL, found);
 }
 
-bool finder_choose(const char *name, const char *queue, Installation *found, Text *problem)
+bool finder_recall(const Config *config, Installation *found)
+{
+    const MailServer *server = mail_server_find(span_of(config->text[KEY_MailServer]));
+    const Key folder =
+        *config->text[KEY_MailServerFolder] ? KEY_MailServerFolder : KEY_QueueDatabasePath;
+    return server && ((find(server, NULL, found) && *found->places[PLACE_QUEUE]) ||
+                      (config_is_set(config, folder) && find(server, config->text[folder], found)));
+}
+
+bool finder_choose(const Config *config, const char *name, const char *queue, Installation *found,
+                   Text *problem)
 {
     Path folder;
     Text absolute = TEXT_ON(folder.text);
@@ -258,6 +314,8 @@ bool finder_choose(const char *name, const char *queue, Installation *found, Tex
     }
     const bool chosen = name    ? choose_named(name, queue, found, problem)
                         : queue ? choose_by_queue(queue, found)
-                                : choose_only(found, problem);
+                                : finder_recall(config, found) || choose_only(found, problem);
+    found->has_counter =
+        chosen && found->server->counter && can_read_counter(found->server->counter);
     return chosen && has_queue(found, problem);
 }

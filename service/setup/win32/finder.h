@@ -1,10 +1,14 @@
 /* Looking for mail servers on this machine. It only reads. */
 #pragma once
 
-#include "service/setup/servers.h"
+#include "monitor/servers/servers.h"
 
 /* False if that server is not installed here. */
 bool finder_find(const MailServer *server, Installation *found);
-/* Chooses the one server to guard. `name` and `queue` are what the admin said, or NULL. With no
-   server or several it returns false, and `problem` says what to type. */
-bool finder_choose(const char *name, const char *queue, Installation *found, Text *problem);
+/* The server that an earlier set-up wrote into the config. False if none did, or it has gone. */
+bool finder_recall(const Config *config, Installation *found);
+/* Chooses the one server to guard. `name` and `queue` are what the admin said, or NULL; without
+   them it is the config's own. With no server or several it returns false, and `problem` says what
+   to type. */
+bool finder_choose(const Config *config, const char *name, const char *queue, Installation *found,
+                   Text *problem);

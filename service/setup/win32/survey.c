@@ -22,7 +22,7 @@ static Reading read_now(const Config *config, const Resource *resource)
         ProcessList list = {0};
         Reading reading = probe_private_bytes(&list, resource->target, IF_NONE_ABSENT, &note);
         process_list_free(&list);
-        reading.size = memory;
+        reading.size = resource_process_room(resource, memory, reading.size);
         return reading;
     }
     if (!*resource->spool)
@@ -72,7 +72,7 @@ static bool must_spare_mail(const Survey *survey)
 {
     const Config *old = survey->draft.old->config;
     return survey->changes > 0 && survey->found.server->finding != FOUND_AS_EXCHANGE &&
-           first_short(survey->draft.plan) &&
+           !mail_server_cannot_ask(survey->found.server) && first_short(survey->draft.plan) &&
            !(config_is_set(old, KEY_QueueDatabasePath) && first_short(survey->draft.old));
 }
 
@@ -87,8 +87,6 @@ static bool propose(Survey *survey, const char *path, Text *problem)
     proposal->found = &survey->found;
     proposal->system_folder = system.data;
     proposal->volume_of = probe_volume;
-    if (!redraft(survey, path, problem))
-        return false;
     for (size_t stage = 0; stage < PROPOSAL_STAGES; stage++) {
         proposal_stages[stage](proposal, survey->draft.plan);
         if (!redraft(survey, path, problem))
@@ -108,7 +106,8 @@ Survey *survey_make(const char *config_path, const char *server, const char *que
     Survey *survey = calloc(1, sizeof *survey);
     if (!survey)
         text_add_error(problem, ERROR_NOT_ENOUGH_MEMORY);
-    else if (finder_choose(server, queue, &survey->found, problem) &&
+    else if (redraft(survey, config_path, problem) &&
+             finder_choose(survey->draft.old->config, server, queue, &survey->found, problem) &&
              propose(survey, config_path, problem))
         return survey;
     survey_free(survey);
@@ -144,6 +143,12 @@ static void describe_shortage(const Survey *survey, Text *lines)
                     it->name, *what ? " (" : "", what, *what ? ")" : "");
         return;
     }
+    if (mail_server_cannot_ask(survey->found.server)) {
+        text_format(
+            lines, "%s%s%s%s is under pressure right now. See what to free with: bpctl explain\n\n",
+            it->name, *what ? " (" : "", what, *what ? ")" : "");
+        return;
+    }
     text_format(lines, "These settings would refuse mail right now: %s%s%s%s is under pressure.\n",
                 it->name, *what ? " (" : "", what, *what ? ")" : "");
     text_add(lines, survey->draft.plan->config->number[KEY_EnforceDecisions]
@@ -162,6 +167,11 @@ void survey_describe(const Survey *survey, Text *lines)
         text_format(lines, "Guarding the mail in %s.\n", found->places[PLACE_HOME]);
     else
         text_format(lines, "Found %s in %s.\n", found->product, found->places[PLACE_HOME]);
+    if (mail_server_cannot_ask(found->server))
+        text_format(lines,
+                    "%s has no hook through which to ask, so BackPressure does not enforce here. "
+                    "It watches, cleans and alerts, and never delays or refuses mail.\n",
+                    found->server->name);
     if (found->server->process && !found->is_running)
         text_format(lines, "%s is not running. To watch its memory, run this again once it is.\n",
                     found->server->process);

@@ -87,8 +87,7 @@ static bool move_bytes(BackendProbe *probe, bool out_of_time)
 static void advance(BackendProbe *probe)
 {
     const CoreLink *core = probe->core;
-    const MailLink link = {core->snapshot->plan, &core->snapshot->state, &core->activity->drill,
-                           core->activity, core->ledger};
+    const MailLink link = mail_link_of(core);
     const Moment moment = {.link = &link, .now = loop_now()};
     if (probe->step == BACKEND_PROBE_CONNECTING && probe->peer.broken) {
         char buffer[64];

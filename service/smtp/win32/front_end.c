@@ -5,6 +5,7 @@
 #include "service/smtp/win32/session.h"
 
 static const CoreLink *core;
+static uint64_t deferrals_edition; /* that the sessions last considered */
 
 static void on_step(StepKind kind, const State *before)
 {
@@ -16,8 +17,10 @@ static void on_step(StepKind kind, const State *before)
         bypass_watch_update(core);
     }
     if (has_new_settings || before->refuses_at != after->refuses_at ||
-        before->override != after->override)
+        before->override != after->override ||
+        deferrals_edition != core->snapshot->deferrals.edition)
         sessions_reconsider();
+    deferrals_edition = core->snapshot->deferrals.edition;
 }
 
 static void on_stop(uint64_t deadline)

@@ -36,7 +36,9 @@ bool mail_loops_start(const CoreLink *core, void (*woken)(MailLoop *loop), Text 
         loop->sessions = LIST_ALONE(loop->sessions);
         loop->link = (MailLink){.state = &loop->decisions.state,
                                 .drill = &loop->decisions.drill,
+                                .deferrals = &loop->decisions.deferrals,
                                 .activity = core->activity,
+                                .tally = core->tally,
                                 .ledger = core->ledger};
         loop->loop = loop_start_side();
         if (!loop->loop)
@@ -95,6 +97,7 @@ void mail_loops_publish(const Snapshot *snapshot, uint64_t stop_by)
         loop->news.plan = plan_hold(snapshot->plan);
         policy_copy(&loop->news.state, &snapshot->state);
         loop->news.drill = snapshot->activity.drill;
+        deferrals_copy(&loop->news.deferrals, &snapshot->deferrals);
         loop->news.stop_by = stop_by;
         loop->has_news = true;
         ReleaseSRWLockExclusive(&loop->mailbox);
@@ -120,6 +123,7 @@ Moment mail_loop_moment(MailLoop *loop)
         own->plan = loop->link.plan = loop->news.plan;
         policy_copy(&own->state, &loop->news.state);
         own->drill = loop->news.drill;
+        deferrals_copy(&own->deferrals, &loop->news.deferrals);
         own->stop_by = loop->news.stop_by;
         loop->news.plan = NULL;
         loop->has_news = false;

@@ -11,6 +11,7 @@ typedef struct {
     const Plan *plan;
     State state;
     Drill drill;
+    Deferrals deferrals;
     uint64_t stop_by; /* 0 unless the service is stopping */
 } Decisions;
 

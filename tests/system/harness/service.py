@@ -21,7 +21,7 @@ def disk_thresholds(normal, medium, high):
 
 # Quick, and calm however full the disk and the memory of the machine that runs the tests are.
 CALM = {"ResourceMonitoringInterval": "00:00:00.100", "PhysicalMemoryRejectsMail": "false",
-        "QueueDatabasePath": "C:\\", **disk_thresholds(98, 99, 100)}
+        "UnwatchedVolumes": "*", "QueueDatabasePath": "C:\\", **disk_thresholds(98, 99, 100)}
 ON_D = {"QueueDatabasePath": r"D:\Queue", **disk_thresholds(70, 80, 90)}
 
 

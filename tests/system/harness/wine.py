@@ -120,6 +120,9 @@ class Wine:
         for hive in self.prefix.glob("*.reg"):
             hive.unlink()
             shutil.copy(BUILD / "wine" / hive.name, hive)
+        # Z: is the whole of the machine that runs the tests, which must not be watched as a fixed volume.
+        with open(self.prefix / "system.reg", "a") as hive:
+            hive.write('\n[Software\\\\Wine\\\\Drives]\n"z:"="network"\n')
         self.env = dict(os.environ, WINEPREFIX=str(self.prefix), WINEDEBUG="-all", LC_ALL="C.UTF-8",
                         WINEDLLOVERRIDES="mscoree,mshtml=;winedbg.exe=d")
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

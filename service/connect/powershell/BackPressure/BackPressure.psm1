@@ -126,6 +126,104 @@ function Resume-BackPressure {
     [pscustomobject]@{ PSTypeName = 'BackPressure.Resumption'; Ended = $answer.Ended }
 }
 
+function Get-BackPressureSender {
+    <#
+    .SYNOPSIS
+    Lists the logins, envelope senders and addresses that send the most.
+    .DESCRIPTION
+    Each figure is the least that the sender has brought. It needs an elevated prompt.
+    .PARAMETER Since
+    An hour at most: text such as 30m, or a time span. The default is ten minutes.
+    .PARAMETER Pipe
+    The pipe of a service in console mode.
+    .EXAMPLE
+    Get-BackPressureSender -Since 30m | Where-Object Kind -eq Login
+
+    Gives the busiest logins of the last half hour.
+    #>
+    [CmdletBinding(PositionalBinding = $false)]
+    [OutputType('BackPressure.Sender')]
+    param([ValidateNotNullOrEmpty()]$Since, [string]$Pipe)
+    try { $answer = Invoke-Bpctl Senders senders @{ since = ConvertTo-Length $Since; pipe = $Pipe } } catch { return $PSCmdlet.WriteError($_) }
+    $lists = [ordered]@{ Login = $answer.Logins; EnvelopeSender = $answer.EnvelopeSenders; Address = $answer.Addresses }
+    foreach ($kind in $lists.Keys) {
+        foreach ($it in $lists[$kind]) {
+            [pscustomobject]@{ PSTypeName = 'BackPressure.Sender'; Kind = $kind; Name = $it.Name; Messages = $it.Messages; Bytes = $it.Bytes; Refused = $it.Refused }
+        }
+    }
+}
+
+function Get-BackPressureBlock {
+    <#
+    .SYNOPSIS
+    Lists the senders that are blocked by hand.
+    .DESCRIPTION
+    It needs an elevated prompt.
+    .PARAMETER Pipe
+    The pipe of a service in console mode.
+    .EXAMPLE
+    Get-BackPressureBlock
+
+    Gives each block, with the time that it has left.
+    #>
+    [CmdletBinding(PositionalBinding = $false)]
+    [OutputType('BackPressure.Block')]
+    param([string]$Pipe)
+    try { (Invoke-Bpctl Blocks block @{ pipe = $Pipe }).Blocks } catch { $PSCmdlet.WriteError($_) }
+}
+
+function Block-BackPressureSender {
+    <#
+    .SYNOPSIS
+    Defers a sender's mail for a time, with a temporary refusal.
+    .DESCRIPTION
+    The block outlives a restart, and ends by itself. It needs an elevated prompt.
+    .PARAMETER Who
+    A login, an envelope sender, a domain, an IP address or a network.
+    .PARAMETER For
+    A day at most: text such as 2h, or a time span.
+    .PARAMETER Reason
+    Why, for the journal.
+    .PARAMETER Pipe
+    The pipe of a service in console mode.
+    .EXAMPLE
+    Block-BackPressureSender alice@example.com -For 2h -Reason 'stolen password'
+
+    Defers that account's mail for two hours.
+    #>
+    [CmdletBinding(SupportsShouldProcess, PositionalBinding = $false)]
+    [OutputType('BackPressure.Block')]
+    param([Parameter(Mandatory, Position = 0)][ValidatePattern('^[^-/]')][string]$Who,
+          [Parameter(Mandatory, Position = 1)][ValidateNotNullOrEmpty()]$For, [string]$Reason, [string]$Pipe)
+    $length = ConvertTo-Length $For
+    if (-not $PSCmdlet.ShouldProcess($Who, "Defer its mail for $length")) { return }
+    try { $answer = Invoke-Bpctl Blocks block, $Who @{ for = $length; reason = $Reason; pipe = $Pipe } } catch { return $PSCmdlet.WriteError($_) }
+    $answer.Blocks | Where-Object Who -eq $Who.Trim()
+}
+
+function Unblock-BackPressureSender {
+    <#
+    .SYNOPSIS
+    Ends a block.
+    .DESCRIPTION
+    The result's Ended is false if there was no such block. It needs an elevated prompt.
+    .PARAMETER Who
+    The sender, as it was blocked.
+    .PARAMETER Pipe
+    The pipe of a service in console mode.
+    .EXAMPLE
+    Unblock-BackPressureSender alice@example.com
+
+    Lets that account send again.
+    #>
+    [CmdletBinding(SupportsShouldProcess, PositionalBinding = $false)]
+    [OutputType('BackPressure.Resumption')]
+    param([Parameter(Mandatory, Position = 0)][ValidatePattern('^[^-/]')][string]$Who, [string]$Pipe)
+    if (-not $PSCmdlet.ShouldProcess($Who, 'End its block')) { return }
+    try { $answer = Invoke-Bpctl Blocks block, $Who, --cancel @{ pipe = $Pipe } } catch { return $PSCmdlet.WriteError($_) }
+    [pscustomobject]@{ PSTypeName = 'BackPressure.Resumption'; Ended = $answer.Ended }
+}
+
 function Set-BackPressureSetting {
     <#
     .SYNOPSIS
@@ -226,7 +324,7 @@ function Test-BackPressure {
     Passed is true if Health is OK and the drill, if there was one, found the server guarded. Findings gives the causes.
     A service that does not answer fails the test. The drill delivers nothing, and needs an elevated prompt.
     .PARAMETER Smtp
-    The mail server to drill, as HOST:PORT.
+    The mail server to drill, as HOST or HOST:PORT.
     .PARAMETER To
     One of its mailboxes, for a server that refuses at DATA, as hMailServer does.
     .PARAMETER Domain

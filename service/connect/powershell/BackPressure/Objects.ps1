@@ -4,7 +4,7 @@
 enum BackPressureLevel { Normal; Medium; High }
 
 # The fields whose objects have a view in BackPressure.Format.ps1xml.
-$typeOfField = @{ resources = 'Resource'; override = 'Override'; episodes = 'Episode' }
+$typeOfField = @{ resources = 'Resource'; override = 'Override'; episodes = 'Episode'; blocks = 'Block' }
 
 function ConvertFrom-BpctlJson([string]$Json, [string]$Type) {
     # PowerShell 7 takes any text that looks like a time for one. From 7.5 it can be told not to.
@@ -30,7 +30,7 @@ function ConvertFrom-JsonObject($Object, [string]$Type, [bool]$Durations) {
 function ConvertFrom-JsonValue([string]$Field, $Value, [bool]$IsDuration) {
     if ($Value -is [Management.Automation.PSCustomObject]) { ConvertFrom-JsonObject $Value $typeOfField[$Field] $IsDuration }
     elseif ($IsDuration) { [timespan]::FromTicks([long]$Value * [timespan]::TicksPerMillisecond) }
-    elseif ($Field -in 'since', 'began', 'time') { ([datetime]$Value).ToLocalTime() }
+    elseif ($Field -in 'since', 'began', 'time', 'tested', 'drill_passed') { ([datetime]$Value).ToLocalTime() }
     elseif ($Field -in 'level', 'peak') { [BackPressureLevel]$Value }
     else { $Value }
 }

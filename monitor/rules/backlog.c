@@ -1,0 +1,85 @@
+#include "monitor/rules/backlog.h"
+
+enum { PILE_LEAST = 10, ARRIVALS_LEAST = 5 };
+#define MARK_EVERY_MS (5 * MINUTE)
+/* A message arrives a moment before it is in the count, so a shorter time says nothing. */
+#define EVIDENCE_MS MINUTE
+
+const char *const backlog_state_names[BACKLOG_STATE_COUNT] = {"none", "old", "unknown", "flooded",
+                                                              "stuck"};
+
+/* What came and is not there has left. So has what the count was seen to fall by, which is all that
+   is known where no front end sees mail arrive. */
+static uint64_t left_since(const QueueMark *then, const QueueMark *now, bool is_capped)
+{
+    const uint64_t gone = excess_u64(then->count + (now->arrived - then->arrived), now->count);
+    return max_u64(is_capped ? 0 : gone, now->fallen - then->fallen);
+}
+
+static bool is_moving(const QueueMark *then, const QueueMark *now, bool is_capped)
+{
+    const uint64_t arrived = now->arrived - then->arrived;
+    return now->count == 0 || now->fallen - then->fallen > now->count / 20 ||
+           (now->at >= then->at + EVIDENCE_MS && arrived >= ARRIVALS_LEAST &&
+            left_since(then, now, is_capped) > arrived / 2);
+}
+
+/* With files, their age counts from before the service started, but a restart must not take the
+   usual retries for a stall before it has watched them for a while. */
+static bool has_piled_up(const Backlog *backlog, const QueueSight *sight, uint64_t patience_ms)
+{
+    const bool is_inherited = !backlog->has_moved && sight->has_oldest;
+    return backlog->pile_at > 0 && (!sight->has_oldest || sight->oldest_ms >= patience_ms) &&
+           sight->now + 1 - backlog->pile_at >=
+               (is_inherited ? min_u64(patience_ms, MARK_EVERY_MS) : patience_ms);
+}
+
+static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint64_t patience_ms)
+{
+    const bool is_known = sight->is_above_normal && !sight->is_capped &&
+                          backlog->period_ms >= EVIDENCE_MS && backlog->arrived >= PILE_LEAST;
+    const bool none_leave = backlog->left <= max_u64(2, backlog->arrived / 50);
+    if (sight->is_above_normal &&
+        (sight->has_heavy_sender || (is_known && !none_leave && backlog->arrived > backlog->left)))
+        return BACKLOG_FLOODED;
+    /* A count that has stopped at its cap cannot be seen to fall. */
+    const bool has_stalled =
+        has_piled_up(backlog, sight, patience_ms) && (!sight->is_capped || sight->has_oldest);
+    if (patience_ms > 0 && (has_stalled || (is_known && none_leave)))
+        return BACKLOG_STUCK;
+    if (sight->is_above_normal)
+        return BACKLOG_UNKNOWN;
+    return patience_ms > 0 && backlog->pile_at > 0 && !backlog->has_moved && sight->has_oldest &&
+                   sight->oldest_ms >= patience_ms
+               ? BACKLOG_OLD
+               : BACKLOG_NONE;
+}
+
+void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_ms)
+{
+    if (!sight->has_count) {
+        *backlog = (Backlog){0};
+        return;
+    }
+    backlog->fallen += excess_u64(backlog->last.count, sight->count);
+    const QueueMark now = {sight->now, sight->count, sight->arrived, backlog->fallen};
+    if (!backlog->last.has_count)
+        backlog->older = backlog->newer = backlog->moved = now;
+    if (now.at >= backlog->newer.at + MARK_EVERY_MS) {
+        backlog->older = backlog->newer;
+        backlog->newer = now;
+    }
+    if (is_moving(&backlog->moved, &now, sight->is_capped)) {
+        backlog->moved = now;
+        backlog->has_moved = true;
+    }
+    if (now.count < (backlog->has_moved ? backlog->moved.count : 0) + PILE_LEAST)
+        backlog->pile_at = 0;
+    else if (backlog->pile_at == 0)
+        backlog->pile_at = now.at + 1;
+    backlog->period_ms = now.at - backlog->older.at;
+    backlog->arrived = now.arrived - backlog->older.arrived;
+    backlog->left = left_since(&backlog->older, &now, sight->is_capped);
+    backlog->last = *sight;
+    backlog->state = judge(backlog, sight, patience_ms);
+}

@@ -1,0 +1,50 @@
+/* Whether mail leaves the queue: tells one that is stuck from one that is flooded. docs/senders.md
+   gives the rule. */
+#pragma once
+
+#include "monitor/rules/terms.h"
+
+typedef enum {
+    BACKLOG_NONE,
+    BACKLOG_OLD,     /* mail has waited long, and it is too soon to say whether any leaves */
+    BACKLOG_UNKNOWN, /* above Normal, for a cause that cannot be told */
+    BACKLOG_FLOODED,
+    BACKLOG_STUCK,
+    BACKLOG_STATE_COUNT
+} BacklogState;
+extern const char *const backlog_state_names[BACKLOG_STATE_COUNT];
+
+/* What is seen of the queue at one step. Times are on the clock that never goes back. */
+typedef struct {
+    uint64_t now;
+    bool has_count;
+    bool is_capped; /* there may be more */
+    uint64_t count;
+    uint64_t arrived; /* through the front ends, since the service started */
+    bool has_oldest;
+    uint64_t oldest_ms; /* how long the oldest file has waited */
+    bool is_above_normal;
+    bool has_heavy_sender;
+} QueueSight;
+
+/* The running totals at one moment. */
+typedef struct {
+    uint64_t at, count, arrived, fallen;
+} QueueMark;
+
+/* All zeros at first. */
+typedef struct {
+    BacklogState state;
+    QueueSight last;
+    /* The last five to ten minutes, or less after a start. */
+    uint64_t period_ms, arrived, left;
+
+    uint64_t fallen; /* the sum of every fall in the count */
+    QueueMark older, newer;
+    QueueMark moved;  /* when mail was last seen to leave, or else the start */
+    bool has_moved;   /* so what waited then may only be waiting for a retry */
+    uint64_t pile_at; /* since when ten or more than that have waited; 0 if they do not */
+} Backlog;
+
+/* `patience_ms` is how long mail may wait, with none leaving; with 0 nothing is ever stuck. */
+void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_ms);

@@ -1,0 +1,45 @@
+/* Who a message is from, and the names by which an admin picks out a sender. */
+#pragma once
+
+#include "config/base/address.h"
+
+/* All zeros knows nothing. */
+typedef struct {
+    Span login;   /* empty unless the sender has logged in */
+    Span mailbox; /* the envelope sender, without brackets; empty for a bounce */
+    bool has_address;
+    Address address;
+} Identity;
+
+/* In the order in which they are taken to be a message's sender. */
+typedef enum { NAME_LOGIN, NAME_MAILBOX, NAME_ADDRESS, NAME_KIND_COUNT } NameKind;
+
+typedef struct {
+    const char *id;    /* on the pipe and in JSON */
+    const char *words; /* for people */
+} NameKindInfo;
+
+extern const NameKindInfo name_kinds[NAME_KIND_COUNT];
+
+enum { SENDER_NAME_MOST = 95, WHO_MOST = 127 };
+
+/* One of an identity's names, in lower case. An IPv6 address is named by its /64, since one
+   computer can use all of that. */
+typedef struct {
+    uint64_t hash; /* of the whole name, which tells apart two that were cut alike */
+    char text[SENDER_NAME_MOST + 1];
+} SenderName;
+
+/* False if the identity has no name of that kind. */
+bool identity_name(const Identity *identity, NameKind kind, SenderName *name);
+bool sender_names_equal(const SenderName *a, const SenderName *b);
+/* An identity with that name alone. It borrows from `name`. */
+Identity identity_of_name(NameKind kind, const SenderName *name);
+/* Adds a name for people to read. A stranger chose it, so all that could steer a display is "?". */
+void sender_name_show(const SenderName *name, Text *text);
+
+/* A WHO is an address or a network; @DOMAIN or *.DOMAIN; or else a login, an envelope sender or a
+   domain, whichever it equals. */
+bool who_matches(Span who, const Identity *identity);
+/* NULL if it can be a WHO; otherwise why not. */
+const char *who_fault(Span who);

@@ -1,0 +1,7 @@
+/* The installed manual. */
+#pragma once
+
+#include "config/win32/system.h"
+
+/* The path of the page that docs/NAME.md becomes; the README is "index". */
+Path manual_page(const char *name);
