@@ -91,5 +91,4 @@ typedef struct {
     const char *rules;
     char places[PLACE_COUNT][PATH_SIZE]; /* absolute, and they exist; "" for any other */
     bool is_running;                     /* its process is */
-    bool has_counter;                    /* its counter can be read */
 } Installation;

@@ -27,6 +27,12 @@ need_powershell() {
         say "The tests that need PowerShell will be skipped"
 }
 
+# Node.js for Windows, on which a test runs Haraka. The same rule holds.
+need_windows_node() {
+    from_conda_forge node nodejs=22 --platform win-64 --no-deps ||
+        say "The tests that need Node.js for Windows will be skipped"
+}
+
 # Real receivers of alerts, with the same rule.
 need_receivers() {
     local name

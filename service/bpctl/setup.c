@@ -125,7 +125,7 @@ static void json_checklist(const Survey *survey)
     if (lacks_usual_http(survey))
         json_step(UNUSUAL_HTTP, USUAL_HTTP_COMMAND);
     for (const ChecklistItem *it = checklist; it < checklist + ITEM_COUNT; it++)
-        if (!it->is_done && (it == checklist || strcmp(it->command, it[-1].command) != 0))
+        if (!it->is_done && (it == checklist || strcmp(it->command, checklist->command) != 0))
             json_step(it->words, it->command);
     json_close(']');
     json_open("checklist", '[');

@@ -2,6 +2,12 @@
 
 #include "monitor/wording/outcome_words.h"
 
+static void lack_service(Text *words, Text *command)
+{
+    text_add(words, "No service runs with these settings.");
+    text_add(command, "sc.exe start BackPressure");
+}
+
 /* Each adds its words, and a command unless the item is done. */
 
 static void check_disks(const ChecklistFacts *facts, Text *words, Text *command)
@@ -24,8 +30,8 @@ static void check_server(const ChecklistFacts *facts, Text *words, Text *command
 {
     const Report *status = facts->status;
     const MailServer *server = facts->server;
-    const bool has_front_end = status->front_ends[FRONT_END_MILTER].listening ||
-                               status->front_ends[FRONT_END_GATE].listening;
+    const bool has_front_end = status && (status->front_ends[FRONT_END_MILTER].listening ||
+                                          status->front_ends[FRONT_END_GATE].listening);
     const char *drill = server->refuses_at_data ? "bpctl drill --to ADDRESS" : "bpctl drill";
     if (server->finding == FOUND_AS_EXCHANGE) {
         text_add(words, "Exchange refuses mail by itself, so there is nothing to connect.");
@@ -37,6 +43,8 @@ static void check_server(const ChecklistFacts *facts, Text *words, Text *command
     } else if (mail_server_asks_by_http(server) && !facts->has_connector && !has_front_end) {
         text_format(words, "%s does not ask yet, so no mail is refused.", server->name);
         text_add(command, "bpctl setup --connect");
+    } else if (!status) {
+        lack_service(words, command);
     } else if (!status->has_drill || guard_is_missing(status->guard)) {
         text_format(words, "%s %s",
                     status->has_drill ? "It has stopped asking." : "No drill has passed.",
@@ -95,7 +103,7 @@ static const struct {
     bool needs_service;
 } checks[ITEM_COUNT] = {
     [ITEM_DISKS] = {"disks", "Disks watched", check_disks, true},
-    [ITEM_SERVER] = {"server", "Server connected and proven", check_server, true},
+    [ITEM_SERVER] = {"server", "Server connected and proven", check_server, false},
     [ITEM_ALERTS] = {"alerts", "Alerts tested", check_alerts, true},
     [ITEM_HEARTBEAT] = {"heartbeat", "Heartbeat", check_heartbeat, true},
     [ITEM_CLEANING] = {"cleaning", "Cleaning", check_cleaning, false},
@@ -105,12 +113,10 @@ void checklist_make(const ChecklistFacts *facts, ChecklistItem items[ITEM_COUNT]
 {
     for (Item i = 0; i < ITEM_COUNT; i++) {
         Text words = TEXT_ON(items[i].words), command = TEXT_ON(items[i].command);
-        if (facts->status || !checks[i].needs_service) {
+        if (facts->status || !checks[i].needs_service)
             checks[i].check(facts, &words, &command);
-        } else {
-            text_add(&words, "No service runs with these settings.");
-            text_add(&command, "sc.exe start BackPressure");
-        }
+        else
+            lack_service(&words, &command);
         items[i].id = checks[i].id;
         items[i].title = checks[i].title;
         items[i].is_done = command.size == 0;

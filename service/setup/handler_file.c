@@ -36,12 +36,10 @@ typedef struct {
 Encoding handler_file_encoding(Span file)
 {
     /* Without a byte order mark, the zero half of the first character tells. */
-    if (file.size < 2 || file.size % 2 != 0)
-        return ENCODING_BYTES;
-    if (span_starts(file, "\xff\xfe") || (file.data[0] && !file.data[1]))
-        return ENCODING_UTF16_LE;
-    return span_starts(file, "\xfe\xff") || (!file.data[0] && file.data[1]) ? ENCODING_UTF16_BE
-                                                                            : ENCODING_BYTES;
+    if (span_starts(file, "\xfe\xff") || (file.size > 0 && !file.data[0]))
+        return ENCODING_UTF16_BE;
+    return span_starts(file, "\xff\xfe") || (file.size > 1 && !file.data[1]) ? ENCODING_UTF16_LE
+                                                                             : ENCODING_BYTES;
 }
 
 static bool is_word(char c)
@@ -130,7 +128,7 @@ static bool source_open(Source *source, Span file, Language language)
 /* Replaces the units from `from` to `to` with ASCII, whose lines get the file's own ending. */
 static bool splice(Source *source, size_t from, size_t to, Span text)
 {
-    const size_t width = source->width, kept = (source->size - to) * width;
+    const size_t width = source->width, kept = source->bytes.size - to * width;
     char *data = calloc(source->bytes.size + 2 * width * text.size + 1, 1);
     size_t at = from * width;
     const size_t low = source->encoding == ENCODING_UTF16_BE;
@@ -392,6 +390,11 @@ static bool add_script(Source *source, Span script)
 
 static bool connect(Source *source, Span script, Text *why)
 {
+    if (source->bytes.size % source->width != 0) {
+        text_add(why, "it is UTF-16, and ends in the middle of a character; was text in another "
+                      "encoding appended to it?");
+        return false;
+    }
     Handler handler = find_handler(source);
     const Stretch ours = find_script(source);
     if (ours.to > 0 && has_call(source, &handler) &&

@@ -63,7 +63,7 @@ static void propose_count(Proposal *proposal, const Config *config)
 {
     const MailServer *server = proposal->found->server;
     const char *queue = proposal->found->places[PLACE_QUEUE];
-    if (proposal->found->has_counter)
+    if (proposal->can_read_counter)
         proposal_add(proposal, config, "SubmissionQueueCounter", server->counter);
     if (!server->spool || !*queue ||
         !proposal_add(proposal, config, "SubmissionQueueDirectory", queue))
@@ -98,8 +98,12 @@ static void propose_keys(Proposal *proposal, const Plan *plan)
     const MailServer *server = found->server;
     const Config *config = plan->config;
     const char *queue = found->places[PLACE_QUEUE];
+    const char *mailboxes = found->places[PLACE_MAILBOXES];
     /* A server that has never run may not have made its queue yet. */
-    proposal_add(proposal, config, "QueueDatabasePath", *queue ? queue : found->places[PLACE_HOME]);
+    proposal_add(proposal, config, "QueueDatabasePath",
+                 *queue       ? queue
+                 : *mailboxes ? mailboxes
+                              : found->places[PLACE_HOME]);
     propose_count(proposal, config);
     /* Naming a process that does not run would make every check a warning. */
     if (found->is_running)

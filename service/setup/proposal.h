@@ -18,6 +18,7 @@ typedef struct {
     const Installation *found;
     const char *system_folder; /* the root of Windows' own volume */
     void (*volume_of)(const char *path, Text *root);
+    bool can_read_counter; /* the server's own, of its queue */
     size_t count;
     Proposed settings[PROPOSED_MOST];
 } Proposal;

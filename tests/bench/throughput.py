@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, closing
 
 from harness.postfix import ENV, TOOLS, Postfix, free_port, gate_settings, through
-from harness.wine import MB, Volume
+from harness.wine import MB, TEST_BIN, Volume
 
 from rig import baseline, ended, service, sink, until_listening, verdict
 
@@ -28,7 +28,16 @@ def _rates(ports, count, size, reuse, after_each=lambda: None):
     return map(statistics.median, rates)
 
 
+def _say_counting(wine, rate):
+    """Counting is done under one lock, so its whole time is set against the time between two messages."""
+    done = wine.run(TEST_BIN / "counting.exe")
+    done.check_returncode()
+    share = float(done.stdout) * rate / 1e6
+    print(f"counting senders: {float(done.stdout):.2f} us a message, {share:.2%} at that best rate: {verdict(share < 0.03)}")
+
+
 def milter(wine):
+    best = 0
     with ExitStack() as stack:
         spools = [stack.enter_context(closing(Volume(wine, letter, 100))) for letter in "EF"]
         ours, bare = (stack.enter_context(closing(Postfix(spool.path))) for spool in spools)
@@ -41,15 +50,18 @@ def milter(wine):
 
         for reuse in (False, True):
             a, b = _rates((ours.filtered_port, bare.filtered_port), 400, 10240, reuse, deliver)
+            best = max(best, a)
             print(f"{'reused' if reuse else 'new'} connections: {a:.0f} a second, bare milter {b:.0f}, "
                   f"{a / b:.2f} times: {verdict(a >= 0.95 * b)}")
         # Postfix accepts mail all the same when a milter fails.
         running.until("milter.accepted", 2 * ROUNDS * 400)
         if "warning: milter" in bare.log():
             raise RuntimeError("the bare milter failed")
+    _say_counting(wine, best)
 
 
 def gate(wine):
+    best = 0
     ports = [free_port() for _ in range(3)]
     config = wine.folder / "haproxy.cfg"
     with sink() as backend, service(wine, gate_settings(ports[0], backend)), baseline(wine, "relay", ports[1], backend):
@@ -59,6 +71,8 @@ def gate(wine):
             until_listening(ports[2])
             for (size, count), reuse in itertools.product(((10240, 400), (MB, 40)), (False, True)):
                 a, b, haproxy, direct = _rates((*ports, backend), count, size, reuse)
+                best = max(best, a)
                 print(f"{size // 1024} KB, {'reused' if reuse else 'new'} connections: {a:.0f} a second, "
                       f"bare relay {b:.0f}, {a / b:.2f} times: {verdict(a >= 0.9 * b)}; "
                       f"HAProxy {haproxy:.0f}, direct {direct:.0f}")
+    _say_counting(wine, best)

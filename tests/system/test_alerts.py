@@ -50,7 +50,7 @@ class AlertsTest(InstalledCase):
 
         self.disk.leave_free(0)
         alert = self.hook.expect("DatabaseDisk is High")
-        self.assertRegex(alert["message"].splitlines()[0], r": D: has \d+ K?B free")
+        self.assertRegex(alert["message"].splitlines()[0], r": D: has [\d.]+ [KM]?B free")
         self.assertEqual((alert["event"], alert["level"], alert["health"]), ("level", "High", "CRITICAL"))
         self.assertTrue(alert["text"].startswith(alert["host"] + ": "))
         self.assertIn("To end it: free ", alert["text"])

@@ -55,12 +55,12 @@ class SetupTest(WineCase):
         self.assertEqual(self.config.read_bytes(), before)
         result = self.setup()
         self.assertEqual(result["settings"], {
-            "Rules": "General", "QueueDatabasePath": r"D:\Queue", "SubmissionQueueDirectory": r"D:\Queue",
+            "Rules": "General", "MailServer": "hMailServer", "QueueDatabasePath": r"D:\Queue",
+            "SubmissionQueueDirectory": r"D:\Queue",
             "SubmissionQueuePattern": "*.eml", "SubmissionQueueSubfolders": "false",
             "HttpListen": "127.0.0.1:15004", "Disk.System.Path": "C:\\",
             "Disk.System.Refuses": "false", "Disk.Database.Path": r"E:\Queue"})
-        self.assertIn(r'>> "D:\hMail\Events\EventHandlers.vbs"', result["steps"][0]["command"])
-        self.assertIn("--to", result["steps"][-1]["command"])
+        self.assertEqual([step["command"] for step in result["steps"]], ["sc.exe start BackPressure", "bpctl setup --connect"])
         written = self.config.read_bytes()
         self.d.fill(99)
         self.assertEqual(self.setup()["outcome"], "unchanged")

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 
 import test_clean
-from harness.cleaning import files_in, put, put_logs
+from harness.cleaning import ages, files_in, put, put_logs
 from harness.wine import MB, TEST_BIN, wait_for
 
 ODD = ("a b", "日本", "Jürgen", "%s%n", "=1+1", "a,b", "it's", "😀", "x" * 180, ".a", "a.edb", "#", "A;B")
@@ -39,6 +39,12 @@ def grow(chance, folder, depth, outside):
 
 
 class SafetyTest(test_clean.CleanCase):
+    def test_a_file_that_is_open_stays_even_if_its_writer_would_let_it_go(self):
+        put_logs(self.logs, range(20, 23))
+        with self.wine.hold(TEST_BIN / "winapi.exe", "share", r"D:\inetpub\logs\LogFiles\W3SVC1\u_ex022.log"):
+            self.cleaner.clean("--yes")
+        self.assertEqual(ages(self.logs), [20, 22])
+
     def test_in_any_tree_just_the_plan_goes_and_the_preview_equals_the_run(self):
         self.cleaner.configure(RULE)
         root, other, total = self.disk.path, self.volume("E"), 0

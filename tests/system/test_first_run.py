@@ -1,90 +1,120 @@
-"""From a fresh prefix through the package, `bpctl setup` and its printed steps to a guarded server."""
-import shlex
+"""From a fresh prefix to a complete checklist, by typing the README's own lines and editing no file."""
+import os
+import re
+import select
+import shutil
+import subprocess
 import unittest
 
 from harness.connected import HTTP_PORT, NO_RESOURCES, RECIPIENT, Haraka, HMailServer, send
+from harness.hook import Hook
 from harness.http_driver import kept_awake
-from harness.service import Installed
 from harness.servers import own_network
-from harness.wine import Volume, Wine, windows_path
+from harness.service import PACKAGE, Installed
+from harness.wine import ROOT, Volume, Wine, windows_path
+
+LINES = re.search(r"```\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1].splitlines()
 
 
-class FirstRunTest(unittest.TestCase):
+class FirstRunCase(unittest.TestCase):
     def setUp(self):
         self.enterContext(own_network())
         self.wine = self.closing(Wine())
         self.disk = self.closing(Volume(self.wine, "D", 100))
+        self.hook = self.enterContext(Hook())
         self.service = Installed(self.wine)
         self.addCleanup(self.service.hang_up)
+        shutil.copy(PACKAGE, self.wine.folder)
 
     def closing(self, thing):
         self.addCleanup(thing.close)
         return thing
 
-    def set_up(self, *options):
-        """Installs, runs setup, and returns its steps."""
-        self.assertEqual(self.service.msiexec("/i"), 0)
-        self.steps = self.service.json("setup", *options)["steps"]
-        self.service.until("http.listening", "true")
+    def type_in(self, line, typed="", answers=None):
+        """`answers` has, for each question, what the admin does and then types. Returns what was printed."""
+        batch, said, answers = self.wine.folder / "line.bat", "", dict(answers or {})
+        batch.write_text(f"@{line}\r\n")
+        with self.wine.start("cmd", "/c", windows_path(batch), stderr=subprocess.STDOUT, cwd=self.wine.folder) as shell:
+            shell.stdin.write(typed.encode())
+            while shell.poll() is None or select.select([shell.stdout], [], [], 0)[0]:
+                if select.select([shell.stdout], [], [], 0.1)[0]:
+                    if not (more := os.read(shell.stdout.fileno(), 65536)):
+                        break
+                    said += more.decode(errors="replace")
+                if said.endswith(": ") and (question := next((it for it in answers if it in said), None)):
+                    shell.stdin.write(f"{answers.pop(question)() or ''}\n".encode())
+        return said
+
+    def follow_readme(self, options="", when_asked=lambda: None):
+        self.assertEqual(len(LINES), 4)
+        installing, settings, alert_test, setup = LINES
+        self.assertNotIn("failed", self.type_in(installing))
+        self.type_in(settings, f"{self.hook.url}\n{self.hook.address}/ping\n")
+        self.assertIn("webhook: sent", self.type_in(alert_test))
+        said = self.type_in(setup + options, answers={
+            "Type yes or no": lambda: "yes", "Press Enter": when_asked, "one of its mailboxes": lambda: RECIPIENT})
+        self.assertIn("The checklist is complete.", said)
+        self.assertEqual(self.service.bpctl("check").returncode, 0, self.service.bpctl("check").stdout)
+        return said
+
+    def wake_http(self):
         self.enterContext(kept_awake(HTTP_PORT))
-        return self.steps
 
-    def type_in(self, command):
-        batch = self.wine.folder / "step.bat"
-        batch.write_text(f"{command}\r\n")
-        self.wine.run("cmd", "/c", windows_path(batch)).check_returncode()
-
-    def drill(self):
-        program, *words = shlex.split(self.steps[-1]["command"].replace("ADDRESS", RECIPIENT))
-        self.assertEqual((program, words[0]), ("bpctl", "drill"))
-        done = self.service.bpctl(*words)
-        return done.returncode, done.stdout + done.stderr
-
-    def assert_guarded(self, code):
-        status, output = self.drill()
-        self.assertEqual(status, 0, output)
-        self.assertIn(f"{code} 4.3.1", output)
+    def assert_guarded(self, reply):
         self.assertEqual(send(25)[0], 250)
         self.disk.leave_free(0)
         self.service.until("internet.action", "reject", 40)
-        self.assertEqual(send(25), (code, NO_RESOURCES))
+        self.assertEqual(send(25), (reply, NO_RESOURCES))
         self.disk.fill(0)
         self.service.until("internet.action", "accept", 60)
         self.assertEqual(send(25)[0], 250)
 
+
+class ConnectedTest(FirstRunCase):
+    def assert_uninstall_says(self, words):
+        self.assertEqual(self.service.msiexec("/x", "/l*v", windows_path(self.wine.folder / "remove.log")), 0)
+        self.assertIn(words, (self.wine.folder / "remove.log").read_bytes().replace(b"\0", b"").decode(errors="replace"))
+
     def test_haraka(self):
         haraka = self.closing(Haraka(self.disk.path / "Haraka")).start()
-        steps = self.set_up("--queue", r"D:\Haraka")
-        self.assertEqual(self.drill()[0], 1)
-        for step in steps[:-1]:
-            if r"D:\Haraka\config\plugins" in step["text"]:
-                plugins = haraka.folder / "config/plugins"
-                plugins.write_text(f"{step['command']}\n{plugins.read_text()}")
-            elif step["command"]:
-                self.type_in(step["command"])
-            else:
-                self.assertEqual(step["text"], "Restart Haraka.")
-                haraka.start()
+
+        def restart():
+            haraka.start()
+            self.wake_http()
+
+        self.follow_readme(r" --queue D:\Haraka", restart)
         self.assert_guarded(452)
         self.assertEqual(len(haraka.stored()), 2)
+        self.service.stop().start()
+        self.assertIn("The checklist is complete.", self.service.bpctl("setup").stdout)
+        self.assert_uninstall_says(r"Haraka is still connected, in D:\Haraka\config\plugins")
 
-    def test_hmailserver(self):
+    def test_hmailserver_with_a_handler_in_utf_16(self):
         server = self.closing(HMailServer(self.wine, r"D:\Queue"))
-        append, handler, *_ = self.set_up()
-        self.type_in(append["command"])
-        self.assertEqual(self.drill()[0], 1)
-        with open(server.handlers, "a") as handlers:
-            handlers.write(handler["command"])
+        own = ('\' Übung\r\nSub OnSMTPData(client, mail)\r\nResult.Value = 0\r\n'
+               'If mail.FromAddress = "spam@other.test" Then Result.Value = 1\r\nEnd Sub').encode("utf-16")
+        server.handlers.write_bytes(own)
+        self.assertIn("fetches by POP3", self.follow_readme(when_asked=self.wake_http))
         self.assert_guarded(453)
-        self.assertEqual(server.delivered, 2)
+        self.assertEqual((send(25, "spam@other.test")[0], server.delivered), (554, 2))
+        connected = server.handlers.read_bytes()
+        again = self.service.bpctl("setup", "--connect", "--yes", "--to", RECIPIENT)
+        self.assertEqual((again.returncode, server.handlers.read_bytes()), (0, connected))
+        self.assertIn("need no change", again.stdout)
+        self.service.bpctl("setup", "--disconnect", "--yes")
+        self.assertEqual({path.name: path.read_bytes() for path in server.handlers.parent.iterdir()}, {"EventHandlers.vbs": own})
+        self.assertIn("bpctl setup --connect", self.service.bpctl("setup").stdout)
 
-    def test_hmailserver_with_a_handler_of_its_own(self):
+    def test_hmailserver_in_jscript(self):
         server = self.closing(HMailServer(self.wine, r"D:\Queue"))
-        server.handlers.write_text('Sub OnSMTPData(oClient, oMessage)\n'
-                                   'If oMessage.FromAddress = "spam@other.test" Then Result.Value = 1\nEnd Sub')
-        append, handler, *_ = self.set_up()
-        _, call, _ = handler["command"].splitlines()
-        self.type_in(append["command"])
-        server.handlers.write_text(server.handlers.read_text().replace("End Sub", f"{call}\nEnd Sub", 1))
+        server.handlers = server.handlers.with_suffix(".js")
+        server.handlers.write_text('function OnSMTPData(c, m) { if (m.FromAddress == "spam@other.test") Result.Value = 1; }')
+        self.follow_readme(when_asked=self.wake_http)
         self.assert_guarded(453)
         self.assertEqual(send(25, "spam@other.test")[0], 554)
+        self.assert_uninstall_says("hMailServer is still connected")
+
+    def test_an_uninstall_warns_that_the_gate_held_the_port(self):
+        self.assertEqual(self.service.msiexec("/i", "START_SERVICE=0"), 0)
+        self.service.write_config(SmtpGateListen="0.0.0.0:25", SmtpGateBackend="127.0.0.1:2525", SmtpGateForwardClient="Proxy")
+        self.assert_uninstall_says("the gate held the mail server's port, 0.0.0.0:25")

@@ -1,15 +1,19 @@
-"""The shipped hMailServer script, under Wine's script host."""
+"""The shipped hMailServer scripts, under Wine's script host."""
 from harness.connected import CONNECT, NO_RESOURCES, ScriptedService, fire_smtp_data, http_reply, serve
 from test_mail_servers import ServerCase, delay
 
-SCRIPT = (CONNECT / "hmailserver/BackPressure.vbs").read_text()
+SCRIPTS = {language: (CONNECT / f"hmailserver/BackPressure.{language}").read_text() for language in ("vbs", "js")}
+HANDLERS = {"vbs": "Option Explicit\nSub OnSMTPData(oClient, oMessage)\n%s\nBackPressureCheck oClient, oMessage\nEnd Sub",
+            "js": "function OnSMTPData(oClient, oMessage) {\n%s\nBackPressureCheck(oClient, oMessage);\n}\n"}
 PASSED, REFUSED = (0, ""), (3, NO_RESOURCES.decode())
 
 
 class ScriptCase(ServerCase):
+    language = "vbs"
+
     def fire(self, before="", **event):
-        handler = f"Option Explicit\nSub OnSMTPData(oClient, oMessage)\n{before}\nBackPressureCheck oClient, oMessage\nEnd Sub"
-        return fire_smtp_data(self.wine, handler + SCRIPT, **event)
+        handlers = HANDLERS[self.language] % before + SCRIPTS[self.language]
+        return fire_smtp_data(self.wine, handlers, language=self.language, **event)
 
 
 class WithTheServiceTest(ScriptCase):
@@ -46,11 +50,11 @@ class WithAScriptedServiceTest(ScriptCase):
             self.assertEqual(self.question(ip="2001:db8::1", sender=given), [("ip", "2001:db8::1"), ("from", asked)])
 
     def test_an_unfinished_login_does_not_count_where_the_server_can_tell(self):
-        self.assertEqual([("auth", "1") in self.question(username="alice", authenticated=known)
+        self.assertEqual([("login", "alice") in self.question(username="alice", authenticated=known)
                           for known in (None, True, False)], [True, True, False])
 
     def test_the_admins_own_verdict_stands(self):
-        self.assertEqual(self.fire('Result.Value = 2 : Result.Message = "Go away"'), (2, "Go away"))
+        self.assertEqual(self.fire('Result.Value = 2\nResult.Message = "Go away"'), (2, "Go away"))
 
     def test_mail_passes_after_any_error(self):
         for answer in (http_reply(500, ScriptedService.REFUSAL), http_reply(200, ""), http_reply(200, "<html>"), b"", None):
@@ -58,3 +62,7 @@ class WithAScriptedServiceTest(ScriptCase):
                 self.service.answers["/decide"] = answer
                 self.assertEqual(self.fire(), PASSED)
                 self.assertTrue(self.service.questions.pop())
+
+
+class JScriptTest(WithAScriptedServiceTest):
+    language = "js"

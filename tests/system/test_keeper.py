@@ -25,6 +25,13 @@ class PassTest(test_clean.CleanCase):
         self.assertIn("Freed 10 MB of IIS logs on D:; no action needed", self.cleaner.keep().stdout)
         self.assertEqual(ages(self.logs), list(range(30)))
 
+    def test_one_rule_lets_no_other_kind_go(self):
+        self.cleaner.configure({"Clean.HttpErrorLogs.Keep": "3d"})
+        put_logs(self.logs, range(40))
+        self.disk.leave_free(0)
+        self.cleaner.keep()
+        self.assertEqual(ages(self.logs), list(range(40)))
+
     def test_when_short_the_oldest_go_until_there_is_room_and_never_the_youngest(self):
         self.cleaner.configure(RULE)
         put_logs(self.logs, range(20), 4 * MB)

@@ -41,7 +41,7 @@ class ManualTest(unittest.TestCase):
 
     def test_every_row_of_the_code_s_tables_is_described(self):
         for table, row, page, mention in (
-                ("service/bpctl/commands.def", r"^COMMAND\((\w+)\)", "bpctl", r"bpctl {}\b"),
+                ("service/bpctl/commands.def", r"^COMMAND\((\w+),", "bpctl", r"bpctl {}\b"),
                 ("service/bpctl/options.def", r'"(--[\w-]+)"', "bpctl", r"{}\b"),
                 ("service/pipe/verbs.c", r'\{"(\w+)", (?:ANYONE|WRITERS)', "pipe", r"\n\| `{}\b"),
                 ("service/http/routes.c", r'\{"(/[\w/]*)", ', "http", r"`{}[`?]"),

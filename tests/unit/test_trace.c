@@ -295,13 +295,14 @@ TEST(counts_and_a_note_read_back_and_the_note_is_no_formula)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Text csv = SCRATCH(2 * TRACE_ROW_SIZE), message = SCRATCH(512), end = SCRATCH(128);
         trace_write_header(&csv, plan);
-        assert_has(csv.data,
-                   "Kind,Enforced,RefusedMessages,DelayedMessages,Note,Interval,Guard,Mail\r\n");
+        assert_has(
+            csv.data,
+            "Kind,Enforced,RefusedMessages,DelayedMessages,Note,Interval,Spared,Guard,Mail\r\n");
         trace_write_row(
             &csv, plan, &sample, &state,
             &(Recorded){.refused_messages = 3, .delayed_messages = 4, .interval_ms = 2000},
             span_of(cases[i].note));
-        text_format(&end, ",3,4,%s,2000,,\r\n", cases[i].cell);
+        text_format(&end, ",3,4,%s,2000,,,\r\n", cases[i].cell);
         assert_has(csv.data, end.data);
         TraceRow row = {0};
         assert_int_equal(read_all(csv.data, &row, &message), TRACE_ROW);

@@ -177,16 +177,6 @@ static bool is_running(const char *process)
     return reading.state == READING_TAKEN;
 }
 
-static bool can_read_counter(const char *path)
-{
-    char buffer[PATH_SIZE];
-    Text note = TEXT_ON(buffer);
-    Counter counter = {0};
-    const Reading reading = probe_counter(&counter, path, &note);
-    counter_close(&counter);
-    return reading.state == READING_TAKEN;
-}
-
 /* `queue` is an existing folder that the admin named, or NULL. */
 static bool find(const MailServer *server, const char *queue, Installation *found)
 {
@@ -315,7 +305,5 @@ bool finder_choose(const Config *config, const char *name, const char *queue, In
     const bool chosen = name    ? choose_named(name, queue, found, problem)
                         : queue ? choose_by_queue(queue, found)
                                 : finder_recall(config, found) || choose_only(found, problem);
-    found->has_counter =
-        chosen && found->server->counter && can_read_counter(found->server->counter);
     return chosen && has_queue(found, problem);
 }

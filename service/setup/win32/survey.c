@@ -76,6 +76,16 @@ static bool must_spare_mail(const Survey *survey)
            !(config_is_set(old, KEY_QueueDatabasePath) && first_short(survey->draft.old));
 }
 
+static bool can_read_counter(const char *path)
+{
+    char buffer[PATH_SIZE];
+    Text note = TEXT_ON(buffer);
+    Counter counter = {0};
+    const Reading reading = probe_counter(&counter, path, &note);
+    counter_close(&counter);
+    return reading.state == READING_TAKEN;
+}
+
 static bool propose(Survey *survey, const char *path, Text *problem)
 {
     Proposal *proposal = &survey->proposal;
@@ -84,6 +94,8 @@ static bool propose(Survey *survey, const char *path, Text *problem)
     GetSystemWindowsDirectoryW(windows.text, PATH_SIZE);
     windows.text[wcslen(L"C:\\")] = L'\0';
     text_add_wide(&system, windows.text);
+    const char *counter = survey->found.server->counter;
+    proposal->can_read_counter = counter && can_read_counter(counter);
     proposal->found = &survey->found;
     proposal->system_folder = system.data;
     proposal->volume_of = probe_volume;

@@ -3,6 +3,7 @@
 All use fixed ports, as the shipped files do, so run them in own_network()."""
 import contextlib
 import http.server
+import json
 import re
 import shutil
 import socketserver
@@ -23,9 +24,9 @@ RECIPIENT = f"postmaster@{HOST}"
 NO_RESOURCES = b"4.3.1 Insufficient system resources"
 
 
-def serve(case, settings):
+def serve(case, settings, **options):
     """Starts the service for that test, with the routes on their usual port."""
-    service = case.console({"HttpListen": f"127.0.0.1:{HTTP_PORT}"} | settings)
+    service = case.console({"HttpListen": f"127.0.0.1:{HTTP_PORT}"} | settings, **options)
     service.until("http.listening", "true")
     case.enterContext(kept_awake(HTTP_PORT))
     return service
@@ -108,6 +109,12 @@ class Haraka(_Program):
         self.stop()
         return self._serve(self.port, "node", self.PACKAGE / "bin/haraka", "-c", self.folder)
 
+    def start_under_wine(self, wine, node):
+        wine.run("winecfg", "-v", "win10")
+        # Wine gives Node no usable pipe for its output, but a file will do.
+        return self._serve(self.port, "env", *(f"{name}={wine.env[name]}" for name in ("WINEPREFIX", "WINEDEBUG")),
+                           "wine", node, windows_path(self.PACKAGE / "bin/haraka"), "-c", windows_path(self.folder))
+
     def stored(self):
         return list((self.folder / "queue").iterdir())
 
@@ -166,16 +173,13 @@ def _vb_text(text):
     return " & ".join(['""', *(f"Chr({ord(letter)})" for letter in text)])
 
 
-def fire_smtp_data(wine, handlers, ip="192.0.2.9", sender="a@other.test", username="", authenticated=None):
-    """Calls OnSMTPData in a fresh script host, and returns Result's Value and Message.
-
-    `authenticated` is None for hMailServer 5.6, whose clients have no such property."""
-    folder = Path(tempfile.mkdtemp(dir=wine.folder))
-    (folder / "event.vbs").write_text(f"""{handlers}
+def vb_objects(has_authenticated=False):
+    """Makes what hMailServer gives a handler: standInC, standInM and Result."""
+    return f"""
         Class StandInClient
             Public IPAddress
             Public Username
-            {"" if authenticated is None else "Public Authenticated"}
+            {"Public Authenticated" if has_authenticated else ""}
         End Class
         Class StandInMessage
             Public FromAddress
@@ -187,7 +191,31 @@ def fire_smtp_data(wine, handlers, ip="192.0.2.9", sender="a@other.test", userna
         Dim standInC, standInM, standInFile, Result
         Set standInC = New StandInClient
         Set standInM = New StandInMessage
-        Set Result = New StandInResult
+        Set Result = New StandInResult"""
+
+
+def run_script(wine, path, text):
+    path.write_text(text, "utf-16")
+    # No pipes: Wine's console host and its desktop would inherit them.
+    wine.start("cscript", windows_path(path), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL).wait(200)
+
+
+def fire_smtp_data(wine, handlers, ip="192.0.2.9", sender="a@other.test", username="", authenticated=None,
+                   language="vbs"):
+    """Calls OnSMTPData in a fresh script host, and returns Result's Value and Message.
+
+    `authenticated` is None for hMailServer 5.6, whose clients have no such property."""
+    folder = Path(tempfile.mkdtemp(dir=wine.folder))
+    client = {"IPAddress": ip, "Username": username} | ({} if authenticated is None else {"Authenticated": authenticated})
+    jscript = f"""{handlers}
+        var Result = {{Value: 0, Message: ""}};
+        OnSMTPData({json.dumps(client)}, {{FromAddress: {json.dumps(sender)}}});
+        var standInFile = new ActiveXObject("Scripting.FileSystemObject").CreateTextFile(
+            {json.dumps(windows_path(folder / "result"))});
+        standInFile.Write(Result.Value + " " + Result.Message);
+        standInFile.Close();"""
+    run_script(wine, folder / f"event.{language}", jscript if language == "js" else f"""{handlers}
+        {vb_objects(authenticated is not None)}
         standInC.IPAddress = "{ip}"
         standInC.Username = "{username}"
         {"" if authenticated is None else f"standInC.Authenticated = {authenticated}"}
@@ -198,9 +226,6 @@ def fire_smtp_data(wine, handlers, ip="192.0.2.9", sender="a@other.test", userna
         standInFile.Write Result.Value & " " & Result.Message
         standInFile.Close
         """)
-    # No pipes: Wine's console host and its desktop would inherit them.
-    wine.start("cscript", windows_path(folder / "event.vbs"), stdin=subprocess.DEVNULL,
-               stdout=subprocess.DEVNULL).wait(60)
     value, message = (folder / "result").read_text().split(" ", 1)
     return int(value), message
 
@@ -220,9 +245,11 @@ class _Session(socketserver.StreamRequestHandler):
             self.wfile.write(f"{reply}\r\n".encode())
 
     def data(self, sender):
-        handlers = self.server.handlers.read_text()
-        if re.search(r"^\s*Sub OnSMTPData", handlers, re.M):
-            value, message = fire_smtp_data(self.server.wine, handlers, self.client_address[0], sender)
+        raw = self.server.handlers.read_bytes()
+        handlers = raw.decode("utf-16" if raw.startswith(b"\xff\xfe") else "cp1252").replace("\r\n", "\n")
+        if re.search(r"^\s*(Sub|function) OnSMTPData", handlers, re.M):
+            value, message = fire_smtp_data(self.server.wine, handlers, self.client_address[0], sender,
+                                            language=self.server.handlers.suffix[1:])
             if value:
                 return f"{453 if value == 3 else 554} {message}"
         self.say("354 OK, send.")

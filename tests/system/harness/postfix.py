@@ -73,13 +73,14 @@ class _Passwords(socketserver.StreamRequestHandler):
 
 class Postfix:
     """Listens on `port` (which takes XCLIENT from 127.0.0.1), `proxy_port` and `filtered_port`,
-    whose milter is expected on `milter_port`. It relays for 127.0.0.1 alone."""
+    whose milter is expected on `milter_port`; `filtered` chooses those two. It relays for 127.0.0.1 alone."""
 
-    def __init__(self, spool=None, **settings):
+    def __init__(self, spool=None, filtered=None, **settings):
         self.folder = Path(tempfile.mkdtemp(prefix="postfix-"))
         self.folder.chmod(0o755)
         self.spool = spool or self.folder / "spool"
         self.port, self.proxy_port, self.filtered_port, self.milter_port = (free_port() for _ in range(4))
+        self.filtered_port, self.milter_port = filtered or (self.filtered_port, self.milter_port)
         self.passwords = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Passwords)
         self.passwords.daemon_threads = True
         threading.Thread(target=self.passwords.serve_forever, args=(0.05,), daemon=True).start()

@@ -201,3 +201,4 @@ class Installed(Service):
         self.wine.run("sc", "stop", self.name)
         wait_for(lambda: self.state() in ("STOPPED", None), "STOPPED")
         wait_for(lambda: "backpressure.exe" not in self.wine.run("tasklist").stdout.lower(), "the exit")
+        return self

@@ -1,6 +1,7 @@
 /* What the tests need from Win32 and Wine's own programs do not offer.
      winapi hog MB                  uses that much memory until input ends
      winapi lock FILE               holds the file open, unshared, until input ends
+     winapi share FILE              the same, but lets others even delete it
      winapi render DLL LANG ID ...  formats a message as Event Viewer does
      winapi control CODE            sends the service a control code
      winapi service                 prints the service's settings and state
@@ -118,6 +119,10 @@ int wmain(int count, wchar_t **words)
     if (count == 3 && wcscmp(words[1], L"lock") == 0)
         return hold(
             CreateFileW(words[2], GENERIC_READ | GENERIC_WRITE, 0, NULL, OPEN_EXISTING, 0, NULL));
+    if (count == 3 && wcscmp(words[1], L"share") == 0)
+        return hold(CreateFileW(words[2], GENERIC_WRITE,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                                OPEN_EXISTING, 0, NULL));
     if (count >= 5 && wcscmp(words[1], L"render") == 0)
         return render(words + 2);
     if (count == 3 && wcscmp(words[1], L"control") == 0)

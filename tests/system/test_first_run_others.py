@@ -1,0 +1,54 @@
+"""The README's lines on the servers that bpctl does not change."""
+from harness.cleaning import IIS_FOLDER, install_iis, put_logs
+from harness.postfix import Postfix
+from harness.standins import STAND_INS, install
+from test_first_run import FirstRunCase
+
+
+class OthersTest(FirstRunCase):
+    def set_up(self, name):
+        stand_in = STAND_INS[name]
+        install(self.wine, stand_in)
+        said = self.follow_readme()
+        status = self.service.ask("status")
+        self.assertEqual((status["server"], status["DatabaseDisk.path"], status["SubmissionQueue.value"]),
+                         (name, stand_in.queue, str(stand_in.waiting or "")))
+        return said
+
+    def only_watches(self, name):
+        said = self.set_up(name)
+        self.assertIn("does not enforce", said)
+        self.assertNotRegex(said + self.service.bpctl("status").stdout, r"(?i)\bgate\b")
+        self.assertEqual(self.service.ask("status")["outcome.guard"], "watching")
+
+    def has_a_milter(self, name):
+        """Postfix stands in for the server's SMTP side."""
+        self.closing(Postfix(filtered=(25, 8891)))
+        self.assertIn("127.0.0.1:25 is guarded", self.set_up(name))
+
+    def test_mdaemon(self):
+        self.only_watches("MDaemon")
+
+    def test_smartermail(self):
+        self.only_watches("SmarterMail")
+
+    def test_kerio(self):
+        self.only_watches("Kerio")
+
+    def test_icewarp(self):
+        self.only_watches("IceWarp")
+
+    def test_mailenable(self):
+        self.only_watches("MailEnable")
+
+    def test_iis(self):
+        install_iis(self.wine)
+        put_logs(self.disk.path / IIS_FOLDER, range(3))
+        self.only_watches("IIS-SMTP")
+        self.assertIn("There are rules for IisLogs", self.service.bpctl("setup").stdout)
+
+    def test_axigen(self):
+        self.has_a_milter("Axigen")
+
+    def test_stalwart(self):
+        self.has_a_milter("Stalwart")

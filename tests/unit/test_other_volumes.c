@@ -1,0 +1,126 @@
+/* The volumes that no key names, and a process that is rated by size. */
+#include "tests/unit/check.h"
+
+static FixedVolumes fixed;
+
+static void drive_of(const char *folder, Text *root)
+{
+    text_add_span(root, (Span){folder, 2});
+}
+
+static void add(const char *root, uint64_t free, uint64_t page_file)
+{
+    FixedVolume *volume = &fixed.all[fixed.count++];
+    *volume = (FixedVolume){.size = 100 * GB, .free = free, .page_file = page_file};
+    Text text = TEXT_ON(volume->root);
+    text_add(&text, root);
+}
+
+/* Their names, then the notes. */
+static const char *watched(const char *pairs)
+{
+    static char buffer[4096];
+    Text names = TEXT_ON(buffer);
+    Plan *plan = plan_from_pairs(pairs);
+    plan_watch_volumes(plan, &fixed, drive_of);
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan_found_volume(plan, i)) {
+            assert_false(resource_counts(&plan->resources[i]));
+            text_join(&names, " ", plan->resources[i].name);
+        }
+    text_add(&names, plan->others.notes);
+    plan_free(plan);
+    return buffer;
+}
+
+TEST(once_rules_are_set_each_volume_that_no_key_names_is_watched)
+{
+    fixed.count = 0;
+    add("C:", 50 * GB, 0);
+    add("D:", 50 * GB, 0);
+    add("P:", 10 * MB, 99 * GB);
+    add("C:\\Mount\\DB 1", 50 * GB, 20 * GB);
+    add("C:\\Mount\\DB-1", 50 * GB, 0);
+    assert_string_equal(watched("QueueDatabasePath=D:\\Q"), "");
+    assert_string_equal(watched("Rules=Exchange2010|QueueDatabasePath=d:\\Q"),
+                        "VolumeC VolumeCMountDB1 VolumeCMountDB1x2");
+    assert_string_equal(
+        watched("Rules=General|Disk.VolumeD.Path=C:\\X|UnwatchedVolumes=c:\\mount\\db 1\\"),
+        "VolumeDx2 VolumeCMountDB1");
+    assert_string_equal(
+        watched("Rules=General|UnwatchedVolumes=d;C:\\Mount\\DB 1, C:\\Mount\\DB-1"), "");
+    assert_string_equal(watched("Rules=General|UnwatchedVolumes=*"), "");
+    assert_has(kept(plan_from_pairs("UnwatchedVolumes=P: Q:"))->config->errors.lines,
+               "with commas between");
+    while (fixed.count < 40)
+        add(count_phrase(fixed.count).text, 50 * GB, 0);
+    assert_has(watched("Rules=General"), "6 volumes are not watched");
+}
+
+TEST(a_volume_that_stays_nearly_full_is_left_until_it_changes)
+{
+    static SteadyVolumes steady;
+    static char buffer[STEADY_VOLUMES_TEXT_SIZE];
+    fixed.count = 0;
+    add("E:", GB, 0);
+    add("F:", 0, 0);
+    add("G:", 7 * GB, 0);
+    assert_true(steady_volumes_update(&steady, &fixed, DAY));
+    Text text = TEXT_ON(buffer);
+    steady_volumes_write(&steady, &text);
+    steady_volumes_read(&steady, span_of(buffer));
+    fixed.all[0].free -= 50 * MB;
+    assert_false(steady_volumes_update(&steady, &fixed, DAY + STEADY_AFTER_MS - 1));
+    assert_string_equal(watched("Rules=General"), "VolumeE VolumeF VolumeG");
+    steady_volumes_update(&steady, &fixed, DAY + STEADY_AFTER_MS);
+    assert_has(watched("Rules=General"), "VolumeF VolumeGE: is nearly full");
+    fixed.all[0].free -= 60 * MB;
+    assert_true(steady_volumes_update(&steady, &fixed, DAY + STEADY_AFTER_MS));
+    assert_string_equal(watched("Rules=General"), "VolumeE VolumeF VolumeG");
+}
+
+static Level level_of_process(const char *pairs, uint64_t bytes, uint64_t address_space)
+{
+    const Plan *plan = settings(pairs);
+    const Resource *process = &plan->resources[plan_find(plan, span_of("PrivateBytes"))];
+    const Thresholds t = thresholds_for(plan->config, process,
+                                        resource_process_room(process, 8 * GB, address_space));
+    return policy_next_level(LEVEL_NORMAL, bytes, &t);
+}
+
+#define HMAIL "Rules=General|MonitoredProcessName=hMailServer.exe"
+
+TEST(a_process_is_rated_by_its_address_space_or_by_sizes)
+{
+    assert_int_equal(level_of_process(HMAIL, 1900 * MB, 0), LEVEL_NORMAL);
+    assert_int_equal(level_of_process(HMAIL, 1900 * MB, 2 * GB), LEVEL_HIGH);
+    assert_int_equal(level_of_process(HMAIL, 1400 * MB, 2 * GB), LEVEL_NORMAL);
+    /* A percentage that the admin has worked out is of the machine's memory, as it always was. */
+    assert_int_equal(
+        level_of_process(HMAIL "|PercentagePrivateBytesUsedHighThreshold=22", 1000 * MB, 2 * GB),
+        LEVEL_NORMAL);
+    assert_int_equal(level_of_process("", 1900 * MB, 2 * GB), LEVEL_NORMAL);
+    assert_int_equal(level_of_process(HMAIL "|PrivateBytesHighThreshold=1800MB", 1620 * MB - 1, 0),
+                     LEVEL_NORMAL);
+    assert_int_equal(level_of_process(HMAIL "|PrivateBytesHighThreshold=1800MB", 1620 * MB, 0),
+                     LEVEL_MEDIUM);
+    assert_int_equal(
+        level_of_process(
+            "Rules=Exchange2016|PrivateBytes.MediumToHigh=80|PrivateBytesHighThreshold=1GB", GB, 0),
+        LEVEL_HIGH);
+    assert_has(kept(plan_from_pairs("PrivateBytesMediumThreshold=1GB"))->config->errors.lines,
+               "so PrivateBytesHighThreshold must be too");
+    assert_has(kept(plan_from_pairs("PercentagePrivateBytesUsedHighThreshold=1800MB"))
+                   ->config->errors.lines,
+               "set PrivateBytesHighThreshold in its place");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(once_rules_are_set_each_volume_that_no_key_names_is_watched),
+        cmocka_unit_test(a_volume_that_stays_nearly_full_is_left_until_it_changes),
+        cmocka_unit_test(a_process_is_rated_by_its_address_space_or_by_sizes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,533 @@
+/* The tally, the heavy sender, blocks, and what the front ends pass on. */
+#include "monitor/rules/flood.h"
+#include "service/pipe/verbs.h"
+#include "tests/unit/check.h"
+#include "tests/unit/rig.h"
+
+static StandInCore core;
+static TallyList list;
+static uint64_t now;
+
+static void reset(const char *pairs)
+{
+    ledger_free(&core.ledger);
+    stand_in_start(&core, settings(pairs));
+    now = DAY;
+}
+
+/* The pattern, with the number in place of each "%u". */
+static Phrase numbered(const char *pattern, uint64_t number)
+{
+    Phrase phrase;
+    Text text = TEXT_ON(phrase.text);
+    for (Span rest = span_of(pattern); rest.size > 0;) {
+        text_add_span(&text, span_cut(&rest, "%"));
+        if (span_take(&rest, "u"))
+            text_format(&text, "%u", (unsigned)number);
+    }
+    return phrase;
+}
+
+/* As a front end does it. True if the message is let in at once. */
+static bool offer_sized(const char *login, const char *from, const char *ip, uint64_t size)
+{
+    const MailLink link = mail_link_of(&core.link);
+    Address address;
+    assert_true(address_parse(span_of(ip), &address));
+    Envelope envelope =
+        envelope_make(link.plan->config, &address, *login, span_of(login), span_of(from));
+    envelope.size = size;
+    const Verdict verdict = envelope_decide(&link, &envelope).verdict;
+    envelope_count(&link, &envelope, verdict == VERDICT_REJECT, now);
+    return verdict == VERDICT_ACCEPT;
+}
+
+static bool offer(const char *login, const char *from, const char *ip)
+{
+    return offer_sized(login, from, ip, 0);
+}
+
+static bool offer_other(uint64_t number)
+{
+    return offer("", numbered("user%u@other%u.test", number).text,
+                 numbered("198.51.100.%u", number % 250 + 1).text);
+}
+
+/* One interval, with the queue at that count and the disks at that percentage. */
+static void step_at(uint64_t queue, uint64_t disk, bool override)
+{
+    Snapshot *snapshot = &core.snapshot;
+    Sample sample = {.time = now += 2 * SECOND, .override = override};
+    for (size_t i = 0; i < snapshot->plan->count; i++)
+        if (snapshot->plan->resources[i].measure == MEASURE_DISK)
+            sample.readings[i] = (Reading){READING_TAKEN, disk * GB, 100 * GB};
+    sample.readings[plan_queue(snapshot->plan)] = (Reading){READING_TAKEN, queue, 0};
+    flood_step(snapshot, core.link.tally, &sample, now);
+    policy_step(&snapshot->state, snapshot->plan, &sample);
+    snapshot->now = snapshot->time = now;
+    flood_judge_queue(snapshot, core.link.tally);
+}
+
+static void step(uint64_t queue)
+{
+    step_at(queue, 0, false);
+}
+
+static const HeavySender *const heavy = &core.snapshot.deferrals.heavy;
+
+static void flood_by_login(unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        offer("Alice", numbered("fake%u@spam%u.test", i).text,
+              numbered("203.0.113.%u", i % 250 + 1).text);
+}
+
+TEST(a_sender_with_one_percent_of_a_million_is_never_missed)
+{
+    enum { ALL = 1000000, OWN = ALL / 100 };
+    /* Its messages are spread evenly, come first, come last, or hide among 99 as busy as it. */
+    for (unsigned shape = 0; shape < 4; shape++) {
+        static const bool is_own[NAME_KIND_COUNT] = {true};
+        Random random = {shape};
+        reset("");
+        for (uint64_t i = 0; i < ALL; i++) {
+            const bool is_it = shape == 1 ? i < OWN : shape == 2 ? i >= ALL - OWN : i % 100 == 0;
+            const uint64_t other = shape == 3 && i % 100 < 99 ? i % 100 : random_next(&random);
+            const Identity identity = {.login = is_it ? span_of("needle")
+                                                      : (Span){(const char *)&other, sizeof other}};
+            tally_add(core.link.tally, &identity, (Load){.messages = 1}, is_own,
+                      DAY + i * (HOUR / 100) / (ALL / 100));
+        }
+        const Period hour = {DAY, DAY + HOUR};
+        const Load total = tally_total(core.link.tally, hour);
+        tally_list(core.link.tally, NAME_LOGIN, hour, &list);
+        tally_list_keep_top(&list, &total);
+        const TallyRow *row = list.rows;
+        while (row < list.rows + list.count && strcmp(row->name.text, "needle") != 0)
+            row++;
+        assert_int_equal(total.messages, ALL);
+        assert_true(row < list.rows + list.count);
+        assert_in_range(row->load.messages, OWN - ALL / TALLY_BY_MESSAGES, OWN);
+        assert_in_range(row->messages_most, OWN, OWN + ALL / TALLY_BY_MESSAGES);
+        assert_in_range(list.count, 1, 500);
+    }
+}
+
+TEST(an_hour_is_kept_and_no_more)
+{
+    reset("");
+    offer_sized("alice", "a@a.test", "192.0.2.1", 5);
+    now += HOUR;
+    assert_int_equal(tally_total(core.link.tally, (Period){now - HOUR, now}).bytes, 5);
+    assert_int_equal(tally_total(core.link.tally, (Period){now - HEAVY_PERIOD_MS, now}).bytes, 0);
+    now += TALLY_SLICE_MS;
+    offer_sized("bob", "b@a.test", "192.0.2.1", 7);
+    assert_int_equal(tally_total(core.link.tally, (Period){0, now}).bytes, 7);
+}
+
+TEST(the_heavy_login_is_refused_first_whatever_its_envelope_and_others_are_spared)
+{
+    reset("Rules=General");
+    flood_by_login(2500);
+    step(1999);
+    assert_true(offer("alice", "new@new.test", "192.0.2.1"));
+    for (unsigned interval = 0; interval < 900; interval++) {
+        step(2500);
+        assert_false(offer("ALICE", "new@new.test", "192.0.2.1"));
+        assert_false(offer("alice", "", "2001:db8::1"));
+        assert_true(offer_other(interval));
+    }
+    assert_true(offer("bob", "alice", "192.0.2.1"));
+    assert_int_equal(core.snapshot.backlog.state, BACKLOG_FLOODED);
+    step(999);
+    assert_true(offer("alice", "new@new.test", "192.0.2.1"));
+}
+
+TEST(it_ends_by_itself_when_the_sender_stops)
+{
+    reset("Rules=General");
+    flood_by_login(2500);
+    step(2500);
+    assert_true(heavy->is_refused);
+    now += HEAVY_PERIOD_MS + TALLY_SLICE_MS;
+    step(2500);
+    assert_false(heavy->is_there);
+}
+
+TEST(others_are_delayed_after_all_if_the_queue_goes_on_growing_or_cannot_be_seen_to_stop)
+{
+    reset("Rules=General");
+    flood_by_login(2500);
+    step(2500);
+    step(3000);
+    assert_true(offer_other(1));
+    step(3001);
+    assert_int_equal(policy_decide_for(&core.snapshot.state, SOURCE_INTERNET).verdict,
+                     VERDICT_DELAY);
+    step(2900);
+    assert_true(offer_other(1));
+    core.snapshot.facts[plan_queue(core.snapshot.plan)].is_at_least = true;
+    step(2900);
+    assert_false(offer_other(1));
+}
+
+TEST(a_short_or_forecast_disk_is_pressure_too_and_bytes_can_make_a_sender_heavy)
+{
+    reset("Rules=General|WeighMessageSize=false");
+    for (unsigned i = 0; i < 500; i++)
+        offer_other(i);
+    for (unsigned i = 0; i < 10; i++)
+        offer_sized("scanner", "scan@own.test", "192.0.2.1", 20 * MB);
+    step(0);
+    assert_false(heavy->is_there);
+    core.snapshot.facts[DATABASE_DISK].outlook.is_near = true;
+    step(0);
+    assert_true(heavy->is_refused && heavy->is_by_bytes);
+    assert_true(offer_other(1));
+    core.snapshot.facts[DATABASE_DISK].outlook.is_near = false;
+    step_at(0, 97, false);
+    step_at(0, 97, false);
+    assert_false(offer("scanner", "scan@own.test", "192.0.2.1"));
+    assert_true(offer("bob", "bob@own.test", "192.0.2.1"));
+}
+
+TEST(who_is_no_heavy_sender)
+{
+    static const struct {
+        const char *pairs, *login, *from;
+        unsigned own, others;
+        bool is_there, is_refused;
+    } rows[] = {
+        {"Rules=General", "alice", "a@a.test", 100, 99, true, true},
+        {"Rules=General", "alice", "a@a.test", 100, 100, false, false},
+        {"Rules=General", "alice", "a@a.test", 99, 0, false, false},
+        {"Rules=General|HeavySenderMinimum=20", "alice", "a@a.test", 20, 0, true, true},
+        {"Rules=General", "", "loop@a.test", 200, 0, true, true},
+        {"Rules=General", "", "", 200, 0, false, false},
+        {"Rules=General|HeavySenderExempt=bob,ALICE", "alice", "a@a.test", 200, 0, false, false},
+        {"Rules=General|HeavySenderExempt=a.test", "", "news@a.test", 200, 0, false, false},
+        {"Rules=General|HeavySenderExempt=192.0.2.0/24", "", "news@a.test", 200, 0, false, false},
+        {"Rules=General|HeavySenderExempt=news@a.test", "thief", "news@a.test", 200, 0, true, true},
+        {"Rules=General|RefuseHeavySender=false", "alice", "a@a.test", 200, 0, true, false},
+        {"Rules=General|EnforceDecisions=false", "alice", "a@a.test", 200, 0, true, false},
+        {"Rules=General|EnableResourceMonitoring=false", "alice", "a@a.test", 200, 0, false, false},
+        {"Rules=Exchange2010", "alice", "a@a.test", 200, 0, true, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        reset(rows[i].pairs);
+        for (unsigned n = 0; n < rows[i].own; n++)
+            offer(rows[i].login, rows[i].from, "192.0.2.1");
+        for (unsigned n = 0; n < rows[i].others; n++)
+            offer_other(n);
+        step(2500);
+        assert_row(heavy->is_there == rows[i].is_there && heavy->is_refused == rows[i].is_refused &&
+                       core.snapshot.state.spares_queue == rows[i].is_refused,
+                   numbered("row %u", i).text);
+    }
+}
+
+TEST(an_override_lifts_the_refusal)
+{
+    reset("Rules=General");
+    flood_by_login(200);
+    step_at(2500, 0, true);
+    assert_true(offer("alice", "a@a.test", "192.0.2.1"));
+}
+
+/* Each address of `usual` has sent for the last hour. Then `burst` brings most of ten minutes. */
+static bool address_is_refused(const char *pairs, unsigned usual, const char *burst,
+                               bool usual_go_on)
+{
+    reset(pairs);
+    for (unsigned minute = 0; minute < 60; minute++, now += MINUTE) {
+        const bool is_recent = minute >= 46;
+        for (unsigned i = 0; i < usual && (usual_go_on || !is_recent); i++)
+            offer_other(i);
+        for (unsigned i = 0; minute >= 52 && i < 100; i++)
+            offer("", numbered("random%u@r%u.test", minute * 100 + i).text, burst);
+    }
+    step(2500);
+    return !offer("", "any@any.test", burst) && heavy->is_refused;
+}
+
+TEST(an_address_is_one_sender_only_if_it_has_newly_joined_many)
+{
+    assert_true(address_is_refused("Rules=General", 20, "203.0.113.9", true));
+    assert_true(address_is_refused("Rules=General", 20, "2001:db8::9", true));
+    assert_false(offer("", "any@any.test", "2001:db8::ffff:1"));
+    assert_true(offer("bob", "bob@own.test", "2001:db8::9"));
+    /* The site's one filter; one of its few; a new one; a trusted one; the machine itself. */
+    assert_false(address_is_refused("Rules=General", 1, "198.51.100.1", true));
+    assert_false(address_is_refused("Rules=General", 8, "198.51.100.1", true));
+    assert_false(address_is_refused("Rules=General", 20, "203.0.113.9", false));
+    assert_false(
+        address_is_refused("Rules=General|TrustedServers=203.0.113.9", 20, "203.0.113.9", true));
+    assert_false(address_is_refused("Rules=General", 20, "127.0.0.1", true));
+}
+
+TEST(a_busy_day_with_no_flood_refuses_nobody)
+{
+    Random random = {19};
+    reset("Rules=General");
+    /* Even with a disk forecast to fill all day. The nth sender is n times less busy than the
+     * first. */
+    core.snapshot.facts[DATABASE_DISK].outlook.is_near = true;
+    for (unsigned minute = 0; minute < 24 * 60; minute += 3, now += 3 * MINUTE) {
+        const uint64_t count = minute % (12 * 60) < 8 * 60 ? random_between(&random, 100, 900) : 5;
+        for (uint64_t i = 0; i < count; i++) {
+            const uint64_t who =
+                random_between(&random, 1, UINT64_C(1) << random_between(&random, 1, 12));
+            assert_true(who % 3 ? offer_other(who)
+                                : offer(numbered("user%u", who).text, "u@own.test", "192.0.2.1"));
+        }
+        step(random_between(&random, 0, 1900));
+    }
+}
+
+TEST(what_a_who_matches)
+{
+    static const struct {
+        const char *who;
+        bool matches;
+    } rows[] = {{"Alice", true},
+                {"ali", false},
+                {"boss@mail.example.com", true},
+                {"boss", false},
+                {"mail.example.com", true},
+                {"@MAIL.example.com", true},
+                {"example.com", false},
+                {"*.example.com", true},
+                {"*.ample.com", false},
+                {"@alice", false},
+                {"192.0.2.7", true},
+                {"192.0.2.0/29", true},
+                {"192.0.2.8/29", false},
+                {"@", false},
+                {"", false}};
+    Identity identity = {span_of("alice"), span_of("boss@mail.example.com"), true, {{0}}};
+    address_parse(span_of("192.0.2.7"), &identity.address);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_row(who_matches(span_of(rows[i].who), &identity) == rows[i].matches, rows[i].who);
+    static const char *const faulty[] = {"",
+                                         "*",
+                                         "@",
+                                         "0.0.0.0/0",
+                                         "::/0",
+                                         "192.0.2",
+                                         "192.0.2.*",
+                                         "192.0.2.0/33",
+                                         "a,b",
+                                         "<a@b>",
+                                         "*@example.com",
+                                         "a\tb"};
+    for (size_t i = 0; i < COUNT_OF(faulty); i++)
+        assert_row(who_fault(span_of(faulty[i])) != NULL, faulty[i]);
+    assert_has(kept(plan_from_pairs("HeavySenderExempt=a,10.*"))->config->errors.lines,
+               "HeavySenderExempt has \"10.*\"");
+}
+
+TEST(blocks_read_back_from_a_file_of_one_size)
+{
+    static Blocks blocks, read;
+    static char buffer[BLOCKS_TEXT_SIZE + 1], longest[600];
+    memset(longest, 'x', sizeof longest);
+    for (unsigned count = 0; count <= BLOCKS_MOST; count++) {
+        Text text = TEXT_ON(buffer);
+        blocks_write(&blocks, &text);
+        assert_int_equal(text.size, BLOCKS_TEXT_SIZE);
+        blocks_read(&read, span_of(buffer));
+        assert_memory_equal(&read, &blocks, sizeof read);
+        const Span words = count % 2 ? (Span){longest, sizeof longest} : span_of("a\tb\nc");
+        const Block block =
+            block_make(span_of(numbered("who%u", count).text), 1700000000123, words, words);
+        assert_int_equal(blocks_put(&blocks, &block), count < BLOCKS_MOST);
+    }
+    assert_string_equal(read.all[0].reason, "a b c");
+}
+
+static Caller writer, reader;
+
+static bool is_writer(Caller *caller)
+{
+    return caller == &writer;
+}
+
+static void identify(Caller *caller, Text *text)
+{
+    (void)caller;
+    text_add(text, "S-1");
+}
+
+static const char *ask(Caller *caller, const char *words)
+{
+    static char buffer[REPLY_SIZE_MOST];
+    Text line = SCRATCH(REQUEST_MOST), reply = TEXT_ON(buffer);
+    Request request;
+    writer = reader = (Caller){.is_writer = is_writer, .identify = identify};
+    text_add(&line, words);
+    assert_null(request_parse(line.data, line.size, &request));
+    verb_run(&core.link, caller, &request, now, &reply);
+    return buffer;
+}
+
+TEST(only_a_writer_is_told_a_name)
+{
+    reset("Rules=General");
+    for (unsigned i = 0; i < 200; i++)
+        assert_has(
+            ask(&reader, "decide source=exchange login=alice from=a@a.test ip=192.0.2.1 size=10"),
+            "action=accept");
+    step(2500);
+    assert_has(ask(&reader, "decide source=exchange login=alice"), "reply=452 ");
+    assert_has(ask(&writer, "senders"), "login=200 2000 1 alice\nfrom=200 2000 0 a@a.test\n");
+    assert_has(ask(&writer, "explain names=true"), "bpctl block alice --for 2h");
+    assert_has(ask(&reader, "status"), "outcome.heavy_sender_refused=true");
+    static const char *const requests[] = {"senders", "block", "status", "explain",
+                                           "explain names=true"};
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        assert_lacks(ask(&reader, requests[i]), "alice");
+    assert_lacks(ask(&writer, "explain"), "alice");
+    assert_has(ask(&reader, "block who=bob seconds=60"), "error=denied");
+}
+
+TEST(a_strangers_name_is_never_part_of_a_command)
+{
+    static const char *const names[] = {"a&calc", "$(calc)", "--cancel", "/json",
+                                        "a b",    "a\"b",    "%x%",      "a\xe2\x80\xaez"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        reset("Rules=General");
+        for (unsigned n = 0; n < 100; n++)
+            offer(names[i], "a@a.test", "192.0.2.1");
+        step(2500);
+        const char *said = ask(&writer, "explain names=true");
+        assert_has(said, "bpctl block WHO --for 2h");
+        assert_lacks(said, "\xe2\x80\xae");
+    }
+}
+
+TEST(a_block_is_met_even_under_an_override_and_is_refused_where_it_would_be_vain)
+{
+    reset("Rules=General");
+    assert_has(ask(&writer, "block who=spam.test seconds=60 reason=why"), "spam.test");
+    step_at(0, 0, true);
+    assert_false(offer("alice", "<a@Spam.test> SIZE=1", "192.0.2.1"));
+    assert_true(offer("alice", "a@ham.test", "192.0.2.1"));
+    assert_has(ask(&writer, "block who=SPAM.test seconds=0"), "ended=true");
+    assert_true(offer("alice", "a@spam.test", "192.0.2.1"));
+    assert_has(ask(&writer, "block who=bob seconds=86401"), "error=syntax");
+    core.snapshot.exchange.product = "Exchange 2019";
+    assert_has(ask(&writer, "block who=bob seconds=60"), "error=not_enforced");
+    reset("EnforceDecisions=false");
+    assert_has(ask(&writer, "block who=bob seconds=60"), "error=not_enforced");
+}
+
+static void exchange(Rig *rig, const char *command, const char *reply)
+{
+    rig_send(rig, SIDE_CLIENT, span_of(command));
+    rig_send(rig, SIDE_BACKEND, span_of(reply));
+}
+
+TEST(the_gate_learns_the_login_and_the_real_size)
+{
+    static const struct {
+        const char *lines[3], *verdict, *login;
+    } rows[] = {
+        {{"AUTH PLAIN Ym9zcwBhbGljZQBzZWNyZXQ=\r\n"}, "235 ok\r\n", "alice"},
+        {{"auth plain\r\n", "AGFsaWNlAHNlY3JldA==\r\n"}, "235 ok\r\n", "alice"},
+        {{"AUTH LOGIN\r\n", "YWxpY2U=\r\n", "c2VjcmV0\r\n"}, "235 ok\r\n", "alice"},
+        {{"AUTH LOGIN YWxpY2U=\r\n", "c2VjcmV0\r\n"}, "235 ok\r\n", "alice"},
+        {{"AUTH CRAM-MD5\r\n", "YWxpY2UgMDEyMw==\r\n"}, "235 ok\r\n", "alice"},
+        {{"AUTH NTLM\r\n", "YWxpY2U=\r\n"}, "235 ok\r\n", NULL},
+        {{"AUTH PLAIN AGFsaWNlAHNlY3JldA==\r\n"}, "535 no\r\n", NULL},
+    };
+    static Rig rig;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        Endpoint client;
+        endpoint_parse(span_of("192.0.2.1:1000"), &client);
+        rig_init(&rig, settings(""), PACE_RANDOM, i);
+        rig_open(&rig, FRONT_END_GATE, &client);
+        rig_send(&rig, SIDE_BACKEND, span_of("220 mx\r\n"));
+        for (size_t n = 0; n < 3 && rows[i].lines[n]; n++)
+            exchange(&rig, rows[i].lines[n],
+                     n < 2 && rows[i].lines[n + 1] ? "334 go on\r\n" : rows[i].verdict);
+        exchange(&rig, "AUTH PLAIN AGJvYgB4\r\n", "503 once is enough\r\n");
+        exchange(&rig, "MAIL FROM:<a@a.test> SIZE=999999\r\n", "250 ok\r\n");
+        exchange(&rig, "RCPT TO:<b@b.test>\r\n", "250 ok\r\n");
+        exchange(&rig, "DATA\r\n", "354 go on\r\n");
+        exchange(&rig, "12345\r\n.\r\n", "250 ok\r\n");
+        tally_list(rig.link.tally, NAME_LOGIN, (Period){0, DAY}, &list);
+        assert_row(list.count == (rows[i].login != NULL), rows[i].lines[0]);
+        assert_row(list.count == 0 || strcmp(list.rows[0].name.text, rows[i].login) == 0,
+                   rows[i].lines[0]);
+        tally_list(rig.link.tally, NAME_MAILBOX, (Period){0, DAY}, &list);
+        assert_int_equal(list.rows[0].load.messages, 1);
+        assert_int_equal(list.rows[0].load.bytes, strlen("12345\r\n.\r\n"));
+        rig_free(&rig);
+    }
+}
+
+/* Steps for that many minutes. Each has `in` arrivals and `out` departures, unseen between counts.
+ */
+static BacklogState run_queue(Backlog *backlog, QueueSight *sight, unsigned minutes, uint64_t in,
+                              uint64_t out)
+{
+    for (; minutes > 0; minutes--) {
+        sight->now += MINUTE;
+        sight->arrived += in;
+        sight->count += in - out;
+        sight->oldest_ms += MINUTE;
+        sight->is_above_normal = sight->count >= 2000;
+        backlog_step(backlog, sight, 30 * MINUTE);
+    }
+    return backlog->state;
+}
+
+TEST(a_stuck_queue_is_told_from_retries_and_from_a_flood)
+{
+    Backlog backlog = {0};
+    QueueSight sight = {.has_count = true, .count = 40, .has_oldest = true, .oldest_ms = 3 * HOUR};
+    assert_int_equal(run_queue(&backlog, &sight, 1, 0, 0), BACKLOG_OLD);
+    assert_int_equal(run_queue(&backlog, &sight, 5, 0, 0), BACKLOG_STUCK);
+    /* Once other mail passes, those 40 are only waiting for a retry, all through a quiet night. */
+    assert_int_equal(run_queue(&backlog, &sight, 5, 3, 3), BACKLOG_NONE);
+    assert_int_equal(run_queue(&backlog, &sight, 600, 0, 0), BACKLOG_NONE);
+    assert_int_equal(run_queue(&backlog, &sight, 35, 1, 0), BACKLOG_NONE);
+    assert_int_equal(run_queue(&backlog, &sight, 10, 1, 0), BACKLOG_STUCK);
+    assert_int_equal(run_queue(&backlog, &sight, 1, 0, 20), BACKLOG_NONE);
+    assert_int_equal(run_queue(&backlog, &sight, 45, 100, 40), BACKLOG_FLOODED);
+    assert_int_equal(run_queue(&backlog, &sight, 10, 50, 0), BACKLOG_STUCK);
+    backlog_step(&backlog, &sight, 0);
+    assert_int_equal(backlog.state, BACKLOG_UNKNOWN);
+
+    backlog = (Backlog){0};
+    sight = (QueueSight){.has_count = true, .count = 9, .has_oldest = true, .oldest_ms = DAY};
+    assert_int_equal(run_queue(&backlog, &sight, 600, 0, 0), BACKLOG_NONE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sender_with_one_percent_of_a_million_is_never_missed),
+        cmocka_unit_test(an_hour_is_kept_and_no_more),
+        cmocka_unit_test(
+            the_heavy_login_is_refused_first_whatever_its_envelope_and_others_are_spared),
+        cmocka_unit_test(it_ends_by_itself_when_the_sender_stops),
+        cmocka_unit_test(
+            others_are_delayed_after_all_if_the_queue_goes_on_growing_or_cannot_be_seen_to_stop),
+        cmocka_unit_test(
+            a_short_or_forecast_disk_is_pressure_too_and_bytes_can_make_a_sender_heavy),
+        cmocka_unit_test(who_is_no_heavy_sender),
+        cmocka_unit_test(an_override_lifts_the_refusal),
+        cmocka_unit_test(an_address_is_one_sender_only_if_it_has_newly_joined_many),
+        cmocka_unit_test(a_busy_day_with_no_flood_refuses_nobody),
+        cmocka_unit_test(what_a_who_matches),
+        cmocka_unit_test(blocks_read_back_from_a_file_of_one_size),
+        cmocka_unit_test(only_a_writer_is_told_a_name),
+        cmocka_unit_test(a_strangers_name_is_never_part_of_a_command),
+        cmocka_unit_test(
+            a_block_is_met_even_under_an_override_and_is_refused_where_it_would_be_vain),
+        cmocka_unit_test(the_gate_learns_the_login_and_the_real_size),
+        cmocka_unit_test(a_stuck_queue_is_told_from_retries_and_from_a_flood),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
