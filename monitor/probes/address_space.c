@@ -1,8 +1,9 @@
-/* The service's account may not open another account's process. So it asks the system for the path
-   of the program, and reads that file's header. */
+/* Reads the header of the program that a process runs. */
 #include "monitor/probes/address_space.h"
 
 #include <winternl.h>
+
+#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
 
 /* SystemProcessIdInformation and what it fills in, which MinGW does not declare. */
 #define PROCESS_ID_CLASS ((SYSTEM_INFORMATION_CLASS)88)
@@ -11,7 +12,25 @@ typedef struct {
     UNICODE_STRING path;
 } ProcessPath;
 
-static HANDLE open_program(HANDLE process_id)
+/* NULL if the process is closed to us, as another account's usually is to the service. */
+static HANDLE open_through_process(HANDLE process_id)
+{
+    Wide path;
+    DWORD size = PATH_SIZE;
+    HANDLE process =
+        OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, HandleToULong(process_id));
+    if (!process)
+        return NULL;
+    HANDLE file =
+        QueryFullProcessImageNameW(process, 0, path.text, &size)
+            ? CreateFileW(path.text, FILE_READ_DATA, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL)
+            : INVALID_HANDLE_VALUE;
+    CloseHandle(process);
+    return file == INVALID_HANDLE_VALUE ? NULL : file;
+}
+
+/* This needs no right to the process. */
+static HANDLE open_through_system(HANDLE process_id)
 {
     Wide buffer;
     ProcessPath asked = {process_id, {0, sizeof buffer.text, buffer.text}};
@@ -21,8 +40,7 @@ static HANDLE open_program(HANDLE process_id)
     HANDLE file;
     return NT_SUCCESS(NtQuerySystemInformation(PROCESS_ID_CLASS, &asked, sizeof asked, NULL)) &&
                    NT_SUCCESS(NtOpenFile(&file, FILE_READ_DATA | SYNCHRONIZE, &name, &status,
-                                         FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                                         FILE_SYNCHRONOUS_IO_NONALERT))
+                                         SHARE_ALL, FILE_SYNCHRONOUS_IO_NONALERT))
                ? file
                : NULL;
 }
@@ -36,7 +54,8 @@ static bool read_at(HANDLE file, LONG offset, void *into, DWORD size)
 
 uint64_t probe_address_space(HANDLE process_id)
 {
-    HANDLE file = open_program(process_id);
+    HANDLE file = open_through_process(process_id);
+    file = file ? file : open_through_system(process_id);
     if (!file)
         return 0;
     IMAGE_DOS_HEADER stub;

@@ -34,7 +34,7 @@ class LossTest(WineCase):
         wait_for(untold.exists, "the file")
         self.hook.status = 503
         self.disk.leave_free(0)
-        wait_for(lambda: self.hook.requests and b"DatabaseDisk" in untold.read_bytes(), "the first try")
+        wait_for(lambda: self.hook.requests and b"DatabaseDisk\t3" in untold.read_bytes(), "the first try")
         service.kill()
         self.disk.fill(10)
         self.hook.status = 200

@@ -150,7 +150,7 @@ class Mocks(DrillCase):
     def test_misuse(self):
         self.start()
         smtp = ("--smtp", f"127.0.0.1:{free_port()}")
-        for words in ((), ("--smtp", "127.0.0.1"), (*smtp, "--to", "a@b.test>\r\nDATA"), (*smtp, "--to", "a"),
+        for words in (("--smtp", "a b"), ("127.0.0.1:0",), (*smtp, "--to", "a@b.test>\r\nDATA"), (*smtp, "--to", "a"),
                       (*smtp, "--domain", "a b")):
             with self.subTest(words):
                 self.assertEqual(self.service.bpctl("drill", *words).returncode, 2)

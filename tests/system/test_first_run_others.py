@@ -1,6 +1,7 @@
 """The README's lines on the servers that bpctl does not change."""
 from harness.cleaning import IIS_FOLDER, install_iis, put_logs
 from harness.postfix import Postfix
+from harness.servers import HOST
 from harness.standins import STAND_INS, install
 from test_first_run import FirstRunCase
 
@@ -23,7 +24,7 @@ class OthersTest(FirstRunCase):
 
     def has_a_milter(self, name):
         """Postfix stands in for the server's SMTP side."""
-        self.closing(Postfix(filtered=(25, 8891)))
+        self.closing(Postfix(filtered=(25, 8891), relay_domains=HOST))
         self.assertIn("127.0.0.1:25 is guarded", self.set_up(name))
 
     def test_mdaemon(self):

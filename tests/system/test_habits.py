@@ -21,7 +21,7 @@ class HabitsTest(InstalledCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         settings = json.loads(service.bpctl("config", "/json").stdout)["settings"]
         self.assertEqual([settings[key] for key in ("ForecastWarningInterval", "AlertLabel", "SmtpGateTunnelGrace")],
-                         ["08:00:00", "/srv=1", "00:30:00"])
+                         [8 * 3600000, "/srv=1", 30 * 60000])
         self.assertEqual(service.bpctl("report", "BatchPoint", "7", "-ttl", "5m").returncode, 0)
         self.assertRegex(service.until("BatchPoint.value", 7)["BatchPoint.reporter"], "[45] min")
         self.assertNotIn("hunter", service.bpctl("set", "AlertMailPassword", "my", "hunter=2").stderr)

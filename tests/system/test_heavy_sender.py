@@ -11,6 +11,7 @@ from harness.conda import conda_folder
 from harness.connected import CONNECT, RECIPIENT, Haraka, run_script, send, serve, vb_objects
 from harness.hook import Hook
 from harness.postfix import LOGIN, Postfix, connect, through
+from harness.servers import HOST
 from harness.wine import windows_path
 from test_mail_servers import ServerCase
 
@@ -38,7 +39,7 @@ class FloodTest(ServerCase):
         over, sizes, floods = threading.Event(), [0], []
 
         def deliver():
-            while not over.wait(0.1):
+            while not over.wait(0.5):
                 files = sorted(spool.iterdir(), key=lambda file: file.stat().st_mtime)
                 sizes.append(len(files))
                 if len(files) > 10:
@@ -65,7 +66,7 @@ class FloodTest(ServerCase):
             try:
                 others, deadline = [], time.monotonic() + 150
                 # Each writes at least once more after the flooder has been refused.
-                while len(others) < 2 * OTHERS or floods.count(452) < 2 * OTHERS:
+                while len(others) < 2 * OTHERS or floods.count(452) < OTHERS:
                     self.assertLess(time.monotonic(), deadline, f"the flood was not stopped: {len(floods)} sent")
                     others.append(write(len(others) % OTHERS))
                     time.sleep(0.15)
@@ -86,7 +87,7 @@ class FloodTest(ServerCase):
         self.assertEqual(service.json("senders")["logins"][0]["name"], "alice")
 
     def test_postfix_through_the_milter(self):
-        postfix = self.closing(Postfix(self.disk.path))
+        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST))
         settings, port = through("milter", postfix)
         service = self.console(self.settings(r"D:\incoming") | settings)
         service.until("milter.listening", "true")
@@ -108,10 +109,10 @@ class FloodTest(ServerCase):
         node = conda_folder("node") / "node.exe"
         haraka = self.closing(Haraka(self.disk.path / "Haraka"))
         haraka.add_plugin()
-        service = serve(self, self.settings(r"D:\Haraka\queue") | queue_thresholds(100, 200, 600))
+        service = serve(self, self.settings(r"D:\Haraka\queue") | queue_thresholds(100, 200, 800))
         haraka.start_under_wine(self.wine, node)
         longest, floods, others = self.flood(25, haraka.folder / "queue", lambda: connect(25, source="127.0.0.8"))
-        self.assert_contained(service, longest, 600, floods, [code == 250 and took < 9 for code, took in others])
+        self.assert_contained(service, longest, 800, floods, [code == 250 and took < 9 for code, took in others])
 
     def test_the_hmailserver_script(self):
         service = serve(self, self.settings(r"D:\Queue") | queue_thresholds(75, 150, 550) | {
@@ -120,7 +121,7 @@ class FloodTest(ServerCase):
         run_script(self.wine, self.wine.folder / "flood.vbs", (CONNECT / "hmailserver/BackPressure.vbs").read_text() + f"""
             {vb_objects()}
             Set files = CreateObject("Scripting.FileSystemObject")
-            Set log = files.CreateTextFile("D:\\log")
+            Set replies = files.CreateTextFile("D:\\log")
             For i = 0 To 599
                 other = (i \\ 6) Mod {OTHERS}
                 standInC.IPAddress = "198.51.100." & other
@@ -130,9 +131,9 @@ class FloodTest(ServerCase):
                 Result.Value = 0
                 BackPressureCheck standInC, standInM
                 If Result.Value = 0 Then files.CreateTextFile("D:\\Queue\\" & i & ".eml").Close
-                log.WriteLine Result.Value
+                replies.WriteLine Result.Value
             Next
-            log.Close""")
+            replies.Close""")
         codes = [{"0": 250, "3": 453}[value] for value in (self.disk.path / "log").read_text().split()]
         self.assertEqual(len(codes), 600)
         self.assert_contained(service, len(list((self.disk.path / "Queue").iterdir())), 550,

@@ -79,6 +79,9 @@ class OutcomeTest(WineCase):
     def walk(self, settings, meet, healths=(lambda: None,)):
         disk = self.volume()
         service = self.console(SETTINGS | settings)
+        if "HttpListen" in settings:
+            service.until("http.listening", "true")
+            self.enterContext(kept_awake(int(settings["HttpListen"].split(":")[1])))
         seen = set()
         for make_health in healths:
             make_health()
@@ -124,7 +127,7 @@ class OutcomeTest(WineCase):
 
             def meet(sender, port=port, extra=extra):
                 began = time.monotonic()
-                with kept_awake(port), urllib.request.urlopen(
+                with urllib.request.urlopen(
                         f"http://127.0.0.1:{port}/decide?ip={ADDRESSES[sender]}{extra}", timeout=20) as reply:
                     refused = reply.read().startswith(b"reject")
                     return "reject" if refused else "delay" if time.monotonic() - began >= DELAY else "accept"

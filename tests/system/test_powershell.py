@@ -69,8 +69,22 @@ class ModuleTest(InstalledCase):
             })""", folder=windows_path(MODULE))
         self.assertEqual(commands, {name: [True, [], not name.startswith(("Get", "Test"))] for name in (
             "Get-BackPressure", "Get-BackPressureHistory", "Suspend-BackPressure", "Resume-BackPressure",
-            "Set-BackPressureSetting", "Test-BackPressure", "Clear-BackPressureLog")})
+            "Set-BackPressureSetting", "Test-BackPressure", "Clear-BackPressureLog", "Get-BackPressureSender",
+            "Get-BackPressureBlock", "Block-BackPressureSender", "Unblock-BackPressureSender")})
         self.assertEqual(newer, [])
+
+    def test_senders_are_listed_blocked_and_let_go(self):
+        service = self.installed()
+        service.ask("decide source=exchange login=alice size=5")
+        senders, untouched, block, ended, left = self.run_script("""
+            , @(Get-BackPressureSender -Since 1h | ForEach-Object { $_.Kind, $_.Name, $_.Messages, $_.Bytes })
+            Block-BackPressureSender alice -For 2h -WhatIf
+            @(Get-BackPressureBlock).Count
+            $block = Block-BackPressureSender alice -For (New-TimeSpan -Hours 2) -Reason 'a "b"'
+            , @($block.Who, [int]$block.Remaining.TotalHours, (Get-BackPressureBlock).Reason)
+            (Unblock-BackPressureSender alice).Ended
+            @(Get-BackPressureBlock).Count""")
+        self.assertEqual((senders, untouched, block, ended, left), (["Login", "alice", 1, 5], 0, ["alice", 2, 'a "b"'], True, 0))
 
     def test_a_full_disk_gives_typed_objects_and_views(self):
         self.volume().fill(95)

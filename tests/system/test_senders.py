@@ -9,6 +9,7 @@ from harness.cleaning import put
 from harness.connected import HTTP_PORT, send, serve
 from harness.hook import Hook
 from harness.postfix import LOGIN, Postfix, through
+from harness.servers import HOST
 from harness.wine import MB, TEST_BIN, windows_path
 from test_mail_servers import ServerCase
 
@@ -35,12 +36,12 @@ def get(path):
 
 class BlockTest(ServerCase):
     def test_a_block_defers_outlives_a_restart_on_a_full_disk_and_ends(self):
-        state, postfix = self.volume("E", 20), self.closing(Postfix())
+        state, postfix = self.volume("E", 20), self.closing(Postfix(relay_domains=HOST))
         settings, port = through("milter", postfix)
         service = self.console(settings, state=r"E:\state")
         self.assertEqual(send(port, "a@spam.test")[0], 250)
         self.assert_becomes((state.path / "state/blocks.txt").exists, True)
-        self.assert_becomes((state.path / "state/journal.log").exists, True)
+        self.assert_becomes(lambda: "start" in (state.path / "state/journal.log").read_text(), True)
         state.leave_free(0)
         done = service.bpctl("block", "Spam.test", "--for", "2h", "--reason", 'a "b"\tc')
         self.assertRegex(done.stdout, r'^Spam.test is blocked for 2 h more, by .*\(S-1-.*\)\. The reason given: a "b" c')

@@ -86,6 +86,7 @@ class Haraka(_Program):
         # Like many sites' own plug-ins, this ends the MAIL hook with OK.
         (folder / "plugins/site.js").write_text("""
             exports.hook_mail = (next) => next(OK)
+            exports.hook_lookup_rdns = (next) => next(OK, 'client.test') // the tests have no DNS
             exports.hook_ehlo = (next, connection) => {
                 if (connection.remote.ip === '127.0.0.8') connection.notes.auth_user = 'alice'
                 next()
@@ -195,7 +196,7 @@ def vb_objects(has_authenticated=False):
 
 
 def run_script(wine, path, text):
-    path.write_text(text, "utf-16")
+    path.write_text(text, "cp1252")
     # No pipes: Wine's console host and its desktop would inherit them.
     wine.start("cscript", windows_path(path), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL).wait(200)
 
