@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     bool has_estimate;
     uint64_t medium_in_ms;
-    bool is_near; /* a warning stands; docs/monitoring.md says when */
+    bool is_near; /* a warning stands; docs/forecast.md says when */
 } Outlook;
 
 /* When a disk reaches Medium at this week's rate. It is for planning, and raises no warning. */

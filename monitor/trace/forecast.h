@@ -1,4 +1,4 @@
-/* When will a disk, or the private bytes, reach Medium? docs/monitoring.md gives the method.
+/* When will a disk, or the private bytes, reach Medium? docs/forecast.md gives the method.
    Time is counted in intervals, so there is no clock here. */
 #pragma once
 

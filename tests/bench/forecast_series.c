@@ -1,6 +1,6 @@
 /* Scores the forecast on recorded disk usage, beside Prometheus's predict_linear over an hour.
      score_forecast FILE...
-   A file is a header, then rows of "unix_time,used_bytes". docs/monitoring.md gives the method. */
+   A file is a header, then rows of "unix_time,used_bytes". docs/forecast.md gives the method. */
 #include "monitor/trace/forecast.h"
 #include "tests/unit/support.h"
 

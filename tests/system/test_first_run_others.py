@@ -1,8 +1,10 @@
 """The README's lines on the servers that bpctl does not change."""
-from harness.cleaning import IIS_FOLDER, install_iis, put_logs
+from harness.cleaning import IIS_FOLDER, install_iis, put, put_logs
 from harness.postfix import Postfix
 from harness.servers import HOST
+from harness.service import config_text
 from harness.standins import STAND_INS, install
+from harness.wine import TEST_BIN, Volume, windows_path
 from test_first_run import FirstRunCase
 
 
@@ -26,6 +28,23 @@ class OthersTest(FirstRunCase):
         """Postfix stands in for the server's SMTP side."""
         self.closing(Postfix(filtered=(25, 8891), relay_domains=HOST))
         self.assertIn("127.0.0.1:25 is guarded", self.set_up(name))
+
+    def test_exchange(self):
+        """A service that does nothing stands in for its transport."""
+        key = r"HKLM\SOFTWARE\Microsoft\ExchangeServer\v15\Setup"
+        self.wine.run("reg", "add", key, "/v", "MsiInstallPath", "/d", "C:\\V15\\", "/f")
+        for name, number in ("MsiProductMajor", "15"), ("MsiProductMinor", "2"):
+            self.wine.run("reg", "add", key, "/v", name, "/t", "REG_DWORD", "/d", number, "/f")
+        self.wine.run("sc", "create", "MSExchangeTransport", "binPath=", windows_path(TEST_BIN / "empty_service.exe"))
+        self.wine.run("net", "start", "MSExchangeTransport")
+        queue = self.closing(Volume(self.wine, "E", 20000))
+        (queue.path / "Queue").mkdir()
+        put(self.wine.prefix / "drive_c/V15/Bin/EdgeTransport.exe.config",
+            content=config_text({"QueueDatabasePath": r"E:\Queue"}).encode())
+        self.assertIn("Exchange refuses mail by itself", self.follow_readme())
+        status = self.service.ask("status")
+        self.assertEqual((status["rules"], status["DatabaseDisk.path"], status["outcome.guard"]),
+                         ("Exchange2016", r"E:\Queue", "exchange"))
 
     def test_mdaemon(self):
         self.only_watches("MDaemon")

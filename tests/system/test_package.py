@@ -7,7 +7,7 @@ import unittest
 import uuid
 from pathlib import Path
 
-from harness.released import released_package
+from harness.released import COMMITS, released_package
 from harness.stored_tables import stored_keys, tables_out_of_order
 from harness.wine import BUILD, ROOT
 
@@ -195,8 +195,9 @@ class TablesTest(PackageCase):
         def identities(rows):
             return {(row["ComponentId"], row["Directory_"], row["KeyPath"]) for row in rows}
 
-        released = identities(read_table("Component", BUILD, released_package()))
-        self.assertEqual(released - identities(self.tables["Component"]), set())
+        for version in COMMITS:
+            released = identities(read_table("Component", BUILD, released_package(version)))
+            self.assertEqual(released - identities(self.tables["Component"]), set(), version)
 
     def test_public_properties_reach_the_elevated_half(self):
         secure = self.pairs("Property", "Property", "Value")["SecureCustomProperties"].split(";")

@@ -1,4 +1,4 @@
-"""From release 1.0.0 to this one: its real package, and the files that it wrote."""
+"""From earlier releases to this one: their real packages, and the files that they wrote."""
 import shutil
 
 import test_installer as installer
@@ -12,10 +12,10 @@ def contents(folder):
 
 
 class UpgradeTest(installer.InstallerCase):
-    def released(self, *properties, folder="Program Files/BackPressure"):
-        service = self.product(folder)
-        self.addCleanup(service.msiexec, "/x", package=released_package())
-        self.assertEqual(service.msiexec("/i", "START_SERVICE=0", *properties, package=released_package()), 0)
+    def released(self, *properties, folder="Program Files/BackPressure", version="1.0.0"):
+        service, package = self.product(folder), released_package(version)
+        self.addCleanup(service.msiexec, "/x", package=package)
+        self.assertEqual(service.msiexec("/i", "START_SERVICE=0", *properties, package=package), 0)
         return service
 
     def pressure_events(self, since):
@@ -57,6 +57,26 @@ class UpgradeTest(installer.InstallerCase):
         self.assert_becomes(service.state, None)
         self.assertFalse((service.folder / "backpressure.exe").exists())
         self.assertEqual(self.path(), path_before)
+
+    def test_an_upgrade_from_1_1_0_keeps_its_record_and_can_undo_its_last_change(self):
+        self.volume().fill(95)
+        service = self.released(version="1.1.0")
+        service.write_config(**ON_D)
+        before = service.config.read_bytes()
+        service.start().until("level", "High")
+        old = self.wine.run(windows_path(service.folder / "bpctl.exe"), "set", "BatchPointHighThreshold", "4321")
+        self.assertEqual(old.returncode, 0, old.stderr)
+        service.stop()
+        recorded = contents(service.folder / "state/traces")
+
+        self.assertEqual(service.msiexec("/i"), 0)
+        service.until("BatchPoint.high", 4321)
+        self.assertNotEqual(service.ask("status")["version"], "1.1.0")
+        self.assertTrue((service.folder / "manual/index.html").exists())
+        self.assertTrue(self.wine.registry(r"HKLM\SYSTEM\CurrentControlSet\Services\BackPressureKeeper"))
+        self.assertLessEqual(recorded.items(), contents(service.folder / "state/traces").items())
+        self.assertEqual(service.bpctl("history", "--csv").stdout.count(",High,"), 2)
+        self.assertEqual((service.bpctl("undo").returncode, service.config.read_bytes()), (0, before))
 
     def test_a_failed_upgrade_leaves_the_config_and_the_event_source(self):
         """Wine's rollback does not bring back the old programs, so this cannot start them."""

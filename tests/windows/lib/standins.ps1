@@ -32,12 +32,17 @@ function New-Exchange {
     $server
 }
 
-# Types the README's first lines, with no property, and gives what they print.
+# Types the README's first lines, with no property, and gives what they print. Nothing listens at the URLs
+# that they ask for, and the question whether to change the server's files gets a no.
 function Install-AsReadmeSays {
     Copy-Item -LiteralPath $Msi "$work\BackPressure.msi" -Force
     Add-Undo { Remove-Product $args[0] $args[1] } $Msi, $folder
-    Set-Content "$work\readme.bat" '@echo off', "cd /d `"$work`"", (Get-Content "$PSScriptRoot\..\readme-lines.txt") -Encoding Ascii
-    $said = cmd.exe /c "$work\readme.bat 2>&1" | Out-String
+    $nowhere = "http://127.0.0.1:$(Get-FreePort)/"
+    $said = -join @(foreach ($line in Get-Content "$PSScriptRoot\..\readme-lines.txt") {
+        Set-Content "$work\readme.bat" '@echo off', "cd /d `"$work`"", $line -Encoding Ascii
+        Set-Content "$work\answers.txt" $(if ($line.Contains('=-')) { $nowhere, $nowhere } else { 'no' }) -Encoding Ascii
+        cmd.exe /c "$work\readme.bat <$work\answers.txt 2>&1" | Out-String
+    })
     Copy-Item "$work\install.log" "$evidence\install-$($checkFile.BaseName).log"
     $said
 }
