@@ -7,6 +7,8 @@
 #include "service/clean/removals.h"
 #include "service/clean/scan.h"
 
+#include <winternl.h>
+
 enum { PROGRESS_EVERY_MS = 250 };
 
 typedef struct {
@@ -18,15 +20,21 @@ typedef struct {
 /* The name, and so the kind, is the plan's if the path is. */
 static Fate check_handle(HANDLE handle, const CleanFile *file)
 {
-    BY_HANDLE_FILE_INFORMATION facts;
-    if (!GetFileInformationByHandle(handle, &facts))
+    FILE_BASIC_INFO basic;
+    FILE_STANDARD_INFO standard;
+    FILE_INTERNAL_INFORMATION internal;
+    IO_STATUS_BLOCK io;
+    /* GetFileInformationByHandle gives all three, but asks for the volume's serial number too. */
+    if (!GetFileInformationByHandleEx(handle, FileBasicInfo, &basic, sizeof basic) ||
+        !GetFileInformationByHandleEx(handle, FileStandardInfo, &standard, sizeof standard) ||
+        NtQueryInformationFile(handle, &io, &internal, sizeof internal, FileInternalInformation))
         return FATE_CHANGED;
-    if (facts.nNumberOfLinks > 1 || facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT ||
+    if (standard.NumberOfLinks > 1 || basic.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT ||
         !handle_is_at(handle, file->path))
         return FATE_LINK;
-    const uint64_t id = (uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow;
-    const uint64_t time = max_u64(filetime_to_unix_ms(facts.ftCreationTime),
-                                  filetime_to_unix_ms(facts.ftLastWriteTime));
+    const uint64_t id = (uint64_t)internal.IndexNumber.QuadPart;
+    const uint64_t time = max_u64(large_time_to_unix_ms(basic.CreationTime),
+                                  large_time_to_unix_ms(basic.LastWriteTime));
     return (file->id != 0 && id != file->id) || time > file->time ? FATE_CHANGED : FATE_GOES;
 }
 

@@ -10,7 +10,7 @@ from harness.cleaning import DAY, IIS_FOLDER, Cleaner, install_iis, put
 from harness.postfix import connect, free_port, gate_settings
 from harness.powershell import run_powershell
 from harness.service import ON_D, Installed
-from harness.wine import MB, TEST_BIN, Volume, wait_for
+from harness.wine import MB, TEST_BIN, Volume, wait_for, windows_path
 from latency import guarding, our_times
 from rig import DEFAULT_INTERVAL, service, sink, verdict
 
@@ -131,9 +131,10 @@ def clean(wine):
         if len(list(logs.iterdir())) != 1:
             raise RuntimeError("clean left files")
         _put_many(logs, 100_000, 30)
+        # PowerShell does not see a drive that was added after Wine started.
         b = run_powershell(wine, "(Measure-Command { Get-ChildItem $logs -Filter *.log | "
                            "Where-Object LastWriteTime -lt (Get-Date).AddDays(-14) | Remove-Item }).TotalSeconds",
-                           logs="D:\\" + IIS_FOLDER)[0]
+                           timeout=900, logs=windows_path(logs))[0]
         print(f"100,000 files: {a:.1f} s, PowerShell {b:.1f} s, {b / a:.1f} times as fast: {verdict(b >= 5 * a)}")
 
         for name, measure in (

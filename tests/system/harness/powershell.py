@@ -24,7 +24,7 @@ def _drain(terminal):
     os.close(terminal)
 
 
-def run_powershell(wine, script, **variables):
+def run_powershell(wine, script, timeout=200, **variables):
     """Runs the script with those variables set, and returns the list of its outputs, as JSON gives them."""
     given, source, result = (wine.folder / name for name in ("given.json", "script.ps1", "result.json"))
     given.write_text(json.dumps(variables))
@@ -42,7 +42,7 @@ def run_powershell(wine, script, **variables):
                       "POWERSHELL_UPDATECHECK": "Off"}
     try:
         subprocess.run(["wine", PWSH, "-NoProfile", "-NonInteractive", "-File", windows_path(source)], env=env,
-                       stdin=theirs, stdout=theirs, stderr=theirs, timeout=200, check=True)
+                       stdin=theirs, stdout=theirs, stderr=theirs, timeout=timeout, check=True)
     finally:
         os.close(theirs)
     outcome = json.loads(result.read_text())
