@@ -1,4 +1,5 @@
 """Making room, beside a nightly purge, a bare delete loop and PowerShell."""
+
 import os
 import random
 import statistics
@@ -6,13 +7,14 @@ import subprocess
 import time
 from contextlib import ExitStack, closing
 
+from latency import guarding, our_times
+from rig import DEFAULT_INTERVAL, service, sink, verdict
+
 from harness.cleaning import DAY, IIS_FOLDER, Cleaner, install_iis, put
 from harness.postfix import connect, free_port, gate_settings
 from harness.powershell import run_powershell
 from harness.service import ON_D, Installed
 from harness.wine import MB, TEST_BIN, Volume, wait_for, windows_path
-from latency import guarding, our_times
-from rig import DEFAULT_INTERVAL, service, sink, verdict
 
 KEEP, AT_LEAST = 14, 3
 RULE = {"Clean.IisLogs.Keep": f"{KEEP}d", "Clean.IisLogs.KeepAtLeast": f"{AT_LEAST}d"}
@@ -55,21 +57,30 @@ def _timed(job, *words, **options):
     return time.monotonic() - began
 
 
+def _wait_for_reading(ours, volume):
+    wait_for(lambda: ours.ask("status")["LogDisk.free"] == str(volume.free()), "a reading")
+
+
 def month(wine):
     """Two like volumes get the same logs. A step is two hours, and each midnight every file is made a day older."""
-    dice, quick = random.Random(17), {"ResourceMonitoringInterval": "00:00:00.050", "ForecastWarningInterval": "00:00:00"}
+    dice, quick = (
+        random.Random(17),
+        {"ResourceMonitoringInterval": "00:00:00.050", "ForecastWarningInterval": "00:00:00"},
+    )
     with ExitStack() as stack:
         volumes = [_volume(stack, wine, letter, 200) for letter in "DE"]
         kept, purged = (volume.path / IIS_FOLDER for volume in volumes)
-        services = (_installed(stack, wine, quick),
-                    stack.enter_context(service(wine, ON_D | quick | {"QueueDatabasePath": r"E:\Queue"})))
+        services = (
+            _installed(stack, wine, quick),
+            stack.enter_context(service(wine, ON_D | quick | {"QueueDatabasePath": r"E:\Queue"})),
+        )
         refused, needless = [0, 0], 0
         for day in range(30):
             rate = dice.uniform(6, 10) * (4 if day in (9, 16, 17, 24) else 1)
             for step in range(12):
-                for index, (volume, folder) in enumerate(zip(volumes, (kept, purged))):
+                for index, (volume, folder) in enumerate(zip(volumes, (kept, purged), strict=True)):
                     put(folder / f"u_ex{day:02}{step:02}.log", min(int(rate * MB / 12), volume.free()))
-                    wait_for(lambda: services[index].ask("status")["LogDisk.free"] == str(volume.free()), "a reading")
+                    _wait_for_reading(services[index], volume)
                     is_refused = services[index].ask("decide source=internet")["action"] == "reject"
                     refused[index] += 2 * is_refused
                     needless += 2 * (index == 0 and is_refused and bool(_older_than(kept, AT_LEAST)))
@@ -82,8 +93,10 @@ def month(wine):
             for file in _older_than(purged, KEEP):
                 file.unlink()
             _pass(wine)
-    print(f"a month of logs: mail refused for {refused[0]} h, {needless} h of that with files that could go; "
-          f"under a nightly purge {refused[1]} h: {verdict(needless == 0)}")
+    print(
+        f"a month of logs: mail refused for {refused[0]} h, {needless} h of that with files that could go; "
+        f"under a nightly purge {refused[1]} h: {verdict(needless == 0)}"
+    )
 
 
 def rescue(wine):
@@ -104,15 +117,16 @@ def rescue(wine):
                 raise RuntimeError("the level fell before all had gone")
             disk.fill(0)
             time.sleep(3)
-    a, b = map(statistics.median, zip(*pairs))
-    print(f"from Medium to Normal with 10,000 files: {a:.2f} s, a bare delete loop {b:.2f} s: "
-          f"{verdict(a <= 1.5 * b + 2)}")
+    a, b = map(statistics.median, zip(*pairs, strict=True))
+    print(
+        f"from Medium to Normal with 10,000 files: {a:.2f} s, a bare delete loop {b:.2f} s: {verdict(a <= 1.5 * b + 2)}"
+    )
 
 
-def _gate_times(port, goes_on):
+def _gate_times(port, end):
     times = []
     with connect(port) as client:
-        while goes_on():
+        while time.monotonic() < end:
             times.append(1000 * _timed(client.mail, "a@mx.test"))
             client.rset()
     return times
@@ -132,14 +146,19 @@ def clean(wine):
             raise RuntimeError("clean left files")
         _put_many(logs, 100_000, 30)
         # PowerShell does not see a drive that was added after Wine started.
-        b = run_powershell(wine, "(Measure-Command { Get-ChildItem $logs -Filter *.log | "
-                           "Where-Object LastWriteTime -lt (Get-Date).AddDays(-14) | Remove-Item }).TotalSeconds",
-                           timeout=900, logs=windows_path(logs))[0]
+        b = run_powershell(
+            wine,
+            "(Measure-Command { Get-ChildItem $logs -Filter *.log | "
+            "Where-Object LastWriteTime -lt (Get-Date).AddDays(-14) | Remove-Item }).TotalSeconds",
+            timeout=900,
+            logs=windows_path(logs),
+        )[0]
         print(f"100,000 files: {a:.1f} s, PowerShell {b:.1f} s, {b / a:.1f} times as fast: {verdict(b >= 5 * a)}")
 
         for name, measure in (
-                ("refusing after a fill", lambda: our_times(ours, disks, random.Random(1), time.monotonic() + 4)),
-                ("the gate's reply to MAIL", lambda: _gate_times(port, lambda end=time.monotonic() + 4: time.monotonic() < end))):
+            ("refusing after a fill", lambda: our_times(ours, disks, random.Random(1), time.monotonic() + 4)),
+            ("the gate's reply to MAIL", lambda: _gate_times(port, time.monotonic() + 4)),
+        ):
             _put_many(logs, 200_000, 30)
             alone = statistics.median(measure())
             with wine.start(cleaner.folder / "bpkeeper.exe", "--console") as keeper:

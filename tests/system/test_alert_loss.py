@@ -1,4 +1,5 @@
 """No outage goes untold, whatever happens to the receivers, the disk and the service."""
+
 import random
 import time
 
@@ -21,8 +22,11 @@ class LossTest(WineCase):
         service.bpctl("set", "AlertWebhook2", other.url).check_returncode()
         self.hook.status, other.status = HANG, TRICKLE
         self.disk.fill(95)
-        said = wait_for(lambda: (out := service.bpctl("check").stdout).count("no answer came in time") == 2 and out,
-                        "both deadlines", 40)
+        said = wait_for(
+            lambda: (out := service.bpctl("check").stdout).count("no answer came in time") == 2 and out,
+            "both deadlines",
+            40,
+        )
         self.assertIn("Alerts by webhook2 fail", said)
         self.hook.status = other.status = 200
         for hook in (self.hook, other):
@@ -58,6 +62,7 @@ class LossTest(WineCase):
 
         def forecasts():
             return [alert["event"] for alert in self.hook.alerts].count("forecast")
+
         wait_for(lambda: fill() or forecasts(), "the forecast", 60)
         for _ in range(10):
             fill()
@@ -73,9 +78,14 @@ class LossTest(WineCase):
         """Each outage is of a disk with a name of its own, so that no other alert can stand in for it."""
         dice, names, said = random.Random(18), [f"Disk{letter}" for letter in "EFGHIJKLMNOP"], []
         volumes = [self.volume(name[-1], 10) for name in names]
-        service = self.start({f"Disk.{name}.{key}": value for name in names
-                              for key, value in (("Path", f"{name[-1]}:\\"), ("High", "90%"))})
-        for name, volume in zip(names, volumes):
+        service = self.start(
+            {
+                f"Disk.{name}.{key}": value
+                for name in names
+                for key, value in (("Path", f"{name[-1]}:\\"), ("High", "90%"))
+            }
+        )
+        for name, volume in zip(names, volumes, strict=False):
             self.hook.status = dice.choice([200, 500, 404, HANG, TRICKLE])
             volume.fill(99)
             service.until(f"{name}.level", "High")
@@ -90,8 +100,11 @@ class LossTest(WineCase):
             volume.fill(10)
             service.start()
         self.hook.status = 200
-        wait_for(lambda: all(any(f"{name} is High" in alert["message"] for alert in self.hook.alerts) for name in names),
-                 "every outage", 90)
+        wait_for(
+            lambda: all(any(f"{name} is High" in alert["message"] for alert in self.hook.alerts) for name in names),
+            "every outage",
+            90,
+        )
         files = [*self.state.rglob("*.*"), *self.wine.folder.glob(f"{service.name}.*")]
         said += [file.read_bytes().replace(b"\0", b"").decode("latin-1") for file in files]
         said += [request.body for request in self.hook.requests]

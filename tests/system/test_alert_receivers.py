@@ -1,4 +1,5 @@
 """Webhooks, the heartbeat, and the store of their secrets."""
+
 import json
 import os
 import pty
@@ -33,13 +34,22 @@ class ReceiversCase(WineCase):
 
 class WebhookTest(ReceiversCase):
     def test_four_at_once_each_get_their_own_body(self):
-        service = self.console({"AlertWebhookFormat": "Slack", "AlertWebhook2Format": "Discord",
-                                "AlertWebhook3Format": "GoogleChat", "AlertLabel": "@everyone <b> *x*"})
+        service = self.console(
+            {
+                "AlertWebhookFormat": "Slack",
+                "AlertWebhook2Format": "Discord",
+                "AlertWebhook3Format": "GoogleChat",
+                "AlertLabel": "@everyone <b> *x*",
+            }
+        )
         paths = {"": "/slack", "2": "/discord", "3": "/chat", "4": "/hooks/" + "m" * 26}
-        self.set(service, *(word for n, path in paths.items() for word in (f"AlertWebhook{n}", self.hook.address + path)))
+        self.set(
+            service, *(word for n, path in paths.items() for word in (f"AlertWebhook{n}", self.hook.address + path))
+        )
         self.assertEqual(service.bpctl("alert", "--test").stdout.count(": sent: HTTP 200"), 4)
         slack, discord, chat, mattermost = (
-            next(json.loads(it.body) for it in self.hook.requests if it.path == path) for path in paths.values())
+            next(json.loads(it.body) for it in self.hook.requests if it.path == path) for path in paths.values()
+        )
         self.assertEqual((set(slack), set(chat), set(mattermost)), ({"text", "mrkdwn"}, {"text"}, {"text"}))
         self.assertIn("&lt;b&gt;", slack["text"])
         self.assertEqual(discord["allowed_mentions"], {"parse": []})
@@ -56,14 +66,18 @@ class WebhookTest(ReceiversCase):
         disk.fill(10)
         wait_for(lambda: len(self.hook.alerts) == 3, "the resolve")
         test, trigger, resolve = self.hook.alerts
-        self.assertEqual((trigger["event_action"], trigger["payload"]["severity"], resolve["event_action"]),
-                         ("trigger", "critical", "resolve"))
+        self.assertEqual(
+            (trigger["event_action"], trigger["payload"]["severity"], resolve["event_action"]),
+            ("trigger", "critical", "resolve"),
+        )
         self.assertTrue(test["dedup_key"] != trigger["dedup_key"] == resolve["dedup_key"])
         self.assertEqual((trigger["routing_key"], set(self.hook.paths)), (SECRET, {"/v2/enqueue"}))
 
     def test_the_real_ntfy_shows_text_with_a_title_and_a_priority(self):
         port, disk = free_port(), self.volume()
-        self.enterContext(serving(port, conda_folder("ntfy") / "bin/ntfy", "serve", "--listen-http", f"127.0.0.1:{port}"))
+        self.enterContext(
+            serving(port, conda_folder("ntfy") / "bin/ntfy", "serve", "--listen-http", f"127.0.0.1:{port}")
+        )
         service = self.console(ON_D | {"AlertWebhookFormat": "Ntfy", "AlertLabel": "Zürich"}).connected()
         self.set(service, "AlertWebhook", f"http://127.0.0.1:{port}/{SECRET}")
         disk.fill(95)
@@ -153,8 +167,14 @@ class SecretsTest(ReceiversCase):
 
     def test_a_dash_reads_standard_input_and_unset_removes_the_store(self):
         service = self.console()
-        subprocess.run(self.words(service, "AlertWebhook", "-", "AlertLabel", "Acme"), env=self.wine.env, check=True,
-                       input=f"\ufeff{self.hook.url}\r\n".encode(), capture_output=True, timeout=40)
+        subprocess.run(
+            self.words(service, "AlertWebhook", "-", "AlertLabel", "Acme"),
+            env=self.wine.env,
+            check=True,
+            input=f"\ufeff{self.hook.url}\r\n".encode(),
+            capture_output=True,
+            timeout=40,
+        )
         service.bpctl("alert", "--test").check_returncode()
         self.assertEqual(self.hook.paths, [TARGET])
         files = list(self.wine.folder.glob(service.config.name + "*"))
@@ -177,9 +197,11 @@ class SecretsTest(ReceiversCase):
             while select.select([ours], [], [], 0.1)[0]:
                 shown.extend(os.read(ours, 4096))
             return words in shown
+
         termios.tcsetwinsize(theirs, (24, 200))
-        process = self.wine.start(*self.words(service, "AlertWebhook", "-")[1:], stdin=theirs, stdout=theirs,
-                                  stderr=theirs)
+        process = self.wine.start(
+            *self.words(service, "AlertWebhook", "-")[1:], stdin=theirs, stdout=theirs, stderr=theirs
+        )
         self.addCleanup(process.kill)
         wait_for(lambda: shows(b"AlertWebhook"), "the prompt")
         time.sleep(0.3)
@@ -203,5 +225,7 @@ class SecretsTest(ReceiversCase):
         store.write_bytes(damaged := store.read_bytes()[:60])
         service.ask("reload")
         service.until("fault", "alerts")
-        self.assertIn("is damaged, or from another computer", service.bpctl("set", "AlertHeartbeat", "http://a/").stderr)
+        self.assertIn(
+            "is damaged, or from another computer", service.bpctl("set", "AlertHeartbeat", "http://a/").stderr
+        )
         self.assertEqual(store.read_bytes(), damaged)

@@ -1,4 +1,5 @@
 """bpctl clean on real volumes: what goes, and each rule that keeps a file."""
+
 import os
 import shutil
 import subprocess
@@ -33,16 +34,22 @@ class CleanTest(CleanCase):
     def test_it_previews_then_does_just_that_and_records_it(self):
         put_logs(self.logs, range(30), 3 * MB)
         shown = self.cleaner.bpctl("clean", "D:").stdout
-        for words in ("Would delete 48 MB in 16 files older than 14 d", "in 14 files: too young",
-                      "That would end the pressure", 'bpctl clean "D:" --yes'):
+        for words in (
+            "Would delete 48 MB in 16 files older than 14 d",
+            "in 14 files: too young",
+            "That would end the pressure",
+            'bpctl clean "D:" --yes',
+        ):
             self.assertIn(words, shown)
         self.assertEqual((len(ages(self.logs)), (self.cleaner.folder / "keeper").exists()), (30, False))
         self.assertIn("That is not enough", self.cleaner.bpctl("clean", "--older-than", "28d").stdout)
         self.assertIn("D: gained 48 MB", self.cleaner.bpctl("clean", "D:", "--yes").stdout)
         self.assertEqual(ages(self.logs), list(range(14)))
         rows = self.cleaner.removed()
-        self.assertEqual([rows[0][name] for name in ("Path", "Bytes", "Rule", "MovedTo")],
-                         [r"D:\inetpub\logs\LogFiles\W3SVC1\u_ex029.log", str(3 * MB), "IisLogs", ""])
+        self.assertEqual(
+            [rows[0][name] for name in ("Path", "Bytes", "Rule", "MovedTo")],
+            [r"D:\inetpub\logs\LogFiles\W3SVC1\u_ex029.log", str(3 * MB), "IisLogs", ""],
+        )
         self.assertEqual((self.cleaner.clean("--yes")["files"], len(self.cleaner.removed())), (0, 16))
 
     def test_each_kind_is_where_its_owner_says_and_a_name_is_never_enough(self):
@@ -54,12 +61,22 @@ class CleanTest(CleanCase):
         self.register(r"HKLM\SOFTWARE\Wow6432Node\hMailServer", "InstallLocation", r"D:\hm")
         put(root / "hm/Bin/hMailServer.ini", content=b"[Directories]\r\nLogFolder=D:\\hl\r\n")
         self.register(r"HKLM\SYSTEM\CurrentControlSet\Services\HTTP\Parameters", "ErrorLoggingDir", r"D:\E")
-        owned = {"IisLogs": IIS_FOLDER + "/u_ex{}.log", "HttpErrorLogs": "E/HTTPERR/httperr{}.log",
-                 "ExchangeLogs": "Ex/Logging/Ews/a{}.blg", "UnifiedContent": "T/UnifiedContent/{}",
-                 "ExchangeTraces": "Ex/Bin/Search/Ceres/Diagnostics/ETLTraces/{}.etl",
-                 "HMailServerLogs": "hl/hmailserver_2026-01-0{}.log"}
-        for name in (*owned.values(), *("Copy/" + name for name in owned.values()), "hl/awstats{}.log",
-                     "inetpub/logs/LogFiles/W3SVC2/{}.log", "Ex/Logging/Ews/{}.dat", IIS_FOLDER + "/kept/{}.log"):
+        owned = {
+            "IisLogs": IIS_FOLDER + "/u_ex{}.log",
+            "HttpErrorLogs": "E/HTTPERR/httperr{}.log",
+            "ExchangeLogs": "Ex/Logging/Ews/a{}.blg",
+            "UnifiedContent": "T/UnifiedContent/{}",
+            "ExchangeTraces": "Ex/Bin/Search/Ceres/Diagnostics/ETLTraces/{}.etl",
+            "HMailServerLogs": "hl/hmailserver_2026-01-0{}.log",
+        }
+        for name in (
+            *owned.values(),
+            *("Copy/" + name for name in owned.values()),
+            "hl/awstats{}.log",
+            "inetpub/logs/LogFiles/W3SVC2/{}.log",
+            "Ex/Logging/Ews/{}.dat",
+            IIS_FOLDER + "/kept/{}.log",
+        ):
             put(root / name.format(1), 1, 50)
             put(root / name.format(2), 1, 40)
         for kind, name in owned.items():
@@ -77,8 +94,19 @@ class CleanTest(CleanCase):
 
     def test_some_files_never_go(self):
         self.cleaner.configure(OWN)
-        names = ("E00000001C4.log", "e01.LOG", "E00tmp.log", "edb00001.log", "trn00000A1.log", "000011.log", "a.EML",
-                 "a.msg", "a.hdr", "MSGTRK2026-1.LOG", "w3wp.exe.dmp")
+        names = (
+            "E00000001C4.log",
+            "e01.LOG",
+            "E00tmp.log",
+            "edb00001.log",
+            "trn00000A1.log",
+            "000011.log",
+            "a.EML",
+            "a.msg",
+            "a.hdr",
+            "MSGTRK2026-1.LOG",
+            "w3wp.exe.dmp",
+        )
         for name in (*names, "old.txt"):
             put(self.app / name, 1, 50)
         put(self.app / "new.txt")
@@ -92,7 +120,9 @@ class CleanTest(CleanCase):
             put_logs(self.app / f"of {name}", range(20, 22))
             put_logs(self.app / f"of {name}/below", range(20, 22))
         before = files_in(self.app)
-        self.assertIn(r"D:\App\of a.edb is left whole: it holds a database", self.cleaner.bpctl("clean", "--yes").stdout)
+        self.assertIn(
+            r"D:\App\of a.edb is left whole: it holds a database", self.cleaner.bpctl("clean", "--yes").stdout
+        )
         self.assertEqual(files_in(self.app), before)
 
     def test_a_path_of_the_admins_may_not_be_a_root_the_system_or_mail(self):
@@ -101,10 +131,17 @@ class CleanTest(CleanCase):
         for folder in ("", "Queue/in", "Store/Data/example.test", "Store/x"):
             put_logs(self.disk.path / folder, range(20, 23))
         before = files_in(self.disk.path)
-        for path, cause in (("D:\\", "whole volume"), (r"D:\Store\..", "whole volume"),
-                            (r"D:\windows", "Windows's own"), ("D:\\Program Files\\", "Windows's own"),
-                            (r"D:\Users", "Windows's own"), (r"D:\Queue\in", "queue"), (r"D:\Windows\Temp", "any user"),
-                            (r"D:\Store", "mailbox store"), (r"D:\Store\Data\example.test", "mailbox store")):
+        for path, cause in (
+            ("D:\\", "whole volume"),
+            (r"D:\Store\..", "whole volume"),
+            (r"D:\windows", "Windows's own"),
+            ("D:\\Program Files\\", "Windows's own"),
+            (r"D:\Users", "Windows's own"),
+            (r"D:\Queue\in", "queue"),
+            (r"D:\Windows\Temp", "any user"),
+            (r"D:\Store", "mailbox store"),
+            (r"D:\Store\Data\example.test", "mailbox store"),
+        ):
             self.cleaner.configure(OWN | {"Clean.App.Path": path})
             done = self.cleaner.bpctl("clean", "--yes")
             self.assertEqual(done.returncode, 1, path)
@@ -176,8 +213,10 @@ class CleanTest(CleanCase):
 
     def test_set_previews_a_rule_and_setup_offers_it(self):
         put_logs(self.logs, range(25, 35), MB)
-        self.assertIn("IIS logs: 10 MB, of which 5 MB is over 30 days old.\n     bpctl set Clean.IisLogs.Keep 30d",
-                      self.cleaner.bpctl("setup", "--queue", r"D:\Queue", "--dry-run").stdout)
+        self.assertIn(
+            "IIS logs: 10 MB, of which 5 MB is over 30 days old.\n     bpctl set Clean.IisLogs.Keep 30d",
+            self.cleaner.bpctl("setup", "--queue", r"D:\Queue", "--dry-run").stdout,
+        )
         self.assertIn("Would delete 5 MB in 5 files", self.cleaner.bpctl("set", "Clean.IisLogs.Keep", "30d").stdout)
         self.assertEqual(len(ages(self.logs)), 10)
 

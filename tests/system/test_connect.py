@@ -1,4 +1,5 @@
 """What setup --connect refuses, and what --disconnect takes back."""
+
 import shutil
 import tempfile
 from pathlib import Path
@@ -36,7 +37,9 @@ class ConnectTest(ServerCase):
     def test_nothing_changes_without_a_yes(self):
         self.server.handlers.write_text("Sub OnSMTPData(c, m)\nEnd Sub\n")
         self.assert_untouched(["--connect"], "add --yes")
-        self.assert_untouched(["--connect", "--yes", "--dry-run"], "after line 1:\n      If BackPressureRefuses(c, m) Then")
+        self.assert_untouched(
+            ["--connect", "--yes", "--dry-run"], "after line 1:\n      If BackPressureRefuses(c, m) Then"
+        )
 
     def test_a_script_that_does_not_compile_is_left_alone(self):
         for name, text in (("EventHandlers.vbs", "x = 1\nSub Broken(\n"), ("EventHandlers.js", "x = 1\nfunction (\n")):
@@ -51,7 +54,10 @@ class ConnectTest(ServerCase):
 
     def test_checking_runs_none_of_the_admins_code(self):
         self.server.handlers.write_text('CreateObject("Scripting.FileSystemObject").CreateTextFile "D:\\ran"\n')
-        put(self.events / "EventHandlers.js", content=b'new ActiveXObject("Scripting.FileSystemObject").CreateTextFile("D:/ran")')
+        put(
+            self.events / "EventHandlers.js",
+            content=b'new ActiveXObject("Scripting.FileSystemObject").CreateTextFile("D:/ran")',
+        )
         before = files_in(self.events)
         self.assertIn("files are changed", self.setup("--connect", "--yes").stdout)
         after = files_in(self.events)

@@ -1,4 +1,5 @@
 """Many servers: one policy file, and one dashboard."""
+
 import json
 import time
 import urllib.parse
@@ -28,6 +29,7 @@ class PolicyTest(InstallerCase):
         def settings():
             found = service.json("config")["settings"]
             return found["AlertLabel"], found["QueueDatabasePath"], found["BatchPointHighThreshold"]
+
         self.assertEqual(settings(), ("Acme East", "C:\\windows", 4321))
         self.assertEqual(service.msiexec("/i", self.policy(BatchPointHighThreshold=5432), package=LATER), 0)
         self.addCleanup(service.msiexec, "/x", package=LATER)
@@ -66,27 +68,48 @@ class DashboardTest(InstallerCase):
         silent = Console(third, {"HttpListen": f"127.0.0.1:{ports['silent']}"}).start()
         self.addCleanup(full.kill)
         self.addCleanup(silent.kill)
-        for service, port in zip((calm, full, silent), ports.values()):
+        for service, port in zip((calm, full, silent), ports.values(), strict=False):
             service.until("http.listening", "true")
             self.enterContext(kept_awake(port))
         self.port = free_port()
-        config = self.file("prometheus.yml", json.dumps({"scrape_configs": [
-            {"job_name": "backpressure", "scrape_interval": "1s", "static_configs": [{"targets": list(self.names)}]}]}))
-        self.enterContext(serving(self.port, BUILD / "tools/usr/bin/prometheus", f"--config.file={config}",
-                                  f"--storage.tsdb.path={self.wine.folder / 'tsdb'}",
-                                  f"--web.listen-address=127.0.0.1:{self.port}"))
+        config = self.file(
+            "prometheus.yml",
+            json.dumps(
+                {
+                    "scrape_configs": [
+                        {
+                            "job_name": "backpressure",
+                            "scrape_interval": "1s",
+                            "static_configs": [{"targets": list(self.names)}],
+                        }
+                    ]
+                }
+            ),
+        )
+        self.enterContext(
+            serving(
+                self.port,
+                BUILD / "tools/usr/bin/prometheus",
+                f"--config.file={config}",
+                f"--storage.tsdb.path={self.wine.folder / 'tsdb'}",
+                f"--web.listen-address=127.0.0.1:{self.port}",
+            )
+        )
 
         def is_scraped():
             try:
                 return len(self.query("count_over_time(backpressure_up[1m]) > 1")) == 3
             except OSError:
                 return False
+
         wait_for(is_scraped, "three servers", 60)
         silent.stop()
         panels = json.loads(DASHBOARD.read_text())["panels"]
         names = panels[0]["transformations"][1]["options"]["renameByName"]
         columns = {names[f"Value #{it['refId']}"]: it["expr"] for it in panels[0]["targets"]}
-        self.assert_becomes(lambda: list(self.query(columns["State"]).items()), [("silent", 4), ("full", 3), ("calm", 0)])
+        self.assert_becomes(
+            lambda: list(self.query(columns["State"]).items()), [("silent", 4), ("full", 3), ("calm", 0)]
+        )
         full.connected()
         self.assert_becomes(lambda: self.query(columns["Mail"]), {"calm": 0, "full": 2})
         self.assertEqual(self.query(columns["Least free"])["full"], 5 * MB)
@@ -94,5 +117,12 @@ class DashboardTest(InstallerCase):
         self.assertEqual(self.query(columns["Refused"])["calm"], 0)
         self.assertLessEqual({it["expr"] for panel in panels for it in panel["targets"]}, set(columns.values()))
         step = iter(range(1000))
-        wait_for(lambda: calm_disk.leave_free(90 * MB - next(step) * MB // 10) or time.sleep(0.1)
-                 or "calm" in self.query(columns["Time to Medium"]), "a forecast", 60)
+        wait_for(
+            lambda: (
+                calm_disk.leave_free(90 * MB - next(step) * MB // 10)
+                or time.sleep(0.1)
+                or "calm" in self.query(columns["Time to Medium"])
+            ),
+            "a forecast",
+            60,
+        )

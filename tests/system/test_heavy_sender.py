@@ -1,4 +1,5 @@
 """One login floods a real server while 50 other senders write now and then."""
+
 import contextlib
 import random
 import smtplib
@@ -20,8 +21,10 @@ MESSAGE = "Subject: test\r\n\r\ntext\r\n"
 
 
 def queue_thresholds(normal, medium, high):
-    return {f"SubmissionQueue{name}Threshold": value
-            for name, value in (("Normal", normal), ("Medium", medium), ("High", high))}
+    return {
+        f"SubmissionQueue{name}Threshold": value
+        for name, value in (("Normal", normal), ("Medium", medium), ("High", high))
+    }
 
 
 class FloodTest(ServerCase):
@@ -31,8 +34,12 @@ class FloodTest(ServerCase):
 
     def settings(self, spool):
         url = self.file("hook.txt", self.hook.url)
-        return {"Rules": "General", "SubmissionQueueDirectory": spool, "ResourceMonitoringInterval": None,
-                "AlertWebhookFile": windows_path(url)}
+        return {
+            "Rules": "General",
+            "SubmissionQueueDirectory": spool,
+            "ResourceMonitoringInterval": None,
+            "AlertWebhookFile": windows_path(url),
+        }
 
     def flood(self, port, spool: Path, open_session):
         """Returns the longest that the queue was, the flooder's replies, and the others' with their times."""
@@ -59,7 +66,9 @@ class FloodTest(ServerCase):
 
         def write(number):
             began = time.monotonic()
-            return send(port, f"user{number}@other{number}.test", source=f"127.0.1.{number + 1}")[0], time.monotonic() - began
+            return send(port, f"user{number}@other{number}.test", source=f"127.0.1.{number + 1}")[
+                0
+            ], time.monotonic() - began
 
         with ThreadPoolExecutor() as pool:
             jobs = [pool.submit(job) for job in (deliver, flood, flood)]
@@ -115,10 +124,18 @@ class FloodTest(ServerCase):
         self.assert_contained(service, longest, 800, floods, [code == 250 and took < 9 for code, took in others])
 
     def test_the_hmailserver_script(self):
-        service = serve(self, self.settings(r"D:\Queue") | queue_thresholds(75, 150, 550) | {
-            "ResourceMonitoringInterval": "00:00:00.200", "SubmissionQueueHistoryDepth": 0})
+        service = serve(
+            self,
+            self.settings(r"D:\Queue")
+            | queue_thresholds(75, 150, 550)
+            | {"ResourceMonitoringInterval": "00:00:00.200", "SubmissionQueueHistoryDepth": 0},
+        )
         # One host fires every event, since starting one takes longer than a flood allows.
-        run_script(self.wine, self.wine.folder / "flood.vbs", (CONNECT / "hmailserver/BackPressure.vbs").read_text() + f"""
+        run_script(
+            self.wine,
+            self.wine.folder / "flood.vbs",
+            (CONNECT / "hmailserver/BackPressure.vbs").read_text()
+            + f"""
             {vb_objects()}
             Set files = CreateObject("Scripting.FileSystemObject")
             Set replies = files.CreateTextFile("D:\\log")
@@ -133,8 +150,14 @@ class FloodTest(ServerCase):
                 If Result.Value = 0 Then files.CreateTextFile("D:\\Queue\\" & i & ".eml").Close
                 replies.WriteLine Result.Value
             Next
-            replies.Close""")
+            replies.Close""",
+        )
         codes = [{"0": 250, "3": 453}[value] for value in (self.disk.path / "log").read_text().split()]
         self.assertEqual(len(codes), 600)
-        self.assert_contained(service, len(list((self.disk.path / "Queue").iterdir())), 550,
-                              [code for i, code in enumerate(codes) if i % 6], [code == 250 for code in codes[::6]])
+        self.assert_contained(
+            service,
+            len(list((self.disk.path / "Queue").iterdir())),
+            550,
+            [code for i, code in enumerate(codes) if i % 6],
+            [code == 250 for code in codes[::6]],
+        )

@@ -1,4 +1,5 @@
 """The report on one incident, against what was done to a real disk and what a sender met."""
+
 import html
 import re
 import time
@@ -20,13 +21,22 @@ class IncidentReportTest(WineCase):
     def test_the_last_of_two_with_its_warning_a_restart_and_an_override(self):
         disk = self.volume()
         self.service = service = self.console(ON_D, state=windows_path(self.wine.folder / "state")).connected()
-        self.assertIn("no episode of pressure", service.bpctl("history", "--html", "x.html", "--episode", "last").stderr)
+        self.assertIn(
+            "no episode of pressure", service.bpctl("history", "--html", "x.html", "--episode", "last").stderr
+        )
         service.report(250)
         time.sleep(1.2)
         service.report(0)
         step = iter(range(1000))
-        wait_for(lambda: disk.leave_free(90 * MB - next(step) * MB // 10) or time.sleep(0.1)
-                 or service.ask("status").get("LogDisk.medium_soon") == "true", "the warning", 60)
+        wait_for(
+            lambda: (
+                disk.leave_free(90 * MB - next(step) * MB // 10)
+                or time.sleep(0.1)
+                or service.ask("status").get("LogDisk.medium_soon") == "true"
+            ),
+            "the warning",
+            60,
+        )
         disk.fill(95)
         service.until("level", "High")
         self.assertEqual(service.ask("decide source=internet")["action"], "reject")
@@ -41,10 +51,13 @@ class IncidentReportTest(WineCase):
         service.start()
 
         whole, top = self.report("--episode", "last", "--note", "Logs <b>moved</b>.\nTicket 12")
-        self.assertRegex(top, r"All mail was refused From .* until .* The warning It came .* before\. .*"
-                              r"on D: reaches Medium in about .* The cause The level reached High: DatabaseDisk, LogDisk\."
-                              r".* What was done .*Service stopped.*Override began.*for ann@example\.com.*"
-                              r"What senders met Mail was refused for at least")
+        self.assertRegex(
+            top,
+            r"All mail was refused From .* until .* The warning It came .* before\. .*"
+            r"on D: reaches Medium in about .* The cause The level reached High: DatabaseDisk, LogDisk\."
+            r".* What was done .*Service stopped.*Override began.*for ann@example\.com.*"
+            r"What senders met Mail was refused for at least",
+        )
         self.assertNotIn("VersionBuckets", top)
         self.assertIn("The administrator's note Logs <b>moved</b>. Ticket 12", whole)
         private = (account.split("\\")[-1], "ann@example.com", self.wine.run("hostname").stdout.strip())

@@ -1,4 +1,5 @@
 """Volumes that no key names."""
+
 from harness.case import WineCase
 from harness.hook import Hook
 from harness.service import ON_D
@@ -13,7 +14,9 @@ class OtherVolumesTest(WineCase):
 
     def test_a_volume_that_is_added_later_and_fills_warns_and_refuses_nothing(self):
         hook = self.enterContext(Hook())
-        service = self.console(WATCHING | {"AlertWebhookFile": windows_path(self.file("hook.txt", hook.url))}).connected()
+        service = self.console(
+            WATCHING | {"AlertWebhookFile": windows_path(self.file("hook.txt", hook.url))}
+        ).connected()
         self.assertEqual(service.bpctl("check").returncode, 0)
         mailboxes = self.volume("E")
         service.until("VolumeE.level", "Normal", 40)

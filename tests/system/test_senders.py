@@ -1,4 +1,5 @@
 """Blocks, the list of senders, a stuck queue and a short memory, as an admin meets them."""
+
 import shutil
 import smtplib
 import struct
@@ -44,7 +45,9 @@ class BlockTest(ServerCase):
         self.assert_becomes(lambda: "start" in (state.path / "state/journal.log").read_text(), True)
         state.leave_free(0)
         done = service.bpctl("block", "Spam.test", "--for", "2h", "--reason", 'a "b"\tc')
-        self.assertRegex(done.stdout, r'^Spam.test is blocked for 2 h more, by .*\(S-1-.*\)\. The reason given: a "b" c')
+        self.assertRegex(
+            done.stdout, r'^Spam.test is blocked for 2 h more, by .*\(S-1-.*\)\. The reason given: a "b" c'
+        )
         self.assertEqual((send(port, "a@spam.test")[0], send(port)[0]), (452, 250))
         service.stop()
         service.start().until("milter.listening", "true")
@@ -67,8 +70,12 @@ class BlockTest(ServerCase):
         user, hidden = self.client(), self.client(source="127.0.0.5", tls=True)
         user.login(*LOGIN)
         user.sendmail("a@own.test", "b@mx.test", "x" * 900)
-        self.assertEqual(service.json("senders")["logins"], [{"name": "alice", "messages": 1, "bytes": 905, "refused": 0}])
-        self.assertIn("cannot see a login or an envelope inside TLS", service.bpctl("block", "alice", "--for", "1h").stderr)
+        self.assertEqual(
+            service.json("senders")["logins"], [{"name": "alice", "messages": 1, "bytes": 905, "refused": 0}]
+        )
+        self.assertIn(
+            "cannot see a login or an envelope inside TLS", service.bpctl("block", "alice", "--for", "1h").stderr
+        )
         self.assertEqual(user.mail("other@own.test")[0], 452)
         service.bpctl("block", "127.0.0.5", "--for", "1h")
         with self.assertRaises(smtplib.SMTPServerDisconnected):
@@ -77,7 +84,11 @@ class BlockTest(ServerCase):
 
     def test_mistakes_are_named(self):
         service = self.console()
-        for words, cause in ((["a", "--for", "2d"], "bounce"), (["a"], "--for"), (["10.*", "--for", "1h"], "192.0.2.0/24")):
+        for words, cause in (
+            (["a", "--for", "2d"], "bounce"),
+            (["a"], "--for"),
+            (["10.*", "--for", "1h"], "192.0.2.0/24"),
+        ):
             done = service.bpctl("block", *words)
             self.assertEqual((done.returncode, cause in done.stderr), (2, True), done.stderr)
         self.assertIn("stops nobody yet", service.bpctl("block", "a", "--for", "1h").stderr)
@@ -104,10 +115,18 @@ class QueueTest(ServerCase):
     def test_forty_old_messages_are_a_stuck_queue_until_they_leave(self):
         disk, hook = self.volume(), self.enterContext(Hook())
         files = [put(disk.path / f"Queue/{number}.eml", days=3.01 / 24) for number in range(40)]
-        service = self.console({"Rules": "General", "MailServer": "hMailServer", "SubmissionQueueDirectory": r"D:\Queue",
-                                "AlertWebhookFile": windows_path(self.file("hook.txt", hook.url))}).connected()
+        service = self.console(
+            {
+                "Rules": "General",
+                "MailServer": "hMailServer",
+                "SubmissionQueueDirectory": r"D:\Queue",
+                "AlertWebhookFile": windows_path(self.file("hook.txt", hook.url)),
+            }
+        ).connected()
         service.until("SubmissionQueue.value", 40)
-        self.assertIn("The queue may be stuck. 40 messages are waiting, the oldest for 3 h", service.bpctl("explain").stdout)
+        self.assertIn(
+            "The queue may be stuck. 40 messages are waiting, the oldest for 3 h", service.bpctl("explain").stdout
+        )
         service.bpctl("set", "SubmissionQueueStuckAfter=2s")
         self.assertIn("Status, Delivery queue", hook.expect("The queue is stuck")["message"])
         self.assertEqual(service.bpctl("check").returncode, 1)
@@ -125,7 +144,9 @@ class QueueTest(ServerCase):
             for part in ("Get-Message -Queue Submission", "FIPFS", "Get-MessageTrackingLog", "below 2000"):
                 self.assertIn(part, said)
         disk, queue = service.json("explain", "--event", windows_path(meters))["resources"]
-        self.assertEqual((disk["path"], queue["level"], queue["value"]), (r"D:\Exchange Server\TransportRoles\data", "High", 16500))
+        self.assertEqual(
+            (disk["path"], queue["level"], queue["value"]), (r"D:\Exchange Server\TransportRoles\data", "High", 16500)
+        )
 
 
 def header_of_32_bits(characteristics):
@@ -152,4 +173,6 @@ class MemoryTest(ServerCase):
     def test_the_largest_programs_are_named_when_the_machine_is_short(self):
         with self.wine.hold(TEST_BIN / "winapi.exe", "hog", 700), self.wine.hold(TEST_BIN / "winapi.exe", "hog", 700):
             service = self.console({"Rules": "General", "PercentagePhysicalMemoryUsedLimit": 3})
-            self.assertRegex(service.bpctl("explain").stdout, r"The largest programs are winapi.exe \(1\.\d GB in 2 processes\), ")
+            self.assertRegex(
+                service.bpctl("explain").stdout, r"The largest programs are winapi.exe \(1\.\d GB in 2 processes\), "
+            )
