@@ -37,8 +37,7 @@ class OthersTest(FirstRunCase):
             self.wine.run("reg", "add", key, "/v", name, "/t", "REG_DWORD", "/d", number, "/f")
         self.wine.run("sc", "create", "MSExchangeTransport", "binPath=", windows_path(TEST_BIN / "empty_service.exe"))
         self.wine.run("net", "start", "MSExchangeTransport")
-        queue = self.closing(Volume(self.wine, "E", 20000))
-        (queue.path / "Queue").mkdir()
+        self.closing(Volume(self.wine, "E", 20000))
         put(self.wine.prefix / "drive_c/V15/Bin/EdgeTransport.exe.config",
             content=config_text({"QueueDatabasePath": r"E:\Queue"}).encode())
         self.assertIn("Exchange refuses mail by itself", self.follow_readme())
