@@ -83,6 +83,7 @@ need_expat() {
 }
 
 # libcurl is shipped too, so it is kept as new as Expat. It gets SMTP and Windows's own TLS, and no more.
+# Digest logins stay in, unused, because 8.14 does not compile without them.
 need_curl() {
     local notices=$deps/prefix/share/licenses/curl built version
     built=$(cat "$notices/VERSION" 2>/dev/null || true)
@@ -96,8 +97,8 @@ need_curl() {
             -DBUILD_{SHARED_LIBS,CURL_EXE,TESTING,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF \
             -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2,USE_PKGCONFIG}=OFF \
             -DUSE_{NGHTTP2,LIBIDN2}=OFF -DENABLE_{CURL_MANUAL,UNIX_SOCKETS}=OFF \
-            -DCURL_DISABLE_{DICT,FILE,FTP,GOPHER,HTTP,IMAP,IPFS,LDAP,LDAPS,MQTT,POP3,RTSP,TELNET,TFTP}=ON \
-            -DCURL_DISABLE_{COOKIES,DOH,MIME,NETRC,PROXY,WEBSOCKETS,{DIGEST,KERBEROS,NEGOTIATE}_AUTH}=ON
+            -DCURL_DISABLE_{DICT,FILE,FTP,GOPHER,HTTP,IMAP,IPFS,LDAP,LDAPS,MQTT,POP3,RTSP,SMB,TELNET,TFTP}=ON \
+            -DCURL_DISABLE_{COOKIES,DOH,MIME,NETRC,PROXY,WEBSOCKETS,{KERBEROS,NEGOTIATE}_AUTH}=ON
         touch "$deps"/prefix/include/curl/*.h
         cp "$deps/curl/source/COPYING" "$notices"
         echo "$version" >"$notices/VERSION"

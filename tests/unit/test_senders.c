@@ -191,6 +191,29 @@ TEST(a_short_or_forecast_disk_is_pressure_too_and_bytes_can_make_a_sender_heavy)
     assert_true(offer("bob", "bob@own.test", "192.0.2.1"));
 }
 
+static bool is_heavy_by_bytes(const char *pairs, unsigned count, uint64_t size)
+{
+    reset(pairs);
+    for (unsigned i = 0; i < count; i++)
+        offer_sized("scanner", "scan@own.test", "192.0.2.1", size);
+    core.snapshot.facts[core.snapshot.plan->count - 1].outlook.is_near = true;
+    step(0);
+    step(0);
+    if (!strstr(pairs, "Disk."))
+        step(2000);
+    return heavy->is_there;
+}
+
+TEST(a_few_large_messages_or_a_disk_that_only_warns_make_nobody_heavy)
+{
+    assert_true(is_heavy_by_bytes("Rules=General", 10, 10 * MB));
+    assert_false(is_heavy_by_bytes("Rules=General", 9, 50 * MB));
+    assert_false(is_heavy_by_bytes("Rules=General", 50, MB));
+    assert_true(is_heavy_by_bytes("Rules=General|Disk.Old.Path=E:\\", 10, 10 * MB));
+    assert_false(
+        is_heavy_by_bytes("Rules=General|Disk.Old.Path=E:\\|Disk.Old.Refuses=false", 10, 10 * MB));
+}
+
 TEST(who_is_no_heavy_sender)
 {
     static const struct {
@@ -502,6 +525,18 @@ TEST(a_stuck_queue_is_told_from_retries_and_from_a_flood)
     backlog = (Backlog){0};
     sight = (QueueSight){.has_count = true, .count = 9, .has_oldest = true, .oldest_ms = DAY};
     assert_int_equal(run_queue(&backlog, &sight, 600, 0, 0), BACKLOG_NONE);
+
+    /* A steady count of files that are all young is mail passing through. */
+    backlog = (Backlog){0};
+    sight = (QueueSight){.has_count = true, .count = 40, .has_oldest = true};
+    for (unsigned i = 0; i < 60; i++) {
+        sight.oldest_ms = 0;
+        assert_int_equal(run_queue(&backlog, &sight, 1, 0, 0), BACKLOG_NONE);
+    }
+
+    backlog = (Backlog){0};
+    sight = (QueueSight){.has_count = true, .count = 4000, .is_capped = true};
+    assert_int_equal(run_queue(&backlog, &sight, 60, 0, 0), BACKLOG_UNKNOWN);
 }
 
 int main(void)
@@ -516,6 +551,7 @@ int main(void)
             others_are_delayed_after_all_if_the_queue_goes_on_growing_or_cannot_be_seen_to_stop),
         cmocka_unit_test(
             a_short_or_forecast_disk_is_pressure_too_and_bytes_can_make_a_sender_heavy),
+        cmocka_unit_test(a_few_large_messages_or_a_disk_that_only_warns_make_nobody_heavy),
         cmocka_unit_test(who_is_no_heavy_sender),
         cmocka_unit_test(an_override_lifts_the_refusal),
         cmocka_unit_test(an_address_is_one_sender_only_if_it_has_newly_joined_many),

@@ -93,9 +93,11 @@ static bool transfer(const Delivery *delivery, Posting *posting, const MailerSer
         !curl_easy_setopt(mailer->curl, CURLOPT_READFUNCTION, give_letter) &&
         !curl_easy_setopt(mailer->curl, CURLOPT_READDATA, &posting->unsent) &&
         (!*authority || !curl_easy_setopt(mailer->curl, CURLOPT_CAINFO, authority)) &&
-        (!*user || (!curl_easy_setopt(mailer->curl, CURLOPT_USERNAME, user) &&
-                    !curl_easy_setopt(mailer->curl, CURLOPT_PASSWORD,
-                                      delivery->settings[SETTING_PASSWORD]))) &&
+        (!*user ||
+         (!curl_easy_setopt(mailer->curl, CURLOPT_USERNAME, user) &&
+          !curl_easy_setopt(mailer->curl, CURLOPT_LOGIN_OPTIONS, "AUTH=PLAIN;AUTH=LOGIN") &&
+          !curl_easy_setopt(mailer->curl, CURLOPT_PASSWORD,
+                            delivery->settings[SETTING_PASSWORD]))) &&
         mailer_perform(mailer);
     mailer_close(mailer);
     curl_slist_free_all(recipients);
