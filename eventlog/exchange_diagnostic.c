@@ -153,10 +153,13 @@ bool exchange_diagnostic_read(Span xml, ExchangeReport *report, Text *why)
    PowerShell wraps a long value. */
 static void take_wrapped(Span *rest, size_t indent, Text *value)
 {
-    for (bool is_first = true; is_first || rest->size > indent; is_first = false) {
-        if (!is_first && span_trim((Span){rest->data, indent}).size > 0)
+    for (bool is_first = true; is_first || rest->size > 0; is_first = false) {
+        Span after = *rest;
+        Span line = span_cut(&after, "\n");
+        if (!is_first && (line.size <= indent || span_trim((Span){line.data, indent}).size > 0))
             return;
-        Span line = span_skip(span_cut(rest, "\n"), is_first ? 0 : indent);
+        *rest = after;
+        line = span_skip(line, is_first ? 0 : indent);
         line.size -= span_ends(line, span_of("\r"));
         text_add_span(value, line);
     }

@@ -9,6 +9,7 @@ Span span_of(const char *string)
 
 Span span_skip(Span span, size_t count)
 {
+    count = count < span.size ? count : span.size;
     return count == 0 ? span : (Span){span.data + count, span.size - count};
 }
 

@@ -74,6 +74,7 @@ typedef struct {
 #define SPAN_ARGS(span) (int)(span).size, (span).data
 
 Span span_of(const char *string);
+/* Empty if there are fewer bytes than that. */
 Span span_skip(Span span, size_t count);
 /* Drops white space, no-break spaces included, from both ends. */
 Span span_trim(Span span);

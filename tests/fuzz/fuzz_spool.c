@@ -1,4 +1,4 @@
-/* The input is a line of patterns and then a file's name. The matcher agrees with a slow and plain
+/* The input is a line of patterns and then a file's path. The matcher agrees with a slow and plain
    one. */
 #include "monitor/rules/spool.h"
 #include "tests/fuzz/fuzz.h"
@@ -29,6 +29,18 @@ static bool slowly_matches(Span pattern, Span name)
     return reaches[count];
 }
 
+/* What follows the last backslash, or with `has_folder` the one before it. */
+static Span tail_of(Span path, bool has_folder)
+{
+    size_t last = 0, before = 0;
+    for (size_t i = 0; i < path.size; i++)
+        if (path.data[i] == '\\') {
+            before = last;
+            last = i + 1;
+        }
+    return span_skip(path, has_folder ? before : last);
+}
+
 static bool is_utf8(Span text)
 {
     while (text.size > 0)
@@ -49,7 +61,8 @@ void fuzz(Span input)
     bool expected = !*patterns.data;
     for (Span rest = span_of(patterns.data); rest.size > 0;) {
         const Span pattern = span_trim(span_cut(&rest, ",;"));
-        expected |= span_is(pattern, "*.*") || slowly_matches(pattern, name);
+        expected |= span_is(pattern, "*.*") ||
+                    slowly_matches(pattern, tail_of(name, span_has(pattern, '\\')));
     }
     REQUIRE(matches == expected);
 }

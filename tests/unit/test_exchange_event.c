@@ -95,6 +95,15 @@ TEST(diagnostics_give_each_meter_and_what_is_paused)
     assert_string_equal(report.disabled, "Pickup\n");
 }
 
+TEST(a_blank_line_ends_a_wrapped_value_in_the_list_of_meters)
+{
+    said("Resource           : PrivateBytes\nCurrentResourceUse : High\n\n"
+         "                         stray\nPressure           : 80\n",
+         elsewhere);
+    assert_true(report.count == 1 && report.resources[0].level == LEVEL_HIGH);
+    assert_int_equal(report.resources[0].value, 80);
+}
+
 TEST(what_cannot_be_explained_says_why)
 {
     static const char *const rows[][2] = {
@@ -117,6 +126,7 @@ int main(void)
         cmocka_unit_test(translations_give_figures_and_direction),
         cmocka_unit_test(an_events_xml_gives_its_levels),
         cmocka_unit_test(diagnostics_give_each_meter_and_what_is_paused),
+        cmocka_unit_test(a_blank_line_ends_a_wrapped_value_in_the_list_of_meters),
         cmocka_unit_test(what_cannot_be_explained_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,8 +83,10 @@ TEST(a_file_keeps_its_encoding)
     for (unsigned form = 0; form < 4; form++) {
         const size_t low = form % 2, mark = form / 2 * 2;
         char file[256] = {0};
-        if (mark)
-            memcpy(file, low ? "\xfe\xff" : "\xff\xfe", 2);
+        if (mark) {
+            file[low] = '\xff';
+            file[1 - low] = '\xfe';
+        }
         for (size_t i = 0; text[i]; i++)
             file[mark + 2 * i + low] = text[i];
         const Bytes bytes = round_trip((Span){file, mark + 2 * strlen(text)}, LANGUAGE_VBSCRIPT);

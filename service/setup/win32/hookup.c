@@ -43,8 +43,9 @@ static Span span_of_bytes(Bytes bytes)
 
 static bool are_same(Bytes a, Bytes b)
 {
-    return !a.data == !b.data && a.size == b.size &&
-           (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    if (!a.data || !b.data)
+        return a.data == b.data;
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
 /* The data is NULL if the file is missing, or if it cannot be read, which is added to `problem`. */
