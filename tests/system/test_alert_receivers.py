@@ -62,14 +62,13 @@ class WebhookTest(ReceiversCase):
         self.set(service, "AlertWebhook", f"{self.hook.address}/v2/enqueue?routing_key={SECRET}")
         self.assertIn("HTTP 202, accepted; look in the channel", service.bpctl("alert", "--test").stdout)
         disk.fill(95)
-        wait_for(lambda: len(self.hook.alerts) == 2, "the trigger")
+        # A reading can fall in the middle of the fill, and give a warning first.
+        wait_for(lambda: self.hook.alerts[-1]["payload"]["severity"] == "critical", "the trigger")
+        test, trigger = self.hook.alerts[0], self.hook.alerts[-1]
         disk.fill(10)
-        wait_for(lambda: len(self.hook.alerts) == 3, "the resolve")
-        test, trigger, resolve = self.hook.alerts
-        self.assertEqual(
-            (trigger["event_action"], trigger["payload"]["severity"], resolve["event_action"]),
-            ("trigger", "critical", "resolve"),
-        )
+        wait_for(lambda: self.hook.alerts[-1]["event_action"] == "resolve", "the resolve")
+        resolve = self.hook.alerts[-1]
+        self.assertEqual(trigger["event_action"], "trigger")
         self.assertTrue(test["dedup_key"] != trigger["dedup_key"] == resolve["dedup_key"])
         self.assertEqual((trigger["routing_key"], set(self.hook.paths)), (SECRET, {"/v2/enqueue"}))
 
@@ -81,8 +80,9 @@ class WebhookTest(ReceiversCase):
         service = self.console(ON_D | {"AlertWebhookFormat": "Ntfy", "AlertLabel": "Zürich"}).connected()
         self.set(service, "AlertWebhook", f"http://127.0.0.1:{port}/{SECRET}")
         disk.fill(95)
-        shown = json.loads(wait_for(lambda: fetch(port, f"/{SECRET}/json?poll=1"), "the alert").splitlines()[0])
-        self.assertRegex(shown["title"], r"^\S+ \(Zürich\): D: has 5 MB free\. All mail is refused\.$")
+        poll = f"/{SECRET}/json?poll=1&priority=5"
+        shown = json.loads(wait_for(lambda: fetch(port, poll), "the alert").splitlines()[0])
+        self.assertRegex(shown["title"], r"^\S+ \(Zürich\): D: has [\d.]+ MB free\. All mail is refused\.$")
         self.assertEqual((shown["message"].splitlines()[0], shown["priority"]), (shown["title"], 5))
 
     def test_a_refusal_shows_its_words_and_its_retry_after_is_kept(self):

@@ -47,10 +47,12 @@ class FloodTest(ServerCase):
 
         def deliver():
             while not over.wait(0.5):
-                files = sorted(spool.iterdir(), key=lambda file: file.stat().st_mtime)
+                files = list(spool.iterdir())
                 sizes.append(len(files))
-                if len(files) > 10:
-                    files[0].unlink()
+                # Postfix renames a file that it has just begun.
+                with contextlib.suppress(FileNotFoundError):
+                    if len(files) > 10:
+                        min(files, key=lambda file: file.stat().st_mtime).unlink()
 
         def flood():
             while not over.is_set():

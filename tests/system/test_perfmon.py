@@ -1,11 +1,10 @@
 """simulate and history on Performance Monitor's logs."""
 import json
 import re
-import subprocess
 
 from harness.case import WineCase
 from harness.service import config_text
-from harness.wine import BIN
+from harness.wine import ROOT
 
 HEADER = ["(PDH-CSV 4.0) (W. Europe Standard Time)(-60)", r"\\MAIL1\LogicalDisk(D:)\% Free Space",
           r"\\MAIL1\LogicalDisk(D:)\Free Megabytes"]
@@ -44,11 +43,12 @@ class PerfmonTest(WineCase):
 
     def test_no_program_leaves_the_decoding_of_text_to_the_c_runtime(self):
         """Its text modes differ between Wine and Windows, where they left a log unread."""
-        for program in ("bpctl.exe", "backpressure.exe"):
-            imports = subprocess.run(["x86_64-w64-mingw32-objdump", "-p", BIN / program],
-                                     capture_output=True, text=True, check=True).stdout.split()
-            self.assertIn("ReadFile", imports)
-            self.assertEqual({"_setmode", "_wopen", "_wsopen", "_read"} & set(imports), set())
+        # libcurl may import them for itself, so the programs' imports cannot tell.
+        sources = {file: file.read_text() for folder in ("config", "monitor", "eventlog", "service")
+                   for file in (ROOT / folder).rglob("*.c")}
+        self.assertTrue(any("ReadFile(" in text for text in sources.values()))
+        self.assertEqual([file for file, text in sources.items()
+                          if re.search(r"\b(_setmode|_wopen|_wsopen|_read)\(|ccs=", text)], [])
 
     def test_history_rates_it(self):
         self.assertEqual(json.loads(self.run_on("history", log([HEADER, *SAMPLES]).encode(), "--json").stdout),
