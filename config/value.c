@@ -16,6 +16,8 @@ static bool take_thousandths(Span *text, uint64_t *thousandths)
     return text->size < before;
 }
 
+enum { DAYS_MOST = 10675199 }; /* as in .NET */
+
 /* .NET's [d.]h:mm[:ss[.fffffff]]. It reads 24:00:00 as 24 days, so hours stop at 23. */
 static bool parse_time(Span text, uint64_t *ms)
 {
@@ -33,7 +35,7 @@ static bool parse_time(Span text, uint64_t *ms)
         (!span_take_number(&text, &seconds) ||
          (span_take(&text, ".") && !take_thousandths(&text, &thousandths))))
         return false;
-    if (text.size > 0 || days > 10675199 || hours > 23 || minutes > 59 || seconds > 59)
+    if (text.size > 0 || days > DAYS_MOST || hours > 23 || minutes > 59 || seconds > 59)
         return false;
     *ms = days * DAY + hours * HOUR + minutes * MINUTE + seconds * SECOND + thousandths;
     return true;
@@ -75,7 +77,8 @@ static bool parse_percent(Span text, uint64_t *percent)
 static bool parse_number(const KeyInfo *key, Span value, uint64_t *number)
 {
     const bool parsed = key->type == TYPE_TIME
-                            ? parse_time(value, number) || span_to_duration(value, number)
+                            ? parse_time(value, number) ||
+                                  (span_to_duration(value, number) && *number / DAY <= DAYS_MOST)
                         : key->type == TYPE_SIZE  ? parse_size(value, number)
                         : key->type == TYPE_COUNT ? span_to_number(value, number)
                                                   : parse_percent(value, number);

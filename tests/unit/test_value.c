@@ -49,6 +49,7 @@ TEST(bad_values_say_what_was_expected)
         {KEY_EnableResourceMonitoring, "yes", "true or false"},
         {A_TIME, "90", "write 00:01:30"},
         {A_TIME, "24:00:00", "a time such as 30m"},
+        {KEY_BatchPointBatchTimeout, "10675200d", "a time such as 30m"},
         {A_TIME, "00:60", "a time such as 30m"},
         {A_TIME, "00:00:01.", "a time such as 30m"},
         {A_TIME, "-00:00:01", "a time such as 30m"},
