@@ -33,12 +33,23 @@ uint64_t history_believed_time(const History *history, uint64_t written)
     return history->time + (step <= SPACING_MOST ? step : 0);
 }
 
+static bool is_start(const TraceRow *row)
+{
+    return row->entry == ENTRY_START || row->entry == ENTRY_CRASH || row->sample.kind == STEP_START;
+}
+
 static bool is_restart(const History *history, const TraceRow *row, uint64_t time)
 {
-    const bool starts =
-        row->entry == ENTRY_START || row->entry == ENTRY_CRASH || row->sample.kind == STEP_START;
     /* A start has an entry and a row, at one time. */
-    return starts && !(history->last_is_entry && time == history->time);
+    return is_start(row) && !(history->last_is_entry && time == history->time);
+}
+
+/* The traces and the journal have a thread each, so a reader can meet either's line first. */
+static bool is_late(const History *history, const TraceRow *row, uint64_t time)
+{
+    if (row->entry)
+        return is_start(row) && history->has_row && time == history->start_time;
+    return history->last_is_entry && time < history->time && time >= history->reading_time;
 }
 
 /* Rows of versions 1 and 2 do not say when the next is due, so their pace has to. */
@@ -157,6 +168,8 @@ static void note_reading_time(History *history, const TraceRow *row, uint64_t ti
 {
     const uint64_t spacing = excess_u64(time, history->reading_time);
     history->reading_time = time;
+    if (row->sample.kind == STEP_START)
+        history->start_time = time;
     if (row->sample.kind != STEP_INTERVAL)
         return;
     history->is_steady =
@@ -170,8 +183,7 @@ Passage history_add(History *history, const TraceRow *row)
     const uint64_t elapsed = history->has_row ? excess_u64(time, history->time) : 0;
     Passage passage = {.time = time,
                        .is_restart = history->has_row && is_restart(history, row, time),
-                       .is_late = !row->entry && history->last_is_entry && time < history->time &&
-                                  time >= history->reading_time};
+                       .is_late = is_late(history, row, time)};
     if (passage.is_restart || is_gap(history, row, elapsed)) {
         passage.toll.unrecorded_ms = elapsed;
     } else {

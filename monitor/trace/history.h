@@ -39,6 +39,7 @@ typedef struct {
     uint64_t time;         /* of the last row or entry, as believed */
     uint64_t written_time; /* the same, as written */
     uint64_t reading_time; /* of the last row with readings, as believed */
+    uint64_t start_time;   /* of the last of those that is a start */
     uint64_t spacing;      /* between the last two */
     bool is_steady;        /* and the two before were as far apart */
     char grew[PASS_WORDS_SIZE];
@@ -54,7 +55,7 @@ typedef struct {
     Toll toll;
     bool is_restart;
     bool begins_episode;
-    bool is_late; /* the row was written after a later entry, which has told of its time */
+    bool is_late; /* a later row or entry has told of its time already */
 } Passage;
 
 /* The written time; or, if that cannot be right, one that follows on from the last row. */

@@ -151,7 +151,7 @@ static void note_changes(PageWeek *week, const TraceRow *row, const Passage *pas
         add_change(week, before, ENTRY_UNRECORDED, span_of(""), false)->until = passage->time;
     const EntryKind kind = change_of(week, row, passage->is_late);
     if (entry_kinds[kind].title)
-        add_change(week, passage->time, kind, row->note, !row->entry);
+        add_change(week, passage->time, kind, row->note, !row->entry || passage->is_late);
     if (!passage->is_late)
         week->override = row->sample.override;
 }

@@ -155,7 +155,8 @@ static bool splice(Source *source, size_t from, size_t to, Span text)
 static size_t end_of(const Source *source, size_t at, Span text)
 {
     for (size_t i = 0; i < text.size; i++) {
-        at += text.data[i] == '\n' && source->shadow[at] == '\r';
+        /* In a file of bare line feeds, a carriage return before our text is the admin's. */
+        at += text.data[i] == '\n' && source->shadow[at] == '\r' && (i > 0 || source->has_crlf);
         if (text.data[i] != '\r' && (at == source->size || source->shadow[at++] != text.data[i]))
             return 0;
     }

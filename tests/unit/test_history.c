@@ -47,6 +47,22 @@ TEST(an_episode_runs_from_the_rise_to_normal_or_a_restart)
     }
 }
 
+/* The live page can read the traces before the journal's thread has written. */
+TEST(a_starts_entry_that_is_read_after_its_rows_is_no_second_start)
+{
+    static PageWeek week = {.history.now = DAY};
+    TraceRow start = row_at(MINUTE, LEVEL_HIGH, 95), next = row_at(2 * MINUTE, LEVEL_HIGH, 95);
+    TraceRow entry = start;
+    start.sample.kind = STEP_START;
+    entry.entry = ENTRY_START;
+    page_week_add(&week, &start);
+    page_week_add(&week, &next);
+    page_week_add(&week, &entry);
+    assert_int_equal(week.change_count, 1);
+    assert_int_equal(week.episode_count, 0);
+    assert_int_equal(week.history.time, 2 * MINUTE);
+}
+
 TEST(time_without_enforcement_is_neither_refused_nor_delayed)
 {
     static const Recorded states[] = {
@@ -227,6 +243,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_episode_runs_from_the_rise_to_normal_or_a_restart),
+        cmocka_unit_test(a_starts_entry_that_is_read_after_its_rows_is_no_second_start),
         cmocka_unit_test(time_without_enforcement_is_neither_refused_nor_delayed),
         cmocka_unit_test(a_gap_of_any_length_is_unrecorded_in_old_rows_and_new),
         cmocka_unit_test(a_wrongly_dated_hour_keeps_every_count),

@@ -49,6 +49,7 @@ TEST(the_call_goes_first_in_the_handler_that_runs)
         Language language;
         const char *file, *expected;
     } rows[] = {
+        {LANGUAGE_VBSCRIPT, "x = 1\ny = 2\r", "y = 2\r\n"},
         {LANGUAGE_VBSCRIPT, "Sub OnSMTPData(c, m)\r\n  Exit Sub\r\nEnd Sub",
          "(c, m)" VB_CALL "\r\n  Exit Sub"},
         {LANGUAGE_VBSCRIPT, "public sub onsmtpdata (ByVal c, _\r\n ByRef m) ' ours\r\nend sub",

@@ -65,10 +65,19 @@ class Soak:
                 server.sendall(struct.pack(">IcIII", 13, b"O", 6, 0x1ff, 0x1fffff))
                 server.recv(100)
         for number in range(count):
-            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.http, 30)) as client:
-                client.request("GET", ROUTES[number % len(ROUTES)])
-                client.getresponse().read()
+            route = ROUTES[number % len(ROUTES)]
+            try:
+                self._get(route)
+            except TimeoutError:
+                # Wine's HTTP driver can lose a connection. A service that hangs fails the second try too.
+                print(f"no answer to {route} in 30 s; asking once more")
+                self._get(route)
         self.connections += 4 * count
+
+    def _get(self, route):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.http, 30)) as client:
+            client.request("GET", route)
+            client.getresponse().read()
 
     def alert(self):
         """Alerts of levels that keep changing are damped, but a test is always sent."""
