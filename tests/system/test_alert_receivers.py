@@ -55,6 +55,9 @@ class WebhookTest(ReceiversCase):
         self.assertEqual(discord["allowed_mentions"], {"parse": []})
         self.assertIn("@\u200beveryone \\<b\\> \\*x\\*", discord["content"])
 
+    def page_about(self, words):
+        return wait_for(lambda: next((it for it in self.hook.alerts if words in it["payload"]["summary"]), None), words)
+
     def test_pagerduty_gets_a_trigger_and_then_a_resolve(self):
         disk = self.volume()
         service = self.console(ON_D | {"AlertWebhookFormat": "PagerDuty"}).connected()
@@ -62,14 +65,16 @@ class WebhookTest(ReceiversCase):
         self.set(service, "AlertWebhook", f"{self.hook.address}/v2/enqueue?routing_key={SECRET}")
         self.assertIn("HTTP 202, accepted; look in the channel", service.bpctl("alert", "--test").stdout)
         disk.fill(95)
-        # A reading can fall in the middle of the fill, and give a warning first.
-        wait_for(lambda: self.hook.alerts[-1]["payload"]["severity"] == "critical", "the trigger")
-        test, trigger = self.hook.alerts[0], self.hook.alerts[-1]
+        # Other alerts may come between, as when a reading falls in the middle of the fill.
+        test, trigger = self.page_about("This is a test"), self.page_about("All mail is refused")
         disk.fill(10)
-        wait_for(lambda: self.hook.alerts[-1]["event_action"] == "resolve", "the resolve")
-        resolve = self.hook.alerts[-1]
-        self.assertEqual(trigger["event_action"], "trigger")
-        self.assertTrue(test["dedup_key"] != trigger["dedup_key"] == resolve["dedup_key"])
+        resolve = self.page_about("DatabaseDisk is Normal")
+        self.assertEqual(
+            (trigger["event_action"], trigger["payload"]["severity"], resolve["event_action"]),
+            ("trigger", "critical", "resolve"),
+            self.hook.alerts,
+        )
+        self.assertTrue(test["dedup_key"] != trigger["dedup_key"] == resolve["dedup_key"], self.hook.alerts)
         self.assertEqual((trigger["routing_key"], set(self.hook.paths)), (SECRET, {"/v2/enqueue"}))
 
     def test_the_real_ntfy_shows_text_with_a_title_and_a_priority(self):
