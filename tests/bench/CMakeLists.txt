@@ -16,4 +16,5 @@ else()
   target_link_libraries(score_forecast PRIVATE test_support)
   add_test(NAME unit.forecast_scorer
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/forecast_series_test.sh $<TARGET_FILE:score_forecast>)
+  add_dependencies(unit_tests evaluate_forecast score_forecast)
 endif()
