@@ -18,16 +18,24 @@ def kept_awake(port):
         if len(clients) > 2:
             clients.pop(0).close()
 
+    def send(client):
+        """The driver hangs up on a client whose next byte arrives while it reads the last, as happens under load."""
+        try:
+            client.sendall(b"a")
+        except OSError:
+            clients.remove(client)
+            client.close()
+
     def trickle():
-        with contextlib.suppress(OSError):  # the listener may go first
-            for turn in itertools.count(1):
-                if over.wait(0.05):
-                    return
-                # No request grows long, and the older one wakes the driver to accept the newer.
-                if turn % 1000 == 0:
+        for turn in itertools.count(1):
+            if over.wait(0.05):
+                return
+            for client in list(clients):
+                send(client)
+            # No request grows long, and the older one wakes the driver to accept the newer.
+            if turn % 1000 == 0 or len(clients) < 2:
+                with contextlib.suppress(OSError):  # the listener may go first
                     connect()
-                for client in clients:
-                    client.sendall(b"a")
 
     connect()
     thread = threading.Thread(target=trickle)

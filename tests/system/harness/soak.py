@@ -65,13 +65,7 @@ class Soak:
                 server.sendall(struct.pack(">IcIII", 13, b"O", 6, 0x1ff, 0x1fffff))
                 server.recv(100)
         for number in range(count):
-            route = ROUTES[number % len(ROUTES)]
-            try:
-                self._get(route)
-            except TimeoutError:
-                # Wine's HTTP driver can lose a connection. A service that hangs fails the second try too.
-                print(f"no answer to {route} in 30 s; asking once more")
-                self._get(route)
+            self._get(ROUTES[number % len(ROUTES)])
         self.connections += 4 * count
 
     def _get(self, route):
