@@ -74,12 +74,23 @@ unpack() {
     touch "$tools/$1.unpacked"
 }
 
+# glibc loads its unwinder when the first thread exits. If that is at the program's end, Wine may kill the
+# thread in mid-load, and a clean exit then reads as 127 or SIGKILL. The harness preloads this library,
+# which has glibc load it at the start.
+need_early_unwinder() {
+    [ ! -e build/wine/unwinder.so ] || return 0
+    need gcc libc6-dev
+    gcc -shared -fPIC -include execinfo.h -x c -o build/wine/unwinder.so - \
+        <<<'__attribute__((constructor)) static void load(void) { void *frame; backtrace(&frame, 1); }'
+}
+
 # Makes build/wine, the prefix that every test and demonstration copies.
 need_wine() {
     need wine wine64 python3 mount util-linux
+    mkdir -p build/wine
+    need_early_unwinder
     [ ! -e build/wine/ready ] || return 0
     say "Making a Wine prefix in build/wine"
-    mkdir -p build
     (
         export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
         wine wineboot --init 2>build/wineboot.log

@@ -124,7 +124,7 @@ class Wine:
         with open(self.prefix / "system.reg", "a") as hive:
             hive.write('\n[Software\\\\Wine\\\\Drives]\n"z:"="network"\n')
         self.env = dict(os.environ, WINEPREFIX=str(self.prefix), WINEDEBUG="-all", LC_ALL="C.UTF-8",
-                        WINEDLLOVERRIDES="mscoree,mshtml=;winedbg.exe=d")
+                        WINEDLLOVERRIDES="mscoree,mshtml=;winedbg.exe=d", LD_PRELOAD=str(self.prefix / "unwinder.so"))
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         self.log = self.folder / "wine.log"
