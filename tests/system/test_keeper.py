@@ -2,7 +2,6 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import test_clean
 from harness.case import InstalledCase
@@ -74,8 +73,7 @@ class PassTest(test_clean.CleanCase):
         self.cleaner.configure(RULE)
         put_logs(self.logs, range(20))
         self.cleaner.keep()
-        env = self.wine.env | {"LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
-                               "FAKETIME": "+400d", "FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
+        env = self.wine.faketime_env(FAKETIME="+400d", NO_FAKE_STAT="1")
         for _ in range(2):
             with self.wine.start(self.cleaner.folder / "bpkeeper.exe", "--console", env=env) as keeper:
                 self.assertIn(b"Cleaning pauses for a day", keeper.stdout.read())

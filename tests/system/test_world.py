@@ -4,7 +4,6 @@ import ctypes
 import os
 import shutil
 import socket
-from pathlib import Path
 
 from harness.case import WineCase
 from harness.postfix import free_port
@@ -82,10 +81,8 @@ class WorldTest(WineCase):
 
     def test_the_clock_jumps(self):
         offset = self.file("offset", "+0")
-        service = self.console({"VersionBucketsHistoryDepth": 0}, env={
-            "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
-            "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1"})
+        env = self.wine.faketime_env(FAKETIME_TIMESTAMP_FILE=str(offset), FAKETIME_NO_CACHE="1")
+        service = self.console({"VersionBucketsHistoryDepth": 0}, env=env)
         service.report(500)
         for number, days in enumerate(("+3d", "-3d"), 1):
             self.file("new offset", days).replace(offset)

@@ -135,6 +135,12 @@ class Wine:
             subprocess.run(["wine", "wineboot"], **quiet,
                            env=dict(self.env, WINEDEBUG="-all,fixme+advapi,+eventlog"))
 
+    def faketime_env(self, **settings):
+        """The environment with libfaketime added to what is preloaded. Only the wall clock is faked."""
+        library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
+        return dict(self.env, LD_PRELOAD=f"{self.env['LD_PRELOAD']}:{library}", FAKETIME_DONT_FAKE_MONOTONIC="1",
+                    **settings)
+
     def run(self, *words, timeout=40):
         done = subprocess.run(["wine", *map(str, words)], env=self.env, capture_output=True,
                               stdin=subprocess.DEVNULL, timeout=timeout, check=False)
