@@ -65,13 +65,10 @@ class Soak:
                 server.sendall(struct.pack(">IcIII", 13, b"O", 6, 0x1ff, 0x1fffff))
                 server.recv(100)
         for number in range(count):
-            self._get(ROUTES[number % len(ROUTES)])
+            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.http, 30)) as client:
+                client.request("GET", ROUTES[number % len(ROUTES)])
+                client.getresponse().read()
         self.connections += 4 * count
-
-    def _get(self, route):
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.http, 30)) as client:
-            client.request("GET", route)
-            client.getresponse().read()
 
     def alert(self):
         """Alerts of levels that keep changing are damped, but a test is always sent."""
