@@ -101,6 +101,16 @@ static void on_reloaded(bool was_read)
         (*it)->on_reloaded(was_read);
 }
 
+/* Starts every write that is due, so that a slow one does not use up the time of the others. True
+   when all have ended. */
+static bool flush_state(void)
+{
+    history_feed_stop();
+    const bool has_facts = known_facts_flush(wall_clock_ms());
+    const bool has_blocks = sender_watch_is_saved();
+    return has_facts && has_blocks && store_is_idle() && history_feed_is_idle();
+}
+
 static void stop_when_idle(Timer *timer)
 {
     bool are_idle = true;
@@ -108,11 +118,7 @@ static void stop_when_idle(Timer *timer)
         are_idle = are_idle && (*it)->is_idle();
     if (!are_idle)
         core.stop_by = loop_now() + STOP_SAVE_MS;
-    else
-        history_feed_stop();
-    if ((are_idle && store_is_idle() && history_feed_is_idle() && known_facts_are_saved() &&
-         sender_watch_is_saved()) ||
-        loop_now() >= core.stop_by)
+    if ((are_idle && flush_state()) || loop_now() >= core.stop_by)
         loop_quit();
     else
         timer_after(timer, STOP_POLL_MS);

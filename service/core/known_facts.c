@@ -87,13 +87,6 @@ bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Activity
            state_file_start(&known.contacts_file, state_folder);
 }
 
-static void save_contacts(void)
-{
-    for (Proof it = 0; it < PROOF_COUNT; it++)
-        known.contacts_file.is_unsaved |= known.proven_at[it] != known.saved_proofs[it];
-    state_file_save(&known.contacts_file);
-}
-
 void known_facts_step(uint64_t time)
 {
     for (Enforcer it = 0; it < ENFORCER_COUNT; it++) {
@@ -105,14 +98,16 @@ void known_facts_step(uint64_t time)
             contact->asked_at >= known.saved[it].asked_at + CONTACTS_SAVED_EVERY ||
             contact->is_limited != known.saved[it].is_limited;
     }
-    save_contacts();
+    for (Proof it = 0; it < PROOF_COUNT; it++)
+        known.contacts_file.is_unsaved |= known.proven_at[it] != known.saved_proofs[it];
+    state_file_save(&known.contacts_file);
     known.volumes_file.is_unsaved |= known.volumes->is_unsaved;
     known.volumes->is_unsaved = false;
     state_file_save(&known.volumes_file);
 }
 
-bool known_facts_are_saved(void)
+bool known_facts_flush(uint64_t time)
 {
-    save_contacts();
+    known_facts_step(time);
     return !known.volumes_file.worker.busy && !known.contacts_file.worker.busy;
 }

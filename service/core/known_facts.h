@@ -9,4 +9,5 @@
 bool known_facts_start(const char *state_folder, KnownVolumes *volumes, Activity *activity);
 /* Call at each step, with its Unix time. Dates the contacts, and saves what is new. */
 void known_facts_step(uint64_t time);
-bool known_facts_are_saved(void);
+/* For a stop: saves what is new since the last step. Call it until it returns true. */
+bool known_facts_flush(uint64_t time);

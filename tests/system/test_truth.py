@@ -92,6 +92,13 @@ class TruthTest(WineCase):
         service.ask("begin cost=100")
         service.until("BatchPoint.value", 107, timeout=5)
 
+    def test_a_server_that_first_asked_just_before_a_stop_is_still_known_after_it(self):
+        service = self.console({"ResourceMonitoringInterval": "00:00:30"}, state=r"C:\asked")
+        self.assertEqual(service.bpctl("check").returncode, 1)
+        service.connected().stop()
+        done = service.start().bpctl("check")
+        self.assertEqual(done.returncode, 0, done.stdout)
+
     def test_config_gives_the_warnings_that_follow_from_the_file(self):
         for settings, words in (({"EnableResourceMonitoring": "False"}, "Monitoring is off"),
                                 ({"PercentageDatabaseDiskSpaceUsedHighThreshold": 99}, "LogDisk keeps its derived")):
