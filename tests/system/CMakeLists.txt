@@ -25,11 +25,13 @@ target_link_options(beside PRIVATE -municode
 add_executable(unelevated programs/unelevated.c)
 target_link_libraries(unelevated PRIVATE shlwapi)
 
+# Each module has mounts of its own. To identify a volume, Wine looks at every mount before it, so a
+# file system that one module hangs on purpose would hang the disk readings of the module beside it.
 file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module ${modules})
   cmake_path(GET module STEM name)
   string(REPLACE test_ system. test ${name})
-  add_test(NAME ${test} COMMAND /usr/bin/python3 -B run.py ${name}
+  add_test(NAME ${test} COMMAND unshare --mount /usr/bin/python3 -B run.py ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${test} PROPERTIES TIMEOUT 400 SKIP_RETURN_CODE 77)
 endforeach()
