@@ -104,14 +104,21 @@ class WorldTest(WineCase):
         self.assertEqual(service.ask("decide source=internet")["action"], "accept")
 
     def test_connections_alerts_reloads_and_level_changes_leak_no_handle(self):
+        def least_usage():
+            """A reading holds handles while it lasts, so one look can catch many. A leak is in every look."""
+            looks = [run.usage() for _ in range(10)]
+            return {name: min(look[name] for look in looks) for name in ("handles", "threads")}
+
         with contextlib.closing(Soak(self.wine)) as run:
-            first = run.cycle(0, 300)
+            run.cycle(0, 300)
+            first = least_usage()
             for number in range(20):
                 run.service.reconfigure(BatchPointBatchSize=number + 1)
                 run.alert()
-            last = run.cycle(0, 1200)
+            run.cycle(0, 1200)
+            last = least_usage()
         self.assertGreater(first["handles"], first["threads"])
-        # The pipe has from 8 to 16 spare instances, a reading has handles while it lasts, and a late one
-        # adds a thread. A leak in anything above would add 20.
-        self.assertLess(last["handles"], first["handles"] + 20)
+        # The pipe has from 8 to 16 spare instances, and a late reading adds a thread. A leak in anything
+        # above would add 20.
+        self.assertLess(last["handles"], first["handles"] + 15)
         self.assertLess(last["threads"], first["threads"] + 5)

@@ -92,6 +92,9 @@ class Soak:
         self.service.until("milter.sessions", 0)
         # Sessions are no longer counted while they close.
         time.sleep(1.2)
+        return self.usage()
+
+    def usage(self):
         usage = wait_for(lambda: self.wine.query("usage", "backpressure.exe"), "its usage")
         return {name: int(value) for name, value in usage.items()}
 
