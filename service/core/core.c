@@ -107,7 +107,7 @@ static bool flush_state(void)
 {
     history_feed_stop();
     const bool has_facts = known_facts_flush(wall_clock_ms());
-    const bool has_blocks = sender_watch_is_saved();
+    const bool has_blocks = sender_watch_flush();
     return has_facts && has_blocks && store_is_idle() && history_feed_is_idle();
 }
 

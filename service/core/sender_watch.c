@@ -123,7 +123,7 @@ void sender_watch_after_step(void)
     watch.is_stuck = is_stuck;
 }
 
-bool sender_watch_is_saved(void)
+bool sender_watch_flush(void)
 {
     state_file_save(&watch.file);
     return !watch.file.worker.busy;

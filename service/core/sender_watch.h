@@ -10,4 +10,5 @@ void sender_watch_before_step(Sample *sample);
 void sender_watch_after_step(void);
 /* As CoreLink.set_block. */
 bool sender_watch_set_block(const Block *block);
-bool sender_watch_is_saved(void);
+/* For a stop: saves the blocks if they have changed. Call it until it returns true. */
+bool sender_watch_flush(void);

@@ -12,6 +12,7 @@ def soak(wine):
     with closing(Soak(wine)) as run:
         for done in range(0, total, CYCLE):
             goal = min(done + CYCLE, total)
-            usage = run.cycle(goal, goal)
+            run.cycle(goal, goal)
+            usage = run.usage()
             print(f"{run.intervals():7} intervals, {run.connections:7} connections, {len(run.hook.alerts):4} alerts: "
                   f"{usage['handles']} handles, {usage['threads']} threads, {usage['private'] // 1024} KB private")

@@ -76,7 +76,7 @@ class Soak:
         self.hook.expect("a test")
 
     def cycle(self, intervals, connections):
-        """Goes on to at least those totals. Gives the process's usage once it is quiet again."""
+        """Goes on to at least those totals, and waits until the process is quiet again."""
         each = (connections - self.connections) // 12 + 1
         for percent, level, path in ((85, "Medium", "D:\\"), (95, "High", r"D:\Queue"), (79, "Medium", "D:")):
             self.disk.fill(percent)
@@ -92,7 +92,6 @@ class Soak:
         self.service.until("milter.sessions", 0)
         # Sessions are no longer counted while they close.
         time.sleep(1.2)
-        return self.usage()
 
     def usage(self):
         usage = wait_for(lambda: self.wine.query("usage", "backpressure.exe"), "its usage")
