@@ -26,6 +26,7 @@ enum { KEEPER_RESERVE_SIZE = 1024 * 1024 };
 #define LAST_GOOD_FILE_NAME "last-good.config"
 #define WARNINGS_FILE_NAME "warnings.txt"
 #define USUAL_FILE_NAME "usual.txt"
+#define WAITING_FILE_NAME "waiting.txt"
 #define VOLUMES_FILE_NAME "volumes.txt"
 #define ALERTS_FILE_NAME "alerts.txt"
 #define CONTACTS_FILE_NAME "contacts.txt"

@@ -182,7 +182,8 @@ void remove_state(const char *folder)
 {
     static const char *const names[] = {LEVEL_FILE_NAME,    LAST_GOOD_FILE_NAME, VOLUMES_FILE_NAME,
                                         CONTACTS_FILE_NAME, ALERTS_FILE_NAME,    BLOCKS_FILE_NAME,
-                                        STEADY_FILE_NAME,   WARNINGS_FILE_NAME,  USUAL_FILE_NAME};
+                                        STEADY_FILE_NAME,   WARNINGS_FILE_NAME,  USUAL_FILE_NAME,
+                                        WAITING_FILE_NAME};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         DeleteFileW(
             wide(path_in(path_in(folder, STATE_FOLDER_NAME "\\").text, names[i]).text).text);

@@ -4,67 +4,50 @@
 
 enum { GROWERS_NAMED = 3, REASONS_NAMED = 2, PATH_SHOWN = 100 };
 
-FileTally clean_plan_gone_from(const CleanPlan *plan, const CleanVolume *volume)
+static void add_target(VolumeResult *result, const CleanTarget *target)
 {
-    FileTally gone = {0};
-    EACH_CHOSEN (target, plan)
-        if (target->volume == volume) {
-            gone.files += target->fates[FATE_GOES].files;
-            gone.bytes += target->fates[FATE_GOES].bytes;
-        }
-    return gone;
-}
-
-FileTally clean_plan_compressed_on(const CleanPlan *plan, const CleanVolume *volume)
-{
-    FileTally compressed = {0};
-    EACH_CHOSEN (target, plan)
-        if (target->volume == volume) {
-            compressed.files += target->compressed.files;
-            compressed.bytes += target->compressed.bytes;
-        }
-    return compressed;
-}
-
-/* What became of one volume's files. */
-typedef struct {
-    bool is_cleaned;
-    char kinds[160]; /* that lost or compressed any */
-    uint64_t deleted, moved;
-    const char *archive; /* "" if they went to several */
-    uint64_t stays[FATE_COUNT];
-    const char *note; /* the first, or NULL */
-} VolumeResult;
-
-static void gather(const CleanPlan *plan, const CleanVolume *volume, VolumeResult *result)
-{
-    Text kinds = TEXT_ON(result->kinds);
-    EACH_CHOSEN (target, plan) {
-        const uint64_t gone = target->fates[FATE_GOES].files;
-        const char *label = clean_rule_label(&target->rule), *archive = target->rule.move_to;
-        if (target->volume != volume)
-            continue;
-        result->is_cleaned = true;
-        if (gone + target->compressed.files > 0 && !strstr(kinds.data, label))
-            text_join(&kinds, " and ", label);
-        if (*archive && gone > 0)
-            result->archive =
-                !result->archive || strcmp(result->archive, archive) == 0 ? archive : "";
-        *(*archive ? &result->moved : &result->deleted) += gone;
-        for (Fate fate = FATE_GOES + 1; fate < FATE_COUNT; fate++)
-            result->stays[fate] += target->fates[fate].bytes;
-        if (!result->note && strstr(target->notes, " is left whole: "))
-            result->note = target->notes;
+    const uint64_t gone = target->fates[FATE_GOES].files;
+    const char *label = clean_rule_label(&target->rule), *archive = target->rule.move_to;
+    Text kinds = {result->kinds, sizeof result->kinds, .size = strlen(result->kinds)};
+    if (gone + target->compressed.files > 0 && !strstr(kinds.data, label))
+        text_join(&kinds, " and ", label);
+    if (*archive && gone > 0 && strcmp(result->archive, archive) != 0) {
+        Text only = TEXT_ON(result->archive);
+        text_add(&only, result->moved == 0 ? archive : "");
+    }
+    *(*archive ? &result->moved : &result->deleted) += gone;
+    result->compressed += target->compressed.files;
+    for (Fate fate = FATE_GOES + 1; fate < FATE_COUNT; fate++)
+        result->stays[fate] += target->fates[fate].bytes;
+    if (!*result->note && strstr(target->notes, " is left whole: ")) {
+        Text note = TEXT_ON(result->note);
+        text_add_span(&note, (Span){target->notes, strcspn(target->notes, "\n")});
     }
 }
 
-static void add_deeds(const VolumeResult *result, uint64_t compressed, Text *text)
+void volume_result_add(VolumeResult *result, const CleanPlan *plan, const CleanVolume *volume)
+{
+    Text root = TEXT_ON(result->root);
+    text_add(&root, volume->root);
+    memset(result->stays, 0, sizeof result->stays);
+    *result->note = 0;
+    result->gained += volume->gained;
+    result->needed_room |= volume->needs_room;
+    result->is_short = false;
+    EACH_CHOSEN (target, plan)
+        if (target->volume == volume) {
+            result->is_short = volume->used >= volume->normal;
+            add_target(result, target);
+        }
+}
+
+static void add_deeds(const VolumeResult *result, Text *text)
 {
     const struct {
         uint64_t files;
         const char *verb;
     } deeds[] = {
-        {compressed, "compressed"}, {result->deleted, "deleted"}, {result->moved, "moved"}};
+        {result->compressed, "compressed"}, {result->deleted, "deleted"}, {result->moved, "moved"}};
     const char *joint = " ";
     for (size_t i = 0; i < COUNT_OF(deeds); i++)
         if (deeds[i].files > 0) {
@@ -78,51 +61,41 @@ static void add_deeds(const VolumeResult *result, uint64_t compressed, Text *tex
 }
 
 /* The largest reasons, since the rest would not make room. */
-static void add_what_stays(VolumeResult *result, Text *text)
+static void add_what_stays(const VolumeResult *result, Text *text)
 {
+    uint64_t stays[FATE_COUNT];
+    memcpy(stays, result->stays, sizeof stays);
     for (size_t told = 0; told < REASONS_NAMED; told++) {
         Fate most = FATE_GOES;
         for (Fate fate = FATE_GOES + 1; fate < FATE_COUNT; fate++)
-            most = result->stays[fate] > result->stays[most] ? fate : most;
+            most = stays[fate] > stays[most] ? fate : most;
         if (most != FATE_GOES)
-            text_format(text, " Left %s: %s.", size_phrase(result->stays[most], ROUND_DOWN).text,
+            text_format(text, " Left %s: %s.", size_phrase(stays[most], ROUND_DOWN).text,
                         fate_table[most].words);
-        result->stays[most] = 0;
+        stays[most] = 0;
     }
-    Span notes = span_of(result->note ? result->note : "");
-    if (notes.size > 0) {
-        const Span first = span_cut(&notes, "\n");
-        text_format(text, " %.*s", SPAN_ARGS(first));
-    }
+    if (*result->note)
+        text_format(text, " %s", result->note);
 }
 
-static void add_volume(const CleanPlan *plan, const CleanVolume *volume, Text *text)
+void pass_words_result(const VolumeResult *result, Text *text)
 {
-    VolumeResult result = {0};
-    gather(plan, volume, &result);
-    const bool is_short = volume->used >= volume->normal;
-    if (!result.is_cleaned || (!*result.kinds && !is_short))
+    /* One that ran short meanwhile has not yet been searched for room. */
+    if (!*result->kinds && !(result->is_short && result->needed_room))
         return;
     text_add(text, text->size > 0 ? " " : "");
-    if (*result.kinds) {
-        text_format(text, "Freed %s of %s on %s%s", size_phrase(volume->gained, ROUND_DOWN).text,
-                    result.kinds, volume->root,
-                    is_short             ? ", which is not enough."
-                    : volume->needs_room ? ", which was short."
-                                         : ".");
-        add_deeds(&result, clean_plan_compressed_on(plan, volume).files, text);
+    if (*result->kinds) {
+        text_format(text, "Freed %s of %s on %s%s", size_phrase(result->gained, ROUND_DOWN).text,
+                    result->kinds, result->root,
+                    result->is_short      ? ", which is not enough."
+                    : result->needed_room ? ", which was short."
+                                          : ".");
+        add_deeds(result, text);
     } else {
-        text_format(text, "Nothing more can be removed from %s by the rules.", volume->root);
+        text_format(text, "Nothing more can be removed from %s by the rules.", result->root);
     }
-    if (is_short)
-        add_what_stays(&result, text);
-}
-
-void pass_words_summary(const CleanPlan *plan, Text *text)
-{
-    for (size_t i = 0; i < plan->volume_count; i++)
-        add_volume(plan, &plan->volumes[i], text);
-    text_mark_cut(text, "...");
+    if (result->is_short)
+        add_what_stays(result, text);
 }
 
 void pass_words_growth(const SpaceTree *tree, const GrowthSummary *summary, uint64_t since_ms,

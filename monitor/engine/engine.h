@@ -5,6 +5,7 @@
 
 #include "eventlog/events.h"
 #include "monitor/rules/volumes.h"
+#include "monitor/senders/waiting.h"
 #include "monitor/trace/changes.h"
 #include "monitor/trace/journal.h"
 #include "monitor/trace/replay.h"
@@ -18,6 +19,7 @@ typedef enum {
     SAVED_VOLUMES,
     SAVED_WARNINGS,
     SAVED_USUAL,
+    SAVED_WAITING,
     SAVED_COUNT
 } SavedFile;
 
@@ -128,6 +130,7 @@ typedef struct {
     struct {
         uint64_t asked_at[ENFORCER_COUNT], proven_at[PROOF_COUNT];
         bool is_limited[ENFORCER_COUNT];
+        Waiting waiting;
     } saved;
 } Engine;
 

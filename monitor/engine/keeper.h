@@ -1,7 +1,7 @@
 /* The keeper's choices in one pass: when to clean, when to take a census, and what to report. */
 #pragma once
 
-#include "monitor/clean/pass.h"
+#include "monitor/clean/pass_words.h"
 #include "monitor/engine/cleaner.h"
 #include "monitor/space/census.h"
 
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     bool sits_out; /* its ZIPs did not fit, and to try again would hold others up */
     bool is_still_medium;
+    VolumeResult untold; /* it is told once its last turn is over */
 } Turns;
 
 /* Too large for a stack. All but `io` and `pass` is keeper_run's own. */

@@ -1,8 +1,6 @@
 /* Which volumes the keeper makes room on, and what it says of that. */
 #include "monitor/engine/keeper.h"
 
-#include "monitor/clean/pass_words.h"
-
 #include <string.h>
 
 enum { ROOM_EVERY_MS = 1000 };
@@ -50,13 +48,9 @@ static bool choose(Keeper *keeper, uint64_t elapsed)
     return needs_room;
 }
 
-static void count_freed(Keeper *keeper, const CleanVolume *volume)
+static void note_room(Keeper *keeper, const CleanVolume *volume)
 {
     Pass *pass = &keeper->pass;
-    const FileTally gone = clean_plan_gone_from(&keeper->plan, volume);
-    const uint64_t files = gone.files + clean_plan_compressed_on(&keeper->plan, volume).files;
-    pass->files += files;
-    pass->freed += volume->gained;
     const PassVolume *known = pass_find_volume(pass, volume->root);
     if (!known)
         return;
@@ -66,6 +60,26 @@ static void count_freed(Keeper *keeper, const CleanVolume *volume)
         volume->needs_room && volume->gained > 0 && volume->used < volume->normal;
 }
 
+static void take_result(Pass *pass, VolumeResult *result, Text *summary)
+{
+    pass->files += volume_result_files(result);
+    pass->freed += result->gained;
+    pass_words_result(result, summary);
+    memset(result, 0, sizeof *result);
+}
+
+/* The admin hears of this without waiting for a census. */
+static void publish(Keeper *keeper, Text *summary, bool was_short)
+{
+    Pass *pass = &keeper->pass;
+    Text kept = TEXT_ON(pass->summary);
+    text_mark_cut(summary, "...");
+    text_add(&kept, summary->size > 0 ? summary->data : "No file was removed.");
+    pass->was_short = was_short;
+    pass->number++;
+    keeper->io->publish(pass);
+}
+
 static void tell(Keeper *keeper, bool needs_room)
 {
     const CleanPlan *plan = &keeper->plan;
@@ -73,23 +87,32 @@ static void tell(Keeper *keeper, bool needs_room)
     char buffer[PASS_WORDS_SIZE];
     Text summary = TEXT_ON(buffer);
     const uint64_t files_before = pass->files;
-    for (size_t i = 0; i < plan->volume_count; i++)
-        count_freed(keeper, &plan->volumes[i]);
+    for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++) {
+        Turns *turns = turns_of(keeper, it);
+        VolumeResult *result = turns ? &turns->untold : &(VolumeResult){0};
+        note_room(keeper, it);
+        volume_result_add(result, plan, it);
+        if (!turns || !it->has_given_way)
+            take_result(pass, result, &summary);
+    }
     EACH_CHOSEN (target, plan)
         keeper_complain(pass, target->problem);
-    pass_words_summary(plan, &summary);
     /* A volume that stays short is looked at every minute, and is told of once. */
     const bool has_told = pass->was_short && (strstr(pass->summary, "not enough") ||
                                               strstr(pass->summary, "Nothing more"));
-    if (pass->files == files_before && needs_room && (has_told || summary.size == 0))
-        return;
-    if (summary.size == 0)
-        text_add(&summary, "No file was removed.");
-    memcpy(pass->summary, buffer, sizeof buffer);
-    pass->was_short = needs_room;
-    pass->number++;
-    /* The admin hears of this without waiting for a census. */
-    keeper->io->publish(pass);
+    if (pass->files > files_before || !needs_room || (!has_told && summary.size > 0))
+        publish(keeper, &summary, needs_room);
+}
+
+/* Of volumes whose next turn did not come. */
+static void tell_the_rest(Keeper *keeper)
+{
+    char buffer[PASS_WORDS_SIZE];
+    Text summary = TEXT_ON(buffer);
+    for (Turns *it = keeper->turns; it < keeper->turns + PASS_VOLUMES_MOST; it++)
+        take_result(&keeper->pass, &it->untold, &summary);
+    if (summary.size > 0)
+        publish(keeper, &summary, true);
 }
 
 /* `elapsed` is the time since the volumes were last read, or 0. True if it has left some
@@ -115,8 +138,11 @@ static bool clean(Keeper *keeper, uint64_t elapsed, bool only_for_room)
     for (const CleanVolume *it = plan->volumes; it < plan->volumes + plan->volume_count; it++) {
         Turns *turns = turns_of(keeper, it);
         has_more |= it->has_given_way;
-        if (turns)
-            *turns = (Turns){turns->sits_out || it->has_wasted_turn, it->is_still_medium};
+        if (!turns)
+            continue;
+        turns->sits_out |= it->has_wasted_turn;
+        turns->is_still_medium = it->is_still_medium;
+        turns->untold.is_short &= it->used >= it->normal;
     }
     clean_plan_free(plan);
     return has_more;
@@ -139,6 +165,7 @@ void keeper_clean(Keeper *keeper, bool only_for_room)
     bool has_more = keeper->may_clean && clean(keeper, only_for_room ? 0 : elapsed, only_for_room);
     while (has_more && io->goes_on(0, 0) && io->files->consent_stands())
         has_more = clean(keeper, 0, true);
+    tell_the_rest(keeper);
     /* A census that waited for this is dated by it. */
     pass_advance(pass, io->clock());
     /* A volume that stays short is listed each time, which may not take up the machine. Time that

@@ -12,6 +12,7 @@
 static_assert((size_t)BLOCKS_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
 static_assert((size_t)WARNED_VOLUMES_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
 static_assert((size_t)USUAL_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
+static_assert((size_t)WAITING_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
 
 static const char *const proof_names[PROOF_COUNT] = {"drill", "alert_test"};
 
@@ -124,6 +125,16 @@ static void write_usual(Engine *engine, Text *text)
     usual_write(&engine->tally, text);
 }
 
+static bool read_waiting(Engine *engine, Span text)
+{
+    return waiting_read(&engine->saved.waiting, text);
+}
+
+static void write_waiting(Engine *engine, Text *text)
+{
+    waiting_write(&engine->saved.waiting, text);
+}
+
 static const struct {
     bool (*read)(Engine *engine, Span text);
     void (*write)(Engine *engine, Text *text);
@@ -132,7 +143,8 @@ static const struct {
                         [SAVED_CONTACTS] = {read_contacts, write_contacts},
                         [SAVED_VOLUMES] = {read_volumes, write_volumes},
                         [SAVED_WARNINGS] = {volume_warnings_read, volume_warnings_write},
-                        [SAVED_USUAL] = {read_usual, write_usual}};
+                        [SAVED_USUAL] = {read_usual, write_usual},
+                        [SAVED_WAITING] = {read_waiting, write_waiting}};
 
 bool engine_read_saved(Engine *engine, SavedFile file, Span text)
 {

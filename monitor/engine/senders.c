@@ -52,6 +52,36 @@ static void keep_length(Engine *engine, Block *block, uint64_t time, uint64_t no
     }
 }
 
+/* The count is saved with the shares, so a crash costs only what changed in the last minute. */
+static void save_waiting(Engine *engine, uint64_t time, uint64_t now)
+{
+    static Waiting latest; /* to spare the stack */
+    Waiting *saved = &engine->saved.waiting;
+    if (saved->count == 0 && engine->snapshot.deferrals.heavy.waiting == 0)
+        return;
+    waiting_take(&latest, &engine->tally, time, now);
+    if (latest.count != saved->count ||
+        (latest.count > 0 && time / MINUTE != saved->time / MINUTE)) {
+        *saved = latest;
+        engine->effects->save(SAVED_WAITING);
+    }
+}
+
+static void step_floods(Engine *engine, Sample *sample, uint64_t now)
+{
+    const Shares *shares = &engine->tally.shares;
+    const size_t queue = plan_queue(engine->snapshot.plan);
+    const bool is_counted = queue != NO_RESOURCE && sample->readings[queue].state == READING_TAKEN;
+    const uint64_t hour_at = shares->hour_at;
+    if (is_counted && !shares->gauges[STORE_QUEUE].has_level)
+        waiting_restore(&engine->saved.waiting, &engine->tally, sample->time, now);
+    flood_step(&engine->snapshot, &engine->tally, sample, now);
+    if (shares->hour_at != hour_at && hour_at > 0 && engine->tally.arrived > 0)
+        engine->effects->save(SAVED_USUAL);
+    if (is_counted && shares->gauges[STORE_QUEUE].has_level)
+        save_waiting(engine, sample->time, now);
+}
+
 void senders_before_policy(Engine *engine, Sample *sample, uint64_t now)
 {
     Blocks *blocks = &engine->snapshot.deferrals.blocks;
@@ -60,10 +90,7 @@ void senders_before_policy(Engine *engine, Sample *sample, uint64_t now)
         if (blocks->all[i].until <= sample->time)
             end_block(engine, &blocks->all[i], "has run out", "");
     }
-    const uint64_t hour_at = engine->tally.shares.hour_at;
-    flood_step(&engine->snapshot, &engine->tally, sample, now);
-    if (engine->tally.shares.hour_at != hour_at && hour_at > 0 && engine->tally.arrived > 0)
-        engine->effects->save(SAVED_USUAL);
+    step_floods(engine, sample, now);
 }
 
 /* Many can read the event log and the page, so neither is given the sender's name. */
@@ -86,7 +113,7 @@ void senders_after_policy(Engine *engine)
     char buffer[NOTE_SIZE];
     Text sentence = TEXT_ON(buffer);
     if (mark != engine->told_heavy && mark > 0) {
-        queue_words_of_flood(heavy, &sentence);
+        queue_words_of_flood(heavy, NAMES_HIDDEN, &sentence);
         record(engine, ENTRY_FLOOD, EVENT_FLOOD, sentence.data);
     } else if (mark != engine->told_heavy) {
         record(engine, ENTRY_FLOOD_END, EVENT_FLOOD_ENDED, "");

@@ -30,10 +30,13 @@ static bool is_moving(const QueueMark *then, const QueueMark *now, bool is_cappe
 }
 
 /* With files, their age counts from before the service started, but a restart must not take the
-   usual retries for a stall before it has watched them for a while. */
+   usual retries for a stall before it has watched them for a while, nor while all new mail leaves.
+ */
 static bool has_piled_up(const Backlog *backlog, const QueueSight *sight, uint64_t patience_ms)
 {
-    const bool is_inherited = !backlog->has_moved && sight->has_oldest;
+    const bool all_leave = backlog->state != BACKLOG_STUCK && backlog->arrived >= 2 &&
+                           backlog->left >= backlog->arrived;
+    const bool is_inherited = !backlog->has_moved && sight->has_oldest && !all_leave;
     return backlog->pile_at > 0 && (!sight->has_oldest || sight->oldest_ms >= patience_ms) &&
            sight->now + 1 - backlog->pile_at >=
                (is_inherited ? min_u64(patience_ms, MARK_EVERY_MS) : patience_ms);

@@ -2,6 +2,15 @@
 
 #include "monitor/senders/domain.h"
 
+#include <inttypes.h>
+
+static const char *const kind_names[ACCOUNT_KIND_COUNT] = {
+    [ACCOUNT_LOGIN] = "login",           [ACCOUNT_CLAIM] = "claim",
+    [ACCOUNT_CLAIM_ANYWHERE] = "claims", [ACCOUNT_TRUSTED] = "trusted",
+    [ACCOUNT_MAILBOX] = "mailbox",       [ACCOUNT_ADDRESS] = "address",
+    [ACCOUNT_NEWCOMERS] = "newcomers",   [ACCOUNT_REGULARS] = "regulars",
+    [ACCOUNT_NOBODY] = "nobody"};
+
 static uint64_t hash_of(Span text)
 {
     SenderName name;
@@ -25,6 +34,19 @@ AccountKey account_key_of_login(AccountKind kind, Span login)
         user = span_cut(&user, "\"");
     key.hash = hash_of(user);
     return key;
+}
+
+void account_key_write(AccountKey key, Text *text)
+{
+    text_format(text, "%s\t%" PRIu64 "\t%" PRIu64, kind_names[key.kind], key.hash, key.domain);
+}
+
+bool account_key_read(Span *line, AccountKey *key)
+{
+    const int kind = span_index(span_cut(line, "\t"), kind_names, ACCOUNT_KIND_COUNT);
+    key->kind = kind < 0 ? ACCOUNT_NOBODY : (AccountKind)kind;
+    return kind >= 0 && span_to_number(span_cut(line, "\t"), &key->hash) &&
+           span_to_number(span_cut(line, "\t"), &key->domain);
 }
 
 Account *accounts_find(Accounts *accounts, AccountKey key)

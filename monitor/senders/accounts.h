@@ -38,6 +38,7 @@ typedef struct {
     double young;             /* the part of that which came lately */
     double surplus;           /* the part of that which is unusual, and no stall explains */
     double unproven;          /* unusual, but a stall might explain it */
+    double blamed;            /* is held by it and its small parts; heavy.c sets this */
     double spent;             /* of its allowance */
     double hour, peak, usual; /* in this hour, its busiest of the last day, and of those before */
 } Stake;
@@ -72,7 +73,10 @@ typedef struct {
     double unusual;                  /* the fraction that is beyond its usual */
     double staying;                  /* so much may have stayed in the queue */
     double passing;                  /* so much is only on its way out */
-    bool is_doubted;                 /* but the queue's rise is as well explained without it */
+
+    bool is_doubted; /* the queue's rise is as well explained with it as without */
+    double in_doubt; /* what it has brought meanwhile, beyond its usual */
+    bool is_tried;   /* it is to be deferred, to see whether the rise then ends */
 
     bool fills[STORE_COUNT];      /* its mail is what makes that store short */
     bool is_counted[STORE_COUNT]; /* so is its own, or it is a part of one whose mail is */
@@ -80,7 +84,7 @@ typedef struct {
     bool has_flooded;             /* in this hour */
     bool is_refused;              /* for what it fills */
     bool is_named;                /* at the last step */
-    uint64_t refused_since;       /* when its day of refusal began; or 0 */
+    uint64_t respite_ends_at;     /* which follows its day of refusal; or 0 */
     uint64_t named_at;            /* when it was last named anew */
     uint64_t filled_at;           /* when it last made a store short */
 } Account;
@@ -98,6 +102,9 @@ typedef struct {
 
 /* One key for bob, BOB@corp.test and CORP\bob, and another for bob@other.test. */
 AccountKey account_key_of_login(AccountKind kind, Span login);
+/* As the first three fields of a line in a state file. Reading takes them from the line. */
+void account_key_write(AccountKey key, Text *text);
+bool account_key_read(Span *line, AccountKey *key);
 /* NULL if there is none. */
 Account *accounts_find(Accounts *accounts, AccountKey key);
 /* Finds it or makes it. With no room, the one that matters least makes way. */

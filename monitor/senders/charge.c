@@ -134,10 +134,18 @@ void charge_refusal(Tally *tally, const Identity *identity, uint64_t now)
     mutex_unlock(&tally->mutex);
 }
 
-static bool is_refused(Accounts *accounts, AccountKey key)
+static bool is_refused(const Account *it)
 {
-    const Account *it = accounts_find(accounts, key);
     return it && it->is_refused;
+}
+
+/* One that was refused before a restart is known only by its key, until it tries again. */
+static const Account *find_and_name(Accounts *accounts, AccountKey key, const SenderName *name)
+{
+    Account *it = accounts_find(accounts, key);
+    if (is_refused(it) && !*it->name.text)
+        it->name = *name;
+    return it;
 }
 
 bool charge_is_refused(Tally *tally, const Config *config, const Identity *identity)
@@ -146,15 +154,16 @@ bool charge_is_refused(Tally *tally, const Config *config, const Identity *ident
     const uint64_t limit = config->number[KEY_LoginLimit];
     mutex_lock(&tally->mutex);
     const Chain chain = chain_of(accounts, config, identity);
-    const Account *own = accounts_find(accounts, chain.own);
+    const Account *own = find_and_name(accounts, chain.own, &chain.own_name);
+    const Account *address = find_and_name(accounts, chain.address, &chain.address_name);
     const bool is_over =
         own && own->key.kind <= ACCOUNT_CLAIM && limit > 0 && own->in_hour >= limit;
     /* If even the usual addresses flood, no stranger can be told from them. */
-    const bool is_of_crowd = chain.crowd.kind != ACCOUNT_NOBODY &&
-                             (is_refused(accounts, chain.crowd) ||
-                              is_refused(accounts, (AccountKey){.kind = ACCOUNT_REGULARS}));
-    const bool result =
-        is_over || (own && own->is_refused) || is_refused(accounts, chain.address) || is_of_crowd;
+    const bool is_of_crowd =
+        chain.crowd.kind != ACCOUNT_NOBODY &&
+        (is_refused(accounts_find(accounts, chain.crowd)) ||
+         is_refused(accounts_find(accounts, (AccountKey){.kind = ACCOUNT_REGULARS})));
+    const bool result = is_over || is_refused(own) || is_refused(address) || is_of_crowd;
     mutex_unlock(&tally->mutex);
     return result;
 }

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Longer than any sender waits between two tries. */
-#define RESPITE_MS (6 * HOUR)
-
 /* A sender's share, with those of its parts that are too small to be senders themselves. */
 typedef struct {
     double surplus, held, recent;
@@ -128,56 +125,77 @@ static const Account *sole_suspect(Accounts *accounts, const Case *of)
     return sole;
 }
 
-/* Senders that cannot be told apart get time to differ. If they never do, they are one program.
-   And one that is no flood by itself gets some seconds for its mail to leave. */
-static bool may_wait(const Account *it, const Weight *weight, const Case *of)
+/* One that is no flood by itself gets some seconds for its mail to leave. */
+static bool is_too_new(const Account *it, const Weight *weight, const Case *of)
 {
-    const double scale = of->sight->scale;
     const double newest = it->transits[TRANSIT_TIMES - 1].waiting;
-    const bool is_too_new = weight->surplus < scale / 2 &&
-                            weight->surplus - newest < least_of(it, of->sight, of->largest);
-    return of->store == STORE_QUEUE && (is_too_new || (it->is_doubted && of->seen < scale * 3 / 2));
+    return weight->surplus < of->sight->scale / 2 &&
+           weight->surplus - newest < least_of(it, of->sight, of->largest);
 }
 
-/* Gives what is held by those that would be named if they were not given time. */
-static double judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)
+typedef enum { FOUND_NOT, FOUND_TOO_SOON, FOUND_IN_DOUBT, FOUND_SURELY } Finding;
+
+/* Senders that cannot be told apart get time to differ, while they send and the queue has room. */
+static Finding finding_of(const Account *it, const Weight *weight, const Case *of,
+                          const Account *sole)
+{
+    if (!of->sight->is_short || of->suspected < of->sight->scale / 2 ||
+        !(sole ? it == sole : has_evidence(it, weight, of)))
+        return FOUND_NOT;
+    if (of->store == STORE_DISK)
+        return FOUND_SURELY;
+    if (is_too_new(it, weight, of) ||
+        (it->is_doubted && is_piling(it, weight, of) && of->seen < of->sight->scale * 3 / 2))
+        return FOUND_TOO_SOON;
+    return it->is_doubted ? FOUND_IN_DOUBT : FOUND_SURELY;
+}
+
+/* What is held by suspects that are not named. */
+typedef struct {
+    double too_soon, in_doubt;
+} Unnamed;
+
+static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)
 {
     Accounts *accounts = &tally->accounts;
     const Weight *all = weights[store];
     weigh(accounts, store, sight);
     const Case of = case_of(tally, store, sight);
     const Account *sole = sole_suspect(accounts, &of);
-    double undecided = 0;
+    Unnamed unnamed = {0};
     EACH_ACCOUNT (it, accounts) {
         const Weight *weight = &all[it - accounts->all];
-        const bool is_found =
-            of.suspected >= sight->scale / 2 && (sole ? it == sole : has_evidence(it, weight, &of));
-        const bool begins = is_found && !may_wait(it, weight, &of);
-        const bool goes_on =
-            it->fills[store] && of.held >= sight->scale / 4 && weight->held >= sight->minimum / 2;
+        const Finding finding = finding_of(it, weight, &of, sole);
+        const bool goes_on = it->fills[store] && sight->is_short && of.held >= sight->scale / 4 &&
+                             weight->held >= sight->minimum / 2;
         /* The day runs on through a release, so that the respite is sure to come. */
-        const bool floods_on = now >= it->refused_since + HEAVY_REFUSED_MOST_MS + RESPITE_MS &&
-                               (!it->fills[store] || weight->recent >= sight->minimum);
-        if (begins && sight->is_short && (it->refused_since == 0 || floods_on))
-            it->refused_since = now;
-        it->fills[store] = sight->is_short && (begins || goes_on);
-        undecided += is_found && sight->is_short && !it->fills[store] ? weight->held : 0;
+        const bool floods_on =
+            now >= it->respite_ends_at && (!it->fills[store] || weight->recent >= sight->minimum);
+        if (finding >= FOUND_IN_DOUBT && floods_on)
+            it->respite_ends_at = now + HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS;
+        it->fills[store] = finding == FOUND_SURELY || goes_on;
+        it->shares[store].blamed = fmin(weight->held, sight->amount);
+        const Finding open = it->fills[store] ? FOUND_NOT : finding;
+        unnamed.too_soon += open == FOUND_TOO_SOON ? weight->held : 0;
+        unnamed.in_doubt += open == FOUND_IN_DOUBT ? weight->held : 0;
+        if (store == STORE_QUEUE)
+            it->is_tried = open == FOUND_IN_DOUBT && is_piling(it, weight, &of);
     }
     EACH_ACCOUNT (it, accounts) {
         it->is_counted[store] = false;
         for (const Account *whole = it; whole; whole = all[whole - accounts->all].whole)
             it->is_counted[store] |= whole->fills[store];
     }
-    return undecided;
+    return unnamed;
 }
 
 /* A sender that has had its respite of its own accord starts afresh. */
 static void keep_time(Account *it, uint64_t now)
 {
-    if (account_fills_any(it))
+    if (account_fills_any(it) || it->is_tried)
         it->filled_at = now;
-    else if (now >= it->filled_at + RESPITE_MS)
-        it->refused_since = 0;
+    else if (now >= it->filled_at + HEAVY_RESPITE_MS)
+        it->respite_ends_at = 0;
 }
 
 static bool is_graver(const HeavySender *a, const HeavySender *b)
@@ -218,15 +236,14 @@ static bool is_prolific(const Account *it, const Config *config, uint64_t in_hou
     return false;
 }
 
-static HeavySender sender_of(const Accounts *accounts, const Account *it, const HeavySight *sight)
+static HeavySender sender_of(const Account *it)
 {
     HeavySender sender = {it->key.kind, it->name,       HEAVY_IN_HOUR,
                           it->in_hour,  it->is_refused, it->named_at};
     if (account_fills_any(it)) {
         const Store store = it->fills[STORE_QUEUE] ? STORE_QUEUE : STORE_DISK;
         sender.reason = store == STORE_QUEUE ? HEAVY_IN_QUEUE : HEAVY_ON_DISK;
-        sender.amount = (uint64_t)llround(
-            fmin(weights[store][it - accounts->all].held, sight->stores[store].amount));
+        sender.amount = (uint64_t)llround(it->shares[store].blamed);
     }
     return sender;
 }
@@ -246,11 +263,16 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
     Accounts *accounts = &tally->accounts;
     const uint64_t limit = sight->enforces ? config->number[KEY_LoginLimit] : 0;
     const bool refuses = sight->enforces && config->number[KEY_RefuseHeavySender];
+    const bool had_doubt = heavy->has_doubt;
     *heavy = (HeavySenders){.mark = heavy->mark};
     mutex_lock(&tally->mutex);
     if (sight->is_new)
         shares_step(&tally->shares, accounts, sight->stores, now);
-    heavy->undecided = (uint64_t)judge(tally, STORE_QUEUE, &sight->stores[STORE_QUEUE], now);
+    const Unnamed unnamed = judge(tally, STORE_QUEUE, &sight->stores[STORE_QUEUE], now);
+    HeavySender doubt = {ACCOUNT_NOBODY, .reason = HEAVY_IN_DOUBT,
+                         .amount = (uint64_t)llround(unnamed.in_doubt)};
+    heavy->undecided = (uint64_t)unnamed.too_soon;
+    heavy->waiting = doubt.amount;
     judge(tally, STORE_DISK, &sight->stores[STORE_DISK], now);
     EACH_ACCOUNT (it, accounts) {
         const Stake *share = &it->shares[STORE_QUEUE];
@@ -258,8 +280,9 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         const uint64_t in_hour = account_recipients_in_hour(it, now);
         it->is_prolific = sight->is_watched && is_prolific(it, config, in_hour);
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
-        it->is_refused =
-            refuses && account_fills_any(it) && now < it->refused_since + HEAVY_REFUSED_MOST_MS;
+        it->is_refused = refuses && (account_fills_any(it) || it->is_tried) &&
+                         now + HEAVY_RESPITE_MS < it->respite_ends_at;
+        doubt.is_refused |= it->is_tried && it->is_refused;
         heavy->waiting += it->is_counted[STORE_QUEUE] ? (uint64_t)llround(share->held) : 0;
         heavy->others_leave |= tally->shares.gauges[STORE_QUEUE].is_leaving &&
                                share->surplus >= sight->stores[STORE_QUEUE].minimum;
@@ -268,16 +291,20 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         it->named_at = is_heavy && !it->is_named ? now : it->named_at;
         it->is_named = is_heavy;
         if (is_heavy && it->key.kind != ACCOUNT_CLAIM_ANYWHERE) {
-            HeavySender sender = sender_of(accounts, it, sight);
+            HeavySender sender = sender_of(it);
             sender.is_refused |= it->key.kind <= ACCOUNT_CLAIM && limit > 0 && in_hour >= limit;
             list(heavy, &sender);
         }
     }
     EACH_ACCOUNT (it, accounts)
         if (it->is_prolific && it->key.kind == ACCOUNT_CLAIM_ANYWHERE && !is_listed(heavy, it)) {
-            const HeavySender sender = sender_of(accounts, it, sight);
+            const HeavySender sender = sender_of(it);
             list(heavy, &sender);
         }
     mutex_unlock(&tally->mutex);
+    heavy->has_doubt = doubt.amount > 0;
+    heavy->mark += heavy->has_doubt && !had_doubt;
+    if (heavy->has_doubt)
+        list(heavy, &doubt);
     heavy->may_refuse = heavy->refused > 0 || limit > 0;
 }

@@ -7,8 +7,11 @@
 
 /* After longer, senders give up and bounce their mail. */
 #define HEAVY_REFUSED_MOST_MS DAY
+/* Longer than any sender waits between two tries. */
+#define HEAVY_RESPITE_MS (6 * HOUR)
 
-typedef enum { HEAVY_IN_QUEUE, HEAVY_ON_DISK, HEAVY_IN_HOUR } HeavyReason;
+/* HEAVY_IN_DOUBT stands for senders that cannot be told apart, and is of ACCOUNT_NOBODY. */
+typedef enum { HEAVY_IN_QUEUE, HEAVY_ON_DISK, HEAVY_IN_DOUBT, HEAVY_IN_HOUR } HeavyReason;
 
 typedef struct {
     AccountKind kind;
@@ -24,7 +27,7 @@ enum { HEAVY_LISTED_MOST = 10 };
 /* All zeros is none. */
 typedef struct {
     size_t count, refused; /* of all, listed or not */
-    bool has_crowd, refuses_crowd;
+    bool has_crowd, refuses_crowd, has_doubt;
     bool may_refuse;    /* so a front end must ask charge_is_refused */
     uint64_t waiting;   /* about so much of the queue is theirs */
     uint64_t undecided; /* and so much is of suspects that have been given time */
@@ -44,11 +47,18 @@ typedef struct {
 void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const HeavySight *sight,
                 uint64_t now);
 
-typedef enum { FLOOD_NONE, FLOOD_OF_ONE, FLOOD_OF_SEVERAL, FLOOD_OF_STRANGERS } FloodKind;
+typedef enum {
+    FLOOD_NONE,
+    FLOOD_OF_ONE,
+    FLOOD_OF_SEVERAL,
+    FLOOD_OF_STRANGERS,
+    FLOOD_IN_DOUBT
+} FloodKind;
 
 static inline FloodKind heavy_flood_kind(const HeavySenders *heavy)
 {
-    return heavy->has_crowd   ? FLOOD_OF_STRANGERS
+    return heavy->has_doubt   ? FLOOD_IN_DOUBT
+           : heavy->has_crowd ? FLOOD_OF_STRANGERS
            : heavy->count > 1 ? FLOOD_OF_SEVERAL
            : heavy->count > 0 ? FLOOD_OF_ONE
                               : FLOOD_NONE;

@@ -229,26 +229,34 @@ static void release(const Step *step, double fall)
 
 static void find_stayers(const Step *step)
 {
-    EACH_ACCOUNT (it, step->accounts)
-        it->unusual = unusual_part(step, &it->shares[STORE_QUEUE]);
-    step->gauge->is_leaving |=
-        stayers_step(&step->shares->stayers, step->accounts, step->gauge->rise, step->elapsed) &&
-        !step->sight->is_at_least;
+    const StoreSight *sight = step->sight;
+    EACH_ACCOUNT (it, step->accounts) {
+        const Stake *share = &it->shares[STORE_QUEUE];
+        it->unusual = unusual_part(step, share);
+        it->in_doubt = it->is_doubted ? fmin(it->in_doubt, share->most) + share->fresh * it->unusual
+                                      : it->in_doubt * kept(step, HEAVY_PERIOD_MS);
+    }
+    step->gauge->is_leaving |= stayers_step(&step->shares->stayers, step->accounts,
+                                            step->gauge->rise, sight->scale / 4, step->elapsed) &&
+                               !sight->is_at_least;
 }
 
 static double room_of(const Account *it)
 {
     const Stake *share = &it->shares[STORE_QUEUE];
-    return fmax(0, fmin(share->most - share->held, it->staying - share->young));
+    const double unsettled =
+        it->staying * fmax(1, it->in_doubt / fmax(share->recent * it->unusual, 1));
+    return fmax(0, fmin(share->most - share->held, unsettled - share->young));
 }
 
 static double spare_of(const Account *it)
 {
     const Stake *share = &it->shares[STORE_QUEUE];
-    return it->staying > 0 ? 0 : fmin(share->held, share->young);
+    return it->staying > 0 ? 0 : fmin(share->held, fmax(share->young, it->in_doubt));
 }
 
-/* Passes what was lately put down to senders whose mail leaves on to those whose mail stays. */
+/* What was put down lately, or in doubt, to senders whose mail leaves passes to those whose mail
+   stays. */
 static void acquit(const Step *step, const Split *split)
 {
     double spare = 0, room = 0;
@@ -260,7 +268,7 @@ static void acquit(const Step *step, const Split *split)
         Stake *share = &it->shares[STORE_QUEUE];
         const double gone = spare_of(it) * ratio(room, spare);
         share->held -= gone;
-        share->young -= gone;
+        share->young = fmax(0, share->young - gone);
         share->surplus = fmax(0, share->surplus - gone);
         share->unproven = fmax(0, share->unproven - gone);
         hold(step, split, it, room_of(it) * ratio(spare, room));

@@ -69,22 +69,29 @@ static void give_seat(Stayers *stayers, size_t seat, size_t index)
         }
 }
 
+/* One in doubt keeps its seat, or the others would seem to be proved guilty by its going. */
+static double claim_to(const Stayers *stayers, const Accounts *accounts, size_t seat)
+{
+    const size_t place = stayers->seats[seat];
+    return fmax(flow_at(stayers, accounts, seat, UNIT_RECIPIENT),
+                place > 0 ? accounts->all[place - 1].in_doubt : 0);
+}
+
 static void seat_the_busiest(Stayers *stayers, const Accounts *accounts)
 {
     for (size_t i = 0; i < accounts->count; i++) {
         const double flow = flow_of(&accounts->all[i], UNIT_RECIPIENT);
         if (flow < 1)
             continue;
-        size_t quietest = 0;
+        size_t weakest = 0;
         bool is_seated = false;
         for (size_t seat = 0; seat < STAYERS_MOST; seat++) {
             is_seated |= stayers->seats[seat] == i + 1;
-            if (flow_at(stayers, accounts, seat, UNIT_RECIPIENT) <
-                flow_at(stayers, accounts, quietest, UNIT_RECIPIENT))
-                quietest = seat;
+            if (claim_to(stayers, accounts, seat) < claim_to(stayers, accounts, weakest))
+                weakest = seat;
         }
-        if (!is_seated && flow > 2 * flow_at(stayers, accounts, quietest, UNIT_RECIPIENT))
-            give_seat(stayers, quietest, i);
+        if (!is_seated && flow > 2 * claim_to(stayers, accounts, weakest))
+            give_seat(stayers, weakest, i);
     }
 }
 
@@ -133,7 +140,8 @@ static bool is_close(double misfit, double stays, double leaves)
     return misfit < fmin(stays / 4, leaves / 8);
 }
 
-bool stayers_step(Stayers *stayers, Accounts *accounts, double rise, uint64_t elapsed_ms)
+bool stayers_step(Stayers *stayers, Accounts *accounts, double rise, double material,
+                  uint64_t elapsed_ms)
 {
     Sums all_sums;
     follow_messages(accounts, elapsed_ms);
@@ -158,19 +166,23 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, double rise, uint64_t el
                 in_any |= set;
                 in_each &= set;
             }
-    const unsigned doubted = is_plain ? in_any & ~in_each : 0;
 
     EACH_ACCOUNT (it, accounts) {
         it->staying = 0;
         it->passing = transit_of(it, best.model).waiting;
-        it->is_doubted = false;
+        /* Only evidence ends a doubt that matters, and not time. */
+        it->is_doubted &= it->in_doubt >= material;
     }
-    for (size_t seat = 0; seat < STAYERS_MOST; seat++)
-        if (stayers->seats[seat] > 0 && (!is_plain || best.set & 1U << seat)) {
-            Account *it = &accounts->all[stayers->seats[seat] - 1];
+    for (size_t seat = 0; seat < STAYERS_MOST; seat++) {
+        if (stayers->seats[seat] == 0)
+            continue;
+        Account *it = &accounts->all[stayers->seats[seat] - 1];
+        const bool goes_by_fit = is_plain || it->is_doubted;
+        it->is_doubted = goes_by_fit && in_any & ~in_each & 1U << seat;
+        if (!goes_by_fit || best.set & 1U << seat) {
             it->staying = sums[1U << seat];
             it->passing = 0;
-            it->is_doubted = doubted & 1U << seat;
         }
+    }
     return fits_now && leaves >= rise / 4 + 5 * SLACK;
 }

@@ -20,5 +20,7 @@ typedef struct {
 } Stayers;
 
 /* Sets `staying`, `passing` and `is_doubted` of each account. `rise` is that of about ten minutes.
-   True if it is plain that much of the mail leaves. */
-bool stayers_step(Stayers *stayers, Accounts *accounts, double rise, uint64_t elapsed_ms);
+   A doubt about less mail than `material` does not matter. True if it is plain that much of the
+   mail leaves. */
+bool stayers_step(Stayers *stayers, Accounts *accounts, double rise, double material,
+                  uint64_t elapsed_ms);

@@ -7,13 +7,6 @@
 
 #define FIRST_LINE "BackPressure usual 1"
 
-static const char *const kind_names[ACCOUNT_KIND_COUNT] = {
-    [ACCOUNT_LOGIN] = "login",           [ACCOUNT_CLAIM] = "claim",
-    [ACCOUNT_CLAIM_ANYWHERE] = "claims", [ACCOUNT_TRUSTED] = "trusted",
-    [ACCOUNT_MAILBOX] = "mailbox",       [ACCOUNT_ADDRESS] = "address",
-    [ACCOUNT_NEWCOMERS] = "newcomers",   [ACCOUNT_REGULARS] = "regulars",
-    [ACCOUNT_NOBODY] = "nobody"};
-
 static uint64_t usual_of(const Tally *tally, const Account *it, Store store)
 {
     return (uint64_t)shares_usual(&tally->shares, &it->shares[store]);
@@ -35,10 +28,11 @@ void usual_write(Tally *tally, Text *text)
     while (count_from(tally, least) > USUAL_SENDERS_MOST)
         least += 1 + least / 8;
     EACH_ACCOUNT (it, &tally->accounts)
-        if (usual_of(tally, it, STORE_QUEUE) >= least)
-            text_format(text, "%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\r\n",
-                        kind_names[it->key.kind], it->key.hash, it->key.domain,
-                        usual_of(tally, it, STORE_QUEUE), usual_of(tally, it, STORE_DISK));
+        if (usual_of(tally, it, STORE_QUEUE) >= least) {
+            account_key_write(it->key, text);
+            text_format(text, "\t%" PRIu64 "\t%" PRIu64 "\r\n", usual_of(tally, it, STORE_QUEUE),
+                        usual_of(tally, it, STORE_DISK));
+        }
     mutex_unlock(&tally->mutex);
 }
 
@@ -52,17 +46,16 @@ static void remember(Tally *tally, AccountKey key, const uint64_t usual[STORE_CO
 
 static bool read_line(Tally *tally, Span line)
 {
-    const int kind = span_index(span_cut(&line, "\t"), kind_names, ACCOUNT_KIND_COUNT);
-    uint64_t hash, domain, usual[STORE_COUNT];
-    if (kind < 0 || !span_to_number(span_cut(&line, "\t"), &hash) ||
-        !span_to_number(span_cut(&line, "\t"), &domain) ||
+    AccountKey key;
+    uint64_t usual[STORE_COUNT];
+    if (!account_key_read(&line, &key) ||
         !span_to_number(span_cut(&line, "\t"), &usual[STORE_QUEUE]) ||
         !span_to_number(line, &usual[STORE_DISK]) ||
         max_u64(usual[STORE_QUEUE], usual[STORE_DISK]) > UINT64_MAX / 4)
         return false;
-    remember(tally, (AccountKey){(AccountKind)kind, hash, domain}, usual);
+    remember(tally, key, usual);
     /* After a restart, every address is new. */
-    if (kind == ACCOUNT_REGULARS)
+    if (key.kind == ACCOUNT_REGULARS)
         remember(tally, (AccountKey){.kind = ACCOUNT_NEWCOMERS}, usual);
     return true;
 }

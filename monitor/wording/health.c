@@ -82,14 +82,16 @@ static void assess_senders(Report *report, const Snapshot *snapshot, const Outco
     const HeavySenders *heavy = &snapshot->deferrals.heavy;
     static const char *const floods[] = {[FLOOD_OF_ONE] = "one sender floods the server",
                                          [FLOOD_OF_SEVERAL] = "several senders flood the server",
-                                         [FLOOD_OF_STRANGERS] = "many strangers flood the server"};
+                                         [FLOOD_OF_STRANGERS] = "many strangers flood the server",
+                                         [FLOOD_IN_DOUBT] =
+                                             "a flood's senders cannot yet be told apart"};
     const FloodKind flood = heavy_flood_kind(heavy);
     if (flood != FLOOD_NONE)
         FIND(report, HEALTH_WARNING, "%s%s", floods[flood],
-             !outcome->refuses_heavy         ? ""
-             : flood == FLOOD_OF_ONE         ? ", and is refused"
-             : heavy->refused < heavy->count ? ", and some are refused"
-                                             : ", and are refused");
+             !outcome->refuses_heavy                             ? ""
+             : flood == FLOOD_OF_ONE                             ? ", and is refused"
+             : heavy->refused < heavy->count || heavy->has_doubt ? ", and some are refused"
+                                                                 : ", and are refused");
     if (report->is_stuck)
         FIND(report, HEALTH_WARNING, "the queue is stuck with %s messages",
              count_phrase(snapshot->backlog.last.count).text);

@@ -91,7 +91,9 @@ static const struct {
     [FLOOD_OF_SEVERAL] = {"Several senders are refused, and other mail is flowing",
                           "Several senders who flood the server are"},
     [FLOOD_OF_STRANGERS] = {"Strangers are refused, and other mail is flowing",
-                            "Strangers flood the server, and are"}};
+                            "Strangers flood the server, and are"},
+    [FLOOD_IN_DOUBT] = {"Some senders are refused, and other mail is flowing",
+                        "Some senders who may be flooding the server are"}};
 
 static const char *headline_of(const Report *report, const Outcome *outcome)
 {

@@ -33,7 +33,9 @@ static const struct {
     [ACCOUNT_NEWCOMERS] = {NULL, "No one sender does it: strangers at many new addresses",
                            RELAY_STEP, NULL},
     [ACCOUNT_REGULARS] = {NULL, "No one sender does it: strangers at the usual addresses",
-                          RELAY_STEP, NULL}};
+                          RELAY_STEP, NULL},
+    [ACCOUNT_NOBODY] = {NULL, "Several senders keep the same pace",
+                        "To see who they are, run: bpctl senders", NULL}};
 
 static bool is_bounces(const HeavySender *sender)
 {
@@ -43,7 +45,7 @@ static bool is_bounces(const HeavySender *sender)
 
 static bool has_name(const HeavySender *sender)
 {
-    return kinds[sender->kind].named && !is_bounces(sender);
+    return kinds[sender->kind].named && *sender->name.text && !is_bounces(sender);
 }
 
 static void add_sender(const HeavySender *sender, Names names, Text *text)
@@ -54,10 +56,18 @@ static void add_sender(const HeavySender *sender, Names names, Text *text)
         text_add(text, "\"");
     } else {
         text_add(text, is_bounces(sender) ? "Bounces (<>)" : kinds[sender->kind].unnamed);
+        if (kinds[sender->kind].named && !*sender->name.text)
+            text_add(text, ", which was named before the restart,");
     }
     if (sender->reason == HEAVY_IN_QUEUE)
         text_format(text, " brought about %s of the messages that wait.",
                     count_phrase(sender->amount).text);
+    else if (sender->reason == HEAVY_IN_DOUBT)
+        text_format(
+            text,
+            ", so it is not known which of them brought about %s of the messages that wait.%s",
+            count_phrase(sender->amount).text,
+            sender->is_refused ? " They are deferred in turn, to find out." : "");
     else if (sender->reason == HEAVY_ON_DISK)
         text_format(text, " brought about %s of what fills the disk.",
                     size_phrase(sender->amount, ROUND_DOWN).text);
@@ -66,7 +76,7 @@ static void add_sender(const HeavySender *sender, Names names, Text *text)
                     count_phrase(sender->amount).text);
 }
 
-static void add_senders(const HeavySenders *heavy, Names names, Text *text)
+void queue_words_of_flood(const HeavySenders *heavy, Names names, Text *text)
 {
     const size_t shown = min_u64(heavy_listed(heavy), names == NAMES_SHOWN ? HEAVY_LISTED_MOST : 3);
     for (size_t i = 0; i < shown; i++) {
@@ -75,11 +85,6 @@ static void add_senders(const HeavySenders *heavy, Names names, Text *text)
     }
     if (heavy->count > shown)
         text_format(text, " The flood has %zu more.", heavy->count - shown);
-}
-
-void queue_words_of_flood(const HeavySenders *heavy, Text *text)
-{
-    add_senders(heavy, NAMES_HIDDEN, text);
 }
 
 /* A stranger chose the name. If a shell or bpctl could read it as anything but text, or it may
@@ -105,25 +110,31 @@ static const char *step_for(const HeavySenders *heavy, const HeavySender *sender
     return alike > 1 && for_several ? for_several : step;
 }
 
+void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
+{
+    const HeavySender *first = heavy->listed;
+    text_add(text, step_for(heavy, first));
+    /* A block of a forged sender would stop its real owner. */
+    if (has_name(first) && first->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
+        text_format(text, " To hold %s mail back meanwhile, run: bpctl block %s --for 2h",
+                    heavy->count == 1 ? "its" : "the first one's", name_for_command(&first->name));
+}
+
 static void say_steps(Report *report, const HeavySenders *heavy, const MailServer *server)
 {
     const HeavySender *first = heavy->listed;
     const char *who = name_for_command(&first->name);
-    /* A block of a forged sender would stop its real owner. */
-    const bool may_block =
-        has_name(first) && first->kind != ACCOUNT_MAILBOX && !guard_only_watches(report->guard);
+    char buffer[SENTENCE_SIZE];
+    Text first_step = TEXT_ON(buffer);
+    queue_words_first_step(heavy, report->guard, &first_step);
+    explain_say_step(report, "%s", first_step.data);
     bool any_has_name = false;
     for (const HeavySender *it = first; it < first + heavy_listed(heavy); it++) {
-        const char *step = step_for(heavy, it);
         any_has_name |= has_name(it);
-        if (it == first && may_block)
-            explain_say_step(report,
-                             "%s To hold %s mail back meanwhile, run: bpctl block %s --for 2h",
-                             step, heavy->count == 1 ? "its" : "the first one's", who);
-        else if (it == first || !strstr(report->next_steps, step))
-            explain_say_step(report, "%s", step);
+        if (!strstr(report->next_steps, step_for(heavy, it)))
+            explain_say_step(report, "%s", step_for(heavy, it));
     }
-    if (first->reason == HEAVY_IN_QUEUE)
+    if (first->reason == HEAVY_IN_QUEUE || first->reason == HEAVY_IN_DOUBT)
         explain_say_step(report, "To see whose mail waits and how to remove it, %s",
                          server->queue_format ? "run: bpctl queue"
                                               : "use the server's own view of its queue.");
@@ -141,7 +152,7 @@ void queue_words_explain_heavy(Report *report, const Snapshot *snapshot, Names n
         return;
     char buffer[SENTENCE_SIZE];
     Text cause = TEXT_ON(buffer);
-    add_senders(heavy, names, &cause);
+    queue_words_of_flood(heavy, names, &cause);
     /* Spam that leaves is not why something is short. */
     if (heavy_only_sends_much(heavy) &&
         (report->level != LEVEL_NORMAL || snapshot->backlog.state == BACKLOG_STUCK))

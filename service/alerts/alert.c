@@ -3,6 +3,7 @@
 #include "config/base/path.h"
 #include "monitor/clean/pass_words.h"
 #include "monitor/wording/outcome_words.h"
+#include "monitor/wording/queue_words.h"
 #include "monitor/wording/volume_warning_words.h"
 
 #include "service/alerts/brief.h"
@@ -14,7 +15,7 @@
 static const struct {
     const char *event;
     const char *before;
-    const char *grades[4];
+    const char *grades[5];
 } wordings[TOPIC_KIND_COUNT] = {
     [TOPIC_SERVICE] = {"service",
                        "BackPressure ",
@@ -29,7 +30,8 @@ static const struct {
     [TOPIC_FLOOD] = {"flood",
                      "",
                      {"No sender floods the server any more", "One sender floods the server",
-                      "Several senders flood the server", "Many strangers flood the server"}},
+                      "Several senders flood the server", "Many strangers flood the server",
+                      "A flood's senders cannot yet be told apart"}},
     [TOPIC_STUCK] = {"stuck", "The queue is ", {"no longer stuck", "stuck"}},
     [TOPIC_RESOURCE] = {"level",
                         "",
@@ -347,7 +349,7 @@ static void add_cause(const Draft *draft, Text *text)
     EACH_RESOURCE (it, report)
         only_repeats_a_disk |= it->has_volume && span_starts(span_of(report->main_cause), it->name);
     if (only_sends_much(draft) && lead->kind == TOPIC_FLOOD) {
-        text_add_span(text, line_with(report->causes, " recipients in the last hour"));
+        queue_words_of_flood(&snapshot->deferrals.heavy, NAMES_SHOWN, text);
     } else if (leads_with_warning(draft)) {
         volume_warning_add_cause(snapshot, warned_disk(draft, lead), warning_of(lead), text);
     } else if (lead && detail.size > 0) {
@@ -381,9 +383,12 @@ static void add_step(const Draft *draft, Text *text)
     const char *who = strstr(report->next_steps, "To see who sends");
     const bool asks_who =
         sent_topic(draft, TOPIC_TOP_SENDER) || *draft->snapshot->top_senders.error;
-    const Span password = line_with(report->next_steps, " been stolen.");
+    char buffer[SENTENCE_SIZE];
+    Text password = TEXT_ON(buffer);
+    if (only_sends_much(draft))
+        queue_words_first_step(&draft->snapshot->deferrals.heavy, report->guard, &password);
     if (only_sends_much(draft) && draft->lead->kind == TOPIC_FLOOD) {
-        text_add_span(text, password);
+        text_add(text, password.data);
     } else if (who && asks_who && !sent_topic(draft, TOPIC_FLOOD) && !draft->disk) {
         text_add_span(text, (Span){who, strcspn(who, "\n")});
     } else if (leads_with_warning(draft)) {
@@ -393,8 +398,7 @@ static void add_step(const Draft *draft, Text *text)
         const Span volume = path_trim(span_of(draft->disk->volume));
         text_format(text, "To see what grew on %.*s, run: bpctl space \"%.*s\"", SPAN_ARGS(volume),
                     SPAN_ARGS(volume));
-    } else if (!only_sends_much(draft) || sent_topic(draft, TOPIC_FLOOD) ||
-               !span_is(password, report->first_step)) {
+    } else if (sent_topic(draft, TOPIC_FLOOD) || strcmp(password.data, report->first_step) != 0) {
         text_add(text, report->first_step);
     }
     /* Half a command is worse than none. */

@@ -14,7 +14,7 @@ static const struct {
     [TOPIC_RESCUE] = {"clean", 1, 0},
     [TOPIC_GROWTH] = {"growth", 1, 0},
     [TOPIC_TOP_SENDER] = {"sender", 1, 0},
-    [TOPIC_FLOOD] = {"flood", FLOOD_OF_STRANGERS, 2 * MINUTE},
+    [TOPIC_FLOOD] = {"flood", FLOOD_IN_DOUBT, 2 * MINUTE},
     [TOPIC_STUCK] = {"stuck", 1, 6 * MINUTE},
     [TOPIC_RESOURCE] = {"resource", GRADE_HIGH, 0},
     [TOPIC_LEVEL] = {"level", LEVEL_HIGH, 0},

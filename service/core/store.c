@@ -35,6 +35,7 @@ SAVED_FILE(contacts, SAVED_CONTACTS, 512)
 SAVED_FILE(volumes, SAVED_VOLUMES, KNOWN_VOLUMES_TEXT_SIZE)
 SAVED_FILE(warnings, SAVED_WARNINGS, WARNED_VOLUMES_TEXT_SIZE)
 SAVED_FILE(usual, SAVED_USUAL, USUAL_TEXT_SIZE)
+SAVED_FILE(waiting, SAVED_WAITING, WAITING_TEXT_SIZE)
 
 static char *copy_of(Span text)
 {
@@ -92,6 +93,9 @@ void store_start(Engine *engine)
     store.files[SAVED_USUAL] =
         (StateFile){USUAL_FILE_NAME, read_usual, .write = write_usual,
                     .loss = "what senders usually bring is learnt afresh, which needs no action"};
+    store.files[SAVED_WAITING] =
+        (StateFile){WAITING_FILE_NAME, read_waiting, .write = write_waiting,
+                    .loss = "whose mail waits is forgotten; if the queue is long, run bpctl queue"};
     store.config_file = (StateFile){LAST_GOOD_FILE_NAME, read_config, .write = write_config};
     state_file_open(&store.config_file);
     for (SavedFile file = 0; file < SAVED_COUNT; file++)

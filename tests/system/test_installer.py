@@ -74,7 +74,7 @@ class InstallerTest(InstallerCase):
         self.assertEqual(service.bpctl("reload").returncode, 0)
         service.until("BatchPoint.high", 4321)
 
-        for name in ("warnings", "usual"):
+        for name in ("warnings", "usual", "waiting"):
             (service.folder / f"state/{name}.txt").write_text(f"BackPressure {name} 1\r\n")
         self.assertEqual(service.msiexec("/x"), 0)
         self.assert_becomes(service.state, None)

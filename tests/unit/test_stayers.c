@@ -16,11 +16,17 @@ static StandInCore core;
 static Random dice;
 static uint64_t now;
 
+static bool is_refused(const char *login)
+{
+    return charge_is_refused(core.link.tally, core.snapshot.plan->config,
+                             &(Identity){.login = span_of(login)});
+}
+
 /* What the queue gains by this step's messages, which have one to five recipients. */
 static uint64_t send(const Day *day, const char *login, uint64_t per_hour)
 {
     uint64_t all = 0;
-    for (unsigned i = 0; i < 10; i++)
+    for (unsigned i = 0; i < 10 && !is_refused(login); i++)
         if (random_between(&dice, 1, 3600 * 3 * 10 / STEP_S) <= per_hour) {
             const uint64_t recipients = random_between(&dice, 1, 5);
             charge_message(core.link.tally, core.snapshot.plan->config,
@@ -74,7 +80,7 @@ static bool is_judged_rightly(const Day *day)
         count = at % day->count_every == 0 ? waiting : count;
         step(count);
         quiet += named == day->thieves;
-        if (is_named("news"))
+        if (is_named("news") || is_refused("news"))
             return false;
     }
     return named == day->thieves;
@@ -108,7 +114,7 @@ typedef struct {
 static uint64_t send_quickly(const char *login, uint64_t per_s, uint64_t recipients_most)
 {
     uint64_t all = 0;
-    for (unsigned i = 0; i < 40 && !is_named(login); i++)
+    for (unsigned i = 0; i < 40 && !is_refused(login); i++)
         if (random_between(&dice, 1, UINT64_C(40) * TICKS_PER_S) <= per_s) {
             charge_message(core.link.tally, core.snapshot.plan->config,
                            &(Identity){.login = span_of(login)},
@@ -139,7 +145,8 @@ static bool is_judged_rightly_in_minutes(Minute it)
         leaving[at % TRANSIT_TICKS] = 0;
         if (at % STEP_TICKS == 0)
             step(it.waiting);
-        if (is_named("news") || stuck >= 3500 || (since_named > 0 && !is_named("t0")))
+        if (is_named("news") || is_refused("news") || stuck >= 3500 ||
+            (since_named > 0 && !is_named("t0")))
             return false;
         since_named += is_named("t0");
     }

@@ -107,6 +107,18 @@ static void check_expected_answer(const Attempt *attempt, const char *what, Answ
                 what);
 }
 
+/* Two that send alike can be told apart only by deferring one, which must be said, and be brief. */
+static bool is_fairly_tried(size_t kind)
+{
+    static uint64_t began_at[SENDER_KINDS_MOST];
+    if (!strstr(service_report()->causes, "deferred in turn") ||
+        mail_server.waiting < medium() * 3 / 2)
+        return false;
+    if (began_at[kind] == 0 || world.now > began_at[kind] + 6 * HOUR)
+        began_at[kind] = world.now;
+    return world.now <= began_at[kind] + 5 * MINUTE + world.scenario.interval;
+}
+
 static void on_attempt(const Attempt *it)
 {
     const Behaviour *sender = it->message->sender;
@@ -118,7 +130,8 @@ static void on_attempt(const Attempt *it)
         strcmp(settings_get(&admin.in_force, "RefuseHeavySender"), "false") == 0 ||
         may_be_short(disk, max_u64(disk->used_when_read, disk->used_when_read_early)))
         return;
-    REQUIRE(may_be_heavy(sender_kind_of(sender)) || (!sender->login && is_stranger_flood()),
+    REQUIRE(may_be_heavy(sender_kind_of(sender)) || (!sender->login && is_stranger_flood()) ||
+                (sender->spread == 1 && is_fairly_tried(sender_kind_of(sender))),
             "<%s> is refused for a queue that it did not fill", it->from);
 }
 

@@ -98,6 +98,21 @@ static void on_report(const Report *report, StepKind kind)
             report->keeper_freed);
 }
 
+/* An alert has only the last word on a volume, so that must cover all of its turns. */
+static void on_event(const Event *event)
+{
+    static uint64_t fell_short_at[VOLUMES];
+    for (size_t i = 0; i < VOLUMES && event->id == EVENT_CLEANED; i++) {
+        char freed[WORD_SIZE], too_little[WORD_SIZE];
+        snprintf(freed, sizeof freed, " on %s, which ", disks[i].root);
+        snprintf(too_little, sizeof too_little, " on %s, which is not enough", disks[i].root);
+        REQUIRE(!strstr(event->strings[0], freed) || fell_short_at[i] != world.now + 1,
+                "one cleaning is told in parts: %s", event->strings[0]);
+        if (strstr(event->strings[0], too_little))
+            fell_short_at[i] = world.now + 1;
+    }
+}
+
 static void on_alert(const Alert *alert)
 {
     check_reply_codes(alert->text);
@@ -125,4 +140,4 @@ static void on_alert(const Alert *alert)
 }
 
 const Promise promise_status = {
-    .on_attempt = on_attempt, .on_report = on_report, .on_alert = on_alert};
+    .on_attempt = on_attempt, .on_report = on_report, .on_alert = on_alert, .on_event = on_event};
