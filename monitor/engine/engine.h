@@ -124,7 +124,7 @@ typedef struct {
     LapseWatch lapses;
     Damper dampers[FAULT_COUNT];
     char told_faults[FAULT_COUNT][NOTE_SIZE]; /* what the event log last heard of each */
-    uint64_t told_heavy;                      /* their mark, or 0 for none */
+    uint64_t told_heavy;                      /* their mark plus one, or 0 for none */
     bool told_stuck;
     uint64_t processes_read_at;
     struct {

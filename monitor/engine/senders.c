@@ -105,7 +105,7 @@ void senders_after_policy(Engine *engine)
     const Snapshot *snapshot = &engine->snapshot;
     const HeavySenders *heavy = &snapshot->deferrals.heavy;
     /* A flood is not known to have ended while the shortage that it made cannot be read. */
-    const uint64_t mark = heavy->count > 0                         ? heavy->mark
+    const uint64_t mark = heavy->count > 0                         ? heavy->mark + 1
                           : snapshot->state.hidden != LEVEL_NORMAL ? engine->told_heavy
                                                                    : 0;
     flood_judge_queue(&engine->snapshot, &engine->tally);

@@ -43,7 +43,7 @@ void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t time, uint64
         Account *it = accounts_open(&tally->accounts, sender->key, &name, now);
         Stake *share = &it->shares[STORE_QUEUE];
         share->held = share->surplus = share->most = (double)sender->messages;
-        it->fills[STORE_QUEUE] = it->is_counted[STORE_QUEUE] = true;
+        it->fills[STORE_QUEUE] = it->is_counted[STORE_QUEUE] = it->is_named = true;
         it->respite_ends_at = now + excess_u64(sender->respite_ends_in_ms, time - waiting->time);
     }
     mutex_unlock(&tally->mutex);
