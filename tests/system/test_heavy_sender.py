@@ -11,12 +11,13 @@ from harness.connected import CONNECT, Haraka, run_script, serve, vb_objects
 from harness.hook import Hook
 from harness.postfix import LOGIN, Postfix, connect, through
 from harness.servers import HOST
-from harness.wine import windows_path
+from harness.wine import wait_for, windows_path
 from test_mail_servers import ServerCase
 
 Mail = namedtuple("Mail", "ip sender login recipients", defaults=("", 1))
 FAR = "198.51.100.9"  # 127.0.0.0/8 is never taken for one sender
 MEDIUM, HIGH = 100, 400
+NO_LIMITS = {"smtpd_client_event_limit_exceptions": "0.0.0.0/0"}
 # Each flood gives its nth message, and the names that the admin is to be told.
 FLOODS = {
     "three logins": (lambda n: Mail(f"127.0.2.{n % 3 + 1}", f"{n}@spam.test", f"user{n % 3}"), "user0 user1 user2"),
@@ -92,8 +93,7 @@ class FloodTest(ServerCase):
             self.assertEqual((codes[-2] // 100, codes[-1]), (4 if waiting > 31 else 2, 250))
 
     def test_postfix_through_the_milter(self):
-        no_limits = {"smtpd_client_event_limit_exceptions": "0.0.0.0/0"}
-        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **no_limits))
+        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
         milter, port = through("milter", postfix)
 
         def start(settings):
@@ -105,6 +105,30 @@ class FloodTest(ServerCase):
             return [by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1])) for mail in mails]
 
         self.assert_floods_are_stopped(start, postfix.spool / "incoming", play)
+
+    def test_a_refusal_outlasts_a_kill(self):
+        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
+        milter, port = through("milter", postfix)
+        spool, state = postfix.spool / "incoming", self.wine.folder / "flood-state"
+        state.mkdir()
+        thief = Mail("127.0.2.1", "a@spam.test", "carol")
+
+        def start(settings):
+            return self.console(settings | milter, state=windows_path(state))
+
+        def send(mail):
+            return by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1]))
+
+        with self.guarded(start, spool) as (service, _):
+            service.until("milter.listening", "true")
+            self.assertTrue(any(send(thief) != 250 for _ in range(HIGH)))
+            wait_for(lambda: any(b"login" in it.read_bytes() for it in state.glob("waiting.txt")), "the save")
+            service.kill()
+            service.start().until("milter.listening", "true")
+            service.until("level", "Medium")
+            waiting = len(list(spool.iterdir()))
+            self.assertEqual((send(thief), send(outsider(0))), (452, 250))
+            self.assertEqual(len(list(spool.iterdir())), waiting + 1)
 
     def test_haraka_on_node_for_windows(self):
         haraka = self.closing(Haraka(self.disk.path / "Haraka"))

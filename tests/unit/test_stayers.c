@@ -166,11 +166,61 @@ TEST(mail_that_is_on_its_way_out_is_no_evidence)
     }
 }
 
+typedef struct {
+    uint64_t per_hour, count_every;
+    bool is_burst_first;
+} Twins;
+
+/* Both send by the clock, from the same moment. Gives for how long the burst was refused, or
+   UINT64_MAX if it was named, or the thief was not named before High. */
+static uint64_t trial_ms(Twins it)
+{
+    uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0, count = 0, refused_ms = 0, since_named = 0;
+    ledger_free(&core.ledger);
+    stand_in_start(&core, settings("Rules=General"));
+    for (uint64_t at = 0; since_named < 30 * 60 / STEP_S; at++) {
+        const uint64_t due =
+            (at + 1) * it.per_hour * STEP_S / 3600 - at * it.per_hour * STEP_S / 3600;
+        for (uint64_t i = 0; i < 2 * due; i++) {
+            const bool is_burst = i % 2 != it.is_burst_first;
+            const char *login = is_burst ? "news" : "t0";
+            if (is_refused(login))
+                continue;
+            charge_message(core.link.tally, core.snapshot.plan->config,
+                           &(Identity){.login = span_of(login)}, 1, KB, now);
+            waiting++;
+            leaving[(at + random_between(&dice, 0, 2)) % TRANSIT_STEPS] += is_burst;
+        }
+        waiting -= leaving[at % TRANSIT_STEPS];
+        leaving[at % TRANSIT_STEPS] = 0;
+        count = at % it.count_every == 0 ? waiting : count;
+        step(count);
+        if (is_named("news") || waiting >= 4000 || at > DAY / SECOND / STEP_S)
+            return UINT64_MAX;
+        refused_ms += is_refused("news") ? STEP_S * SECOND : 0;
+        since_named += is_named("t0");
+    }
+    return refused_ms;
+}
+
+TEST(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named)
+{
+    for (uint64_t seed = 1; seed <= 60; seed++) {
+        dice = (Random){seed};
+        now = DAY;
+        Twins twins = {.per_hour = random_between(&dice, 1000, 6000) << seed % 6,
+                       .is_burst_first = seed / 6 % 2};
+        twins.count_every = random_between(&dice, 1, 3);
+        assert_row(trial_ms(twins) <= MINUTE, count_phrase(seed).text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_burst_whose_mail_leaves_is_not_taken_for_the_flood_beside_it),
         cmocka_unit_test(mail_that_is_on_its_way_out_is_no_evidence),
+        cmocka_unit_test(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
