@@ -31,7 +31,6 @@ typedef enum { STORE_QUEUE, STORE_DISK, STORE_COUNT } Store;
 typedef struct {
     double fresh;             /* came since the last step */
     double recent;            /* came in about ten minutes */
-    double hourly;            /* and in about an hour */
     double unplaced;          /* came lately, and has not been seen in the store */
     double held;              /* is thought to be in it */
     double most;              /* could be in it */

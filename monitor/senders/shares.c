@@ -56,7 +56,6 @@ static void age(const Step *step)
     EACH_ACCOUNT (it, step->accounts) {
         Stake *share = &it->shares[step->store];
         share->recent = share->recent * recent + share->fresh;
-        share->hourly = share->hourly * kept(step, HOUR) + share->fresh;
         share->hour += share->fresh;
         share->unplaced *= unplaced;
         share->young *= recent;
@@ -104,11 +103,8 @@ static Split split_of(const Step *step)
 static void watch_delivery(const Step *step, const Split *split, double change)
 {
     Gauge *gauge = step->gauge;
-    double came = 0, rest = 0, ebbed = 0;
+    double came = 0, rest = 0;
     EACH_ACCOUNT (it, step->accounts) {
-        const Stake *share = &it->shares[STORE_QUEUE];
-        if (share->hourly >= step->sight->minimum / 2)
-            ebbed += fmax(0, share->hourly - per_hour(share->recent));
         const double confirmed = (double)(it->messages - it->unconfirmed);
         came += confirmed;
         rest += is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY ? 0 : confirmed;
@@ -118,9 +114,8 @@ static void watch_delivery(const Step *step, const Split *split, double change)
     gauge->left = gauge->left * remains + came - change;
     gauge->rest = gauge->rest * remains + rest;
     gauge->left_lately = gauge->left_lately * kept(step, HEAVY_PERIOD_MS) + came - change;
-    /* The hour smooths a quiet server's mail, and the ten minutes show a stall as it begins.
-       Less also leaves once a burst is over. */
-    const bool keeps_pace = per_hour(gauge->left_lately) >= (gauge->left - ebbed) / 2;
+    /* The hour smooths a quiet server's mail, and the ten minutes show a stall as it begins. */
+    const bool keeps_pace = per_hour(gauge->left_lately) >= gauge->left / 2;
     gauge->is_leaving =
         !step->sight->is_at_least && keeps_pace && gauge->left >= fmax(2, gauge->rest / 2);
 }
