@@ -156,7 +156,7 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
     if (enforcer != ENFORCER_BALANCER) {
         const HeavySenders *heavy = &snapshot->deferrals.heavy;
         outcome->refuses_heavy = heavy->refused > 0;
-        outcome->refused_flood = heavy->has_doubt       ? FLOOD_IN_DOUBT
+        outcome->refused_flood = heavy->doubt_since > 0 ? FLOOD_IN_DOUBT
                                  : heavy->refuses_crowd ? FLOOD_OF_STRANGERS
                                  : heavy->refused > 1   ? FLOOD_OF_SEVERAL
                                  : heavy->refused > 0   ? FLOOD_OF_ONE

@@ -263,7 +263,7 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
     Accounts *accounts = &tally->accounts;
     const uint64_t limit = sight->enforces ? config->number[KEY_LoginLimit] : 0;
     const bool refuses = sight->enforces && config->number[KEY_RefuseHeavySender];
-    const bool had_doubt = heavy->has_doubt;
+    const uint64_t doubt_since = heavy->doubt_since;
     *heavy = (HeavySenders){.mark = heavy->mark};
     mutex_lock(&tally->mutex);
     if (sight->is_new)
@@ -302,9 +302,10 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
             list(heavy, &sender);
         }
     mutex_unlock(&tally->mutex);
-    heavy->has_doubt = doubt.amount > 0;
-    heavy->mark += heavy->has_doubt && !had_doubt;
-    if (heavy->has_doubt)
+    if (doubt.amount > 0) {
+        heavy->mark += doubt_since == 0;
+        heavy->doubt_since = doubt_since > 0 ? doubt_since : now;
         list(heavy, &doubt);
+    }
     heavy->may_refuse = heavy->refused > 0 || limit > 0;
 }

@@ -27,12 +27,13 @@ enum { HEAVY_LISTED_MOST = 10 };
 /* All zeros is none. */
 typedef struct {
     size_t count, refused; /* of all, listed or not */
-    bool has_crowd, refuses_crowd, has_doubt;
-    bool may_refuse;    /* so a front end must ask charge_is_refused */
-    uint64_t waiting;   /* about so much of the queue is theirs */
-    uint64_t undecided; /* and so much is of suspects that have been given time */
-    uint64_t mark;      /* changes when another is named */
-    bool others_leave;  /* someone's mail piles up, and yet delivery has not stopped */
+    bool has_crowd, refuses_crowd;
+    uint64_t doubt_since; /* when HEAVY_IN_DOUBT was listed; or 0 */
+    bool may_refuse;      /* so a front end must ask charge_is_refused */
+    uint64_t waiting;     /* about so much of the queue is theirs */
+    uint64_t undecided;   /* and so much is of suspects that have been given time */
+    uint64_t mark;        /* changes when another is named */
+    bool others_leave;    /* someone's mail piles up, and yet delivery has not stopped */
     HeavySender listed[HEAVY_LISTED_MOST]; /* the gravest first */
 } HeavySenders;
 
@@ -57,11 +58,11 @@ typedef enum {
 
 static inline FloodKind heavy_flood_kind(const HeavySenders *heavy)
 {
-    return heavy->has_doubt   ? FLOOD_IN_DOUBT
-           : heavy->has_crowd ? FLOOD_OF_STRANGERS
-           : heavy->count > 1 ? FLOOD_OF_SEVERAL
-           : heavy->count > 0 ? FLOOD_OF_ONE
-                              : FLOOD_NONE;
+    return heavy->listed->reason == HEAVY_IN_DOUBT ? FLOOD_IN_DOUBT
+           : heavy->has_crowd                      ? FLOOD_OF_STRANGERS
+           : heavy->count > 1                      ? FLOOD_OF_SEVERAL
+           : heavy->count > 0                      ? FLOOD_OF_ONE
+                                                   : FLOOD_NONE;
 }
 
 /* True if the only heavy senders are logins whose mail leaves, which no other trouble is due to. */

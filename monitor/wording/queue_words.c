@@ -34,7 +34,7 @@ static const struct {
                            RELAY_STEP, NULL},
     [ACCOUNT_REGULARS] = {NULL, "No one sender does it: strangers at the usual addresses",
                           RELAY_STEP, NULL},
-    [ACCOUNT_NOBODY] = {NULL, "Several senders keep the same pace",
+    [ACCOUNT_NOBODY] = {NULL, "It is not known which of the busiest senders",
                         "To see who they are, run: bpctl senders", NULL}};
 
 static bool is_bounces(const HeavySender *sender)
@@ -59,21 +59,17 @@ static void add_sender(const HeavySender *sender, Names names, Text *text)
         if (kinds[sender->kind].named && !*sender->name.text)
             text_add(text, ", which was named before the restart,");
     }
-    if (sender->reason == HEAVY_IN_QUEUE)
+    if (sender->reason == HEAVY_IN_QUEUE || sender->reason == HEAVY_IN_DOUBT)
         text_format(text, " brought about %s of the messages that wait.",
                     count_phrase(sender->amount).text);
-    else if (sender->reason == HEAVY_IN_DOUBT)
-        text_format(
-            text,
-            ", so it is not known which of them brought about %s of the messages that wait.%s",
-            count_phrase(sender->amount).text,
-            sender->is_refused ? " They are deferred in turn, to find out." : "");
     else if (sender->reason == HEAVY_ON_DISK)
         text_format(text, " brought about %s of what fills the disk.",
                     size_phrase(sender->amount, ROUND_DOWN).text);
     else
         text_format(text, " sent to %s recipients in the last hour.",
                     count_phrase(sender->amount).text);
+    if (sender->reason == HEAVY_IN_DOUBT && sender->is_refused)
+        text_add(text, " They are deferred in turn, to find out.");
 }
 
 void queue_words_of_flood(const HeavySenders *heavy, Names names, Text *text)

@@ -269,13 +269,15 @@ static void see_moments(News *news, const Snapshot *snapshot, uint64_t now)
     news->findings = snapshot->keeper.findings;
 }
 
-/* It is not known to have ended while the shortage that it made cannot be read. */
-static void see_flood(News *news, const Snapshot *snapshot)
+/* It is not known to have ended while the shortage that it made cannot be read. And a doubt mostly
+   ends in seconds, with a name that is worth more. */
+static void see_flood(News *news, const Snapshot *snapshot, uint64_t now)
 {
     const HeavySenders *heavy = &snapshot->deferrals.heavy;
-    const Topic *had = heavy->count == 0 && snapshot->state.hidden != LEVEL_NORMAL
-                           ? news_topic(news, TOPIC_FLOOD, "")
-                           : NULL;
+    const bool is_open = heavy->count == 0 ? snapshot->state.hidden != LEVEL_NORMAL
+                                           : heavy_flood_kind(heavy) == FLOOD_IN_DOUBT &&
+                                                 now < heavy->doubt_since + MINUTE;
+    const Topic *had = is_open ? news_topic(news, TOPIC_FLOOD, "") : NULL;
     see(news, TOPIC_FLOOD, "", had ? had->grade : heavy_flood_kind(heavy),
         had ? had->mark : heavy->mark);
 }
@@ -290,7 +292,7 @@ void news_observe(News *news, const Snapshot *snapshot, bool another_fails, uint
     for (size_t i = 0; i < snapshot->plan->count; i++)
         see_volume_warnings(news, snapshot, i);
     see_moments(news, snapshot, now);
-    see_flood(news, snapshot);
+    see_flood(news, snapshot, now);
     see(news, TOPIC_STUCK, "", snapshot->backlog.state == BACKLOG_STUCK, 0);
     see(news, TOPIC_LEVEL, "", policy_logged_pressure(&snapshot->state).overall, 0);
     see_outcome(news, snapshot, now);

@@ -78,7 +78,8 @@ class FloodTest(ServerCase):
                 self.assertEqual(set(codes[::10]), {250})
                 self.assertEqual({code // 100 for code in codes[-9:]}, {4}, codes)
                 self.assertIn(len(list(spool.iterdir())), range(MEDIUM, HIGH))
-                hook.expect("brought about")
+                hook.expect(f'"{names.split()[0]}')
+                self.assertNotIn("told apart", str(hook.alerts))
                 # The flood is over, and its mail still waits.
                 self.assertEqual(set(play([outsider(n) for n in range(10)])), {250})
                 told = service.bpctl("explain").stdout
