@@ -74,7 +74,8 @@ static void step_floods(Engine *engine, Sample *sample, uint64_t now)
     const bool is_counted = queue != NO_RESOURCE && sample->readings[queue].state == READING_TAKEN;
     const uint64_t hour_at = shares->hour_at;
     if (is_counted && !shares->gauges[STORE_QUEUE].has_level)
-        waiting_restore(&engine->saved.waiting, &engine->tally, sample->time, now);
+        waiting_restore(&engine->saved.waiting, &engine->tally,
+                        flood_oldest_mail(&engine->snapshot, queue), sample->time, now);
     flood_step(&engine->snapshot, &engine->tally, sample, now);
     if (shares->hour_at != hour_at && hour_at > 0 && engine->tally.arrived > 0)
         engine->effects->save(SAVED_USUAL);

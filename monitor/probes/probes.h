@@ -47,7 +47,7 @@ void counter_close(Counter *counter);
 typedef struct {
     _Atomic uint64_t files; /* found by this count */
     _Atomic uint64_t steps; /* grows for as long as the folder answers */
-    uint64_t oldest; /* once the count is over: when the oldest was written, in Unix ms, or 0 */
+    uint64_t oldest;        /* once the count is over: when the oldest came, in Unix ms, or 0 */
 } SpoolProgress;
 
 /* Counts the files in a folder that pass the filter, up to `most`. */

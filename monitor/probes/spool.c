@@ -76,8 +76,11 @@ __attribute__((noinline)) static void count_file(Walk *walk)
     if (!spool_name_matches(walk->filter->patterns, span_of(name.data)))
         return;
     SpoolProgress *progress = walk->progress;
-    const uint64_t written = filetime_to_unix_ms(walk->entry.ftLastWriteTime);
-    progress->oldest = progress->files++ == 0 ? written : min_u64(progress->oldest, written);
+    /* Some servers write to a file at each try, and some file systems keep no time of creation. */
+    const uint64_t written = filetime_to_unix_ms(walk->entry.ftLastWriteTime),
+                   made = filetime_to_unix_ms(walk->entry.ftCreationTime),
+                   came = made > 0 ? min_u64(made, written) : written;
+    progress->oldest = progress->files++ == 0 ? came : min_u64(progress->oldest, came);
 }
 
 static DWORD count_folder(Walk *walk, unsigned depth);

@@ -1,6 +1,6 @@
 #include "monitor/rules/backlog.h"
 
-enum { PILE_LEAST = 10, ARRIVALS_LEAST = 5 };
+enum { PILE_LEAST = 10, ARRIVALS_LEAST = 5, MANY = 100 };
 #define MARK_EVERY_MS (5 * MINUTE)
 /* A message arrives a moment before it is in the count, so a shorter time says nothing. */
 #define EVIDENCE_MS MINUTE
@@ -87,7 +87,10 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
         backlog->moved = now;
     }
     slide(&backlog->window, &now, MARK_EVERY_MS);
-    slide(&backlog->minute, &now, EVIDENCE_MS);
+    /* A busy server shows a stall in less time. */
+    const bool has_much_come =
+        now.arrived - backlog->minute.newer.arrived >= max_u64(MANY, now.count / 8);
+    slide(&backlog->minute, &now, has_much_come ? 0 : EVIDENCE_MS);
     const uint64_t came = now.arrived - backlog->minute.older.arrived;
     backlog->has_just_stopped =
         came >= PILE_LEAST &&

@@ -76,7 +76,7 @@ typedef struct {
     char volume[NOTE_SIZE]; /* where a disk is mounted, such as "D:" */
     CountReport report;     /* the one that gives a count its value; `expires` is 0 if none does */
     bool is_at_least;       /* a spool's count stopped at the value, or has not got further yet */
-    uint64_t oldest; /* when a spool's oldest file was written, in Unix ms; 0 if it has none */
+    uint64_t oldest;        /* when a spool's oldest file came, in Unix ms; 0 if it has none */
     uint64_t address_space; /* if that is what a process is rated against; else 0 */
     Outlook outlook;
     WeeklyOutlook weekly;

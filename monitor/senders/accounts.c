@@ -51,12 +51,9 @@ bool account_key_read(Span *line, AccountKey *key)
 
 Account *accounts_find(Accounts *accounts, AccountKey key)
 {
-    for (size_t i = 0; i < accounts->count; i++) {
-        const AccountKey *it = &accounts->all[i].key;
-        if (accounts->hashes[i] == key.hash && it->kind == key.kind &&
-            (it->domain == key.domain || it->domain == 0 || key.domain == 0))
+    for (size_t i = 0; i < accounts->count; i++)
+        if (accounts->hashes[i] == key.hash && account_keys_agree(accounts->all[i].key, key))
             return &accounts->all[i];
-    }
     return NULL;
 }
 

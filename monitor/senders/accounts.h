@@ -31,6 +31,7 @@ typedef enum { STORE_QUEUE, STORE_DISK, STORE_COUNT } Store;
 typedef struct {
     double fresh;             /* came since the last step */
     double recent;            /* came in about ten minutes */
+    double latest;            /* the same, or in less time where much mail comes */
     double unplaced;          /* came lately, and has not been seen in the store */
     double held;              /* is thought to be in it */
     double most;              /* could be in it */
@@ -52,7 +53,9 @@ typedef struct {
     double rise; /* of those, in about ten minutes */
 } Transit;
 
-enum { TRANSIT_TIMES = 4 };
+enum { TRANSIT_TIMES = 4, BATCHES_KEPT = 48 };
+
+typedef enum { STANDS_CLEAR, STANDS_PROLIFIC, STANDS_FILLING } SenderStanding;
 
 typedef struct {
     AccountKey key;
@@ -65,6 +68,8 @@ typedef struct {
     uint64_t peak_at;               /* when its busiest hours began to be noted; or 0 */
     uint32_t slices[HOUR_SLICES];   /* of recipients, up to slice number `slice` */
     uint64_t slice, in_hour;
+    float batches[BATCHES_KEPT]; /* of recipients; batches.c keeps them */
+    double since_oldest;         /* at most so many came since the queue's oldest file */
 
     /* Of what came in about ten minutes. */
     double recent_messages;
@@ -79,10 +84,11 @@ typedef struct {
 
     bool fills[STORE_COUNT];      /* its mail is what makes that store short */
     bool is_counted[STORE_COUNT]; /* so is its own, or it is a part of one whose mail is */
+    bool is_exempt;               /* since it was charged */
     bool is_prolific;             /* a login that has reached LoginAlert or LoginLimit */
     bool has_flooded;             /* in this hour */
     bool is_refused;              /* for what it fills */
-    bool is_named;                /* at the last step */
+    SenderStanding standing;      /* at the last step */
     uint64_t respite_ends_at;     /* which follows its day of refusal; or 0 */
     uint64_t named_at;            /* when it was last named anew */
     uint64_t filled_at;           /* when it last made a store short */
@@ -94,6 +100,7 @@ typedef struct {
     uint64_t hashes[ACCOUNTS_MOST]; /* apart, to be quick to search */
     Account all[ACCOUNTS_MOST];
     Regulars regulars;
+    uint64_t exempt_hash; /* of the list that they are marked by; or 0 */
 } Accounts;
 
 #define EACH_ACCOUNT(it, accounts)                                                                 \
@@ -101,6 +108,11 @@ typedef struct {
 
 /* One key for bob, BOB@corp.test and CORP\bob, and another for bob@other.test. */
 AccountKey account_key_of_login(AccountKind kind, Span login);
+static inline bool account_keys_agree(AccountKey a, AccountKey b)
+{
+    return a.hash == b.hash && a.kind == b.kind &&
+           (a.domain == b.domain || a.domain == 0 || b.domain == 0);
+}
 /* As the first three fields of a line in a state file. Reading takes them from the line. */
 void account_key_write(AccountKey key, Text *text);
 bool account_key_read(Span *line, AccountKey *key);

@@ -1,15 +1,6 @@
 #include "monitor/senders/charge.h"
 
-/* A user who has logged in can claim any envelope, so that exempts only those who have not. */
-static bool is_exempt(const Config *config, Identity identity)
-{
-    if (identity.login.size > 0)
-        identity.mailbox = span_of("");
-    for (Span rest = span_of(config->text[KEY_HeavySenderExempt]); rest.size > 0;)
-        if (who_matches(span_cut(&rest, ","), &identity))
-            return true;
-    return false;
-}
+#include "monitor/senders/exempt.h"
 
 /* The senders that a message could be charged to. Any that it lacks is ACCOUNT_NOBODY. */
 typedef struct {
@@ -22,7 +13,7 @@ static const AccountKey nobody = {.kind = ACCOUNT_NOBODY};
 static Chain chain_of(const Accounts *accounts, const Config *config, const Identity *identity)
 {
     Chain chain = {.own = nobody, .address = nobody, .crowd = nobody};
-    if (is_exempt(config, *identity))
+    if (exempt_has(config, *identity))
         return chain;
     const bool has_login = identity_name(identity, NAME_LOGIN, &chain.own_name);
     if (has_login && !identity->login_is_unverified) {

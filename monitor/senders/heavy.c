@@ -1,10 +1,13 @@
 #include "monitor/senders/heavy.h"
 
+#include "monitor/senders/exempt.h"
+
 #include <math.h>
 
 /* A sender's share, with those of its parts that are too small to be senders themselves. */
 typedef struct {
     double surplus, held, recent;
+    double own; /* of what it holds, that which can still be its own mail */
     double largest_part;
     Account *whole; /* of which it is such a part; or NULL */
 } Weight;
@@ -17,13 +20,14 @@ static void weigh(Accounts *accounts, Store store, const StoreSight *sight)
     EACH_ACCOUNT (it, accounts) {
         const Stake *share = &it->shares[store];
         const double passing = store == STORE_QUEUE ? it->passing : 0;
-        all[it - accounts->all] =
-            (Weight){fmax(0, share->surplus - passing), share->held, share->recent, 0, NULL};
+        all[it - accounts->all] = (Weight){
+            fmax(0, share->surplus - passing), share->held, share->recent,
+            .own = store == STORE_QUEUE ? fmin(share->held, it->since_oldest) : share->held};
     }
     for (AccountKind kind = ACCOUNT_MAILBOX; kind <= ACCOUNT_ADDRESS; kind++)
         EACH_ACCOUNT (it, accounts) {
             Weight *part = &all[it - accounts->all];
-            if (it->key.kind != kind || it->fills[store] || part->held < 1 ||
+            if (it->key.kind != kind || it->fills[store] || part->held < 1 || it->is_exempt ||
                 part->surplus - part->largest_part >= sight->scale / 4)
                 continue;
             part->whole = accounts_find(accounts, it->parent);
@@ -32,6 +36,7 @@ static void weigh(Accounts *accounts, Store store, const StoreSight *sight)
             Weight *whole = &all[part->whole - accounts->all];
             whole->surplus += part->surplus;
             whole->held += part->held;
+            whole->own += part->own;
             whole->recent += part->recent;
             whole->largest_part = fmax(whole->largest_part, part->surplus);
         }
@@ -64,7 +69,7 @@ typedef struct {
 
 static bool is_suspect(const Account *it, const Weight *weight, const Case *of)
 {
-    return it->key.kind != ACCOUNT_NOBODY &&
+    return it->key.kind != ACCOUNT_NOBODY && !it->is_exempt &&
            weight->surplus - weight->largest_part >= least_of(it, of->sight, of->largest);
 }
 
@@ -94,7 +99,9 @@ static Case case_of(Tally *tally, Store store, const StoreSight *sight)
             continue;
         of.suspected += weight->surplus;
         of.held += it->fills[store] ? weight->held : 0;
-        of.of_piling += it->fills[store] || is_piling(it, weight, &of) ? it->shares[store].most : 0;
+        of.of_piling += it->fills[store] || is_piling(it, weight, &of)
+                            ? fmin(it->shares[store].most, it->since_oldest)
+                            : 0;
     }
     return of;
 }
@@ -133,26 +140,30 @@ static bool is_too_new(const Account *it, const Weight *weight, const Case *of)
            weight->surplus - newest < least_of(it, of->sight, of->largest);
 }
 
-typedef enum { FOUND_NOT, FOUND_TOO_SOON, FOUND_IN_DOUBT, FOUND_SURELY } Finding;
+typedef enum { FOUND_NOT, FOUND_SUSPECT, FOUND_IN_DOUBT, FOUND_SURELY } Finding;
 
-/* Senders that cannot be told apart get time to differ, while they send and the queue has room. */
+/* While the queue shrinks, mail that waits its turn is not what makes it short. Senders that cannot
+   be told apart get time to differ, while they send and the queue has room. */
 static Finding finding_of(const Account *it, const Weight *weight, const Case *of,
                           const Account *sole)
 {
-    if (!of->sight->is_short || of->suspected < of->sight->scale / 2 ||
-        !(sole ? it == sole : has_evidence(it, weight, of)))
+    if (!of->sight->is_short || of->suspected < of->sight->scale / 2 || !is_suspect(it, weight, of))
         return FOUND_NOT;
+    if (sole ? it != sole : !has_evidence(it, weight, of))
+        return FOUND_SUSPECT;
     if (of->store == STORE_DISK)
         return FOUND_SURELY;
-    if (is_too_new(it, weight, of) ||
-        (it->is_doubted && is_piling(it, weight, of) && of->seen < of->sight->scale * 3 / 2))
-        return FOUND_TOO_SOON;
+    const bool has_time = it->is_doubted
+                              ? is_piling(it, weight, of) && of->seen < of->sight->scale * 3 / 2
+                              : of->gauge->is_ebbing;
+    if (has_time || is_too_new(it, weight, of))
+        return FOUND_SUSPECT;
     return it->is_doubted ? FOUND_IN_DOUBT : FOUND_SURELY;
 }
 
 /* What is held by suspects that are not named. */
 typedef struct {
-    double too_soon, in_doubt;
+    double suspect, in_doubt;
 } Unnamed;
 
 static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)
@@ -166,17 +177,17 @@ static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_
     EACH_ACCOUNT (it, accounts) {
         const Weight *weight = &all[it - accounts->all];
         const Finding finding = finding_of(it, weight, &of, sole);
-        const bool goes_on = it->fills[store] && sight->is_short && of.held >= sight->scale / 4 &&
-                             weight->held >= sight->minimum / 2;
+        const bool goes_on = it->fills[store] && !it->is_exempt && sight->is_short &&
+                             of.held >= sight->scale / 8 && weight->held >= sight->minimum / 2;
         /* The day runs on through a release, so that the respite is sure to come. */
         const bool floods_on =
             now >= it->respite_ends_at && (!it->fills[store] || weight->recent >= sight->minimum);
         if (finding >= FOUND_IN_DOUBT && floods_on)
             it->respite_ends_at = now + HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS;
         it->fills[store] = finding == FOUND_SURELY || goes_on;
-        it->shares[store].blamed = fmin(weight->held, sight->amount);
+        it->shares[store].blamed = fmin(weight->own, sight->amount);
         const Finding open = it->fills[store] ? FOUND_NOT : finding;
-        unnamed.too_soon += open == FOUND_TOO_SOON ? weight->held : 0;
+        unnamed.suspect += open == FOUND_SUSPECT ? weight->held : 0;
         unnamed.in_doubt += open == FOUND_IN_DOUBT ? weight->held : 0;
         if (store == STORE_QUEUE)
             it->is_tried = open == FOUND_IN_DOUBT && is_piling(it, weight, &of);
@@ -216,6 +227,7 @@ static void list(HeavySenders *heavy, const HeavySender *sender)
     if (place < HEAVY_LISTED_MOST)
         heavy->listed[place] = *sender;
     heavy->count++;
+    heavy->prolific += sender->reason == HEAVY_IN_HOUR;
     heavy->refused += sender->is_refused;
     heavy->has_crowd |= account_is_crowd(sender->kind);
     heavy->refuses_crowd |= account_is_crowd(sender->kind) && sender->is_refused;
@@ -268,17 +280,18 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
     mutex_lock(&tally->mutex);
     if (sight->is_new)
         shares_step(&tally->shares, accounts, sight->stores, now);
+    exempt_mark_accounts(config, accounts);
     const Unnamed unnamed = judge(tally, STORE_QUEUE, &sight->stores[STORE_QUEUE], now);
     HeavySender doubt = {ACCOUNT_NOBODY, .reason = HEAVY_IN_DOUBT,
                          .amount = (uint64_t)llround(unnamed.in_doubt)};
-    heavy->undecided = (uint64_t)unnamed.too_soon;
+    heavy->undecided = (uint64_t)unnamed.suspect;
     heavy->waiting = doubt.amount;
     judge(tally, STORE_DISK, &sight->stores[STORE_DISK], now);
     EACH_ACCOUNT (it, accounts) {
         const Stake *share = &it->shares[STORE_QUEUE];
         keep_time(it, now);
         const uint64_t in_hour = account_recipients_in_hour(it, now);
-        it->is_prolific = sight->is_watched && is_prolific(it, config, in_hour);
+        it->is_prolific = sight->is_watched && !it->is_exempt && is_prolific(it, config, in_hour);
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
         it->is_refused = refuses && (account_fills_any(it) || it->is_tried) &&
                          now + HEAVY_RESPITE_MS < it->respite_ends_at;
@@ -286,11 +299,14 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         heavy->waiting += it->is_counted[STORE_QUEUE] ? (uint64_t)llround(share->held) : 0;
         heavy->others_leave |= tally->shares.gauges[STORE_QUEUE].is_leaving &&
                                share->surplus >= sight->stores[STORE_QUEUE].minimum;
-        const bool is_heavy = account_fills_any(it) || it->is_prolific;
-        heavy->mark += is_heavy && !it->is_named;
-        it->named_at = is_heavy && !it->is_named ? now : it->named_at;
-        it->is_named = is_heavy;
-        if (is_heavy && it->key.kind != ACCOUNT_CLAIM_ANYWHERE) {
+        const SenderStanding standing = account_fills_any(it) ? STANDS_FILLING
+                                        : it->is_prolific     ? STANDS_PROLIFIC
+                                                              : STANDS_CLEAR;
+        heavy->mark += standing > it->standing;
+        it->named_at = standing > it->standing ? now : it->named_at;
+        it->standing = standing;
+        heavy->fills_disk |= it->fills[STORE_DISK];
+        if (standing != STANDS_CLEAR && it->key.kind != ACCOUNT_CLAIM_ANYWHERE) {
             HeavySender sender = sender_of(it);
             sender.is_refused |= it->key.kind <= ACCOUNT_CLAIM && limit > 0 && in_hour >= limit;
             list(heavy, &sender);

@@ -27,11 +27,12 @@ enum { HEAVY_LISTED_MOST = 10 };
 /* All zeros is none. */
 typedef struct {
     size_t count, refused; /* of all, listed or not */
-    bool has_crowd, refuses_crowd;
+    size_t prolific;       /* of the count, logins that only send much */
+    bool has_crowd, refuses_crowd, fills_disk;
     uint64_t doubt_since; /* when HEAVY_IN_DOUBT was listed; or 0 */
     bool may_refuse;      /* so a front end must ask charge_is_refused */
     uint64_t waiting;     /* about so much of the queue is theirs */
-    uint64_t undecided;   /* and so much is of suspects that have been given time */
+    uint64_t undecided;   /* and so much is of suspects that are not named */
     uint64_t mark;        /* changes when another is named */
     bool others_leave;    /* someone's mail piles up, and yet delivery has not stopped */
     HeavySender listed[HEAVY_LISTED_MOST]; /* the gravest first */
@@ -56,19 +57,25 @@ typedef enum {
     FLOOD_IN_DOUBT
 } FloodKind;
 
-static inline FloodKind heavy_flood_kind(const HeavySenders *heavy)
-{
-    return heavy->listed->reason == HEAVY_IN_DOUBT ? FLOOD_IN_DOUBT
-           : heavy->has_crowd                      ? FLOOD_OF_STRANGERS
-           : heavy->count > 1                      ? FLOOD_OF_SEVERAL
-           : heavy->count > 0                      ? FLOOD_OF_ONE
-                                                   : FLOOD_NONE;
-}
-
 /* True if the only heavy senders are logins whose mail leaves, which no other trouble is due to. */
 static inline bool heavy_only_sends_much(const HeavySenders *heavy)
 {
     return heavy->count > 0 && heavy->listed->reason == HEAVY_IN_HOUR;
+}
+
+/* Beside those that make something short, a login that only sends much is no part of the flood. */
+static inline size_t heavy_flooders(const HeavySenders *heavy)
+{
+    return heavy->count - (heavy_only_sends_much(heavy) ? 0 : heavy->prolific);
+}
+
+static inline FloodKind heavy_flood_kind(const HeavySenders *heavy)
+{
+    return heavy->listed->reason == HEAVY_IN_DOUBT ? FLOOD_IN_DOUBT
+           : heavy->has_crowd                      ? FLOOD_OF_STRANGERS
+           : heavy_flooders(heavy) > 1             ? FLOOD_OF_SEVERAL
+           : heavy->count > 0                      ? FLOOD_OF_ONE
+                                                   : FLOOD_NONE;
 }
 
 static inline size_t heavy_listed(const HeavySenders *heavy)

@@ -17,6 +17,7 @@ typedef struct {
     Gauge *gauge;
     const StoreSight *sight;
     uint64_t now, elapsed;
+    double fresh; /* of all senders */
 } Step;
 
 static double ratio(double part, double whole)
@@ -53,9 +54,12 @@ static void age(const Step *step)
     const double hours = (double)step->elapsed / (double)HOUR;
     /* Delivered mail stays on the disk, but is no flood for ever. */
     const double held = step->store == STORE_DISK ? kept(step, DAY) : 1;
+    /* On a busy server, a flood would be past High before it outweighed ten minutes of mail. */
+    const double latest = fmin(recent, 1 - ratio(step->fresh, step->sight->scale / 2));
     EACH_ACCOUNT (it, step->accounts) {
         Stake *share = &it->shares[step->store];
         share->recent = share->recent * recent + share->fresh;
+        share->latest = share->latest * latest + share->fresh;
         share->hour += share->fresh;
         share->unplaced *= unplaced;
         share->young *= recent;
@@ -66,17 +70,18 @@ static void age(const Step *step)
     }
 }
 
-/* How the recent mail divides between the largest senders and the rest. */
+/* How the latest mail divides between the largest senders and the rest. Exempt mail is no evidence
+   for or against anyone. */
 typedef struct {
-    double total, large;
-    double exempt;   /* of the total; it is no evidence for or against anyone */
+    double recent; /* of all */
+    double large, rest;
     double least;    /* that a large sender has */
     bool has_groups; /* a group is large only if one is the largest of all */
 } Split;
 
 static bool is_large(const Split *split, const Account *it, Store store)
 {
-    return it->shares[store].recent >= split->least && it->key.kind != ACCOUNT_NOBODY &&
+    return it->shares[store].latest >= split->least && it->key.kind != ACCOUNT_NOBODY &&
            (split->has_groups || !account_is_group(it->key.kind));
 }
 
@@ -84,18 +89,17 @@ static Split split_of(const Step *step)
 {
     Split split = {0};
     EACH_ACCOUNT (it, step->accounts) {
-        const double recent = it->shares[step->store].recent;
-        split.total += recent;
-        if (it->key.kind == ACCOUNT_NOBODY) {
-            split.exempt += recent;
-        } else if (recent / 4 > split.least) {
-            split.least = recent / 4;
+        const Stake *share = &it->shares[step->store];
+        split.recent += share->recent;
+        if (it->key.kind != ACCOUNT_NOBODY && share->latest / 4 > split.least) {
+            split.least = share->latest / 4;
             split.has_groups = account_is_group(it->key.kind);
         }
     }
     EACH_ACCOUNT (it, step->accounts)
-        if (is_large(&split, it, step->store))
-            split.large += it->shares[step->store].recent;
+        if (it->key.kind != ACCOUNT_NOBODY)
+            *(is_large(&split, it, step->store) ? &split.large : &split.rest) +=
+                it->shares[step->store].latest;
     return split;
 }
 
@@ -120,14 +124,24 @@ static void watch_delivery(const Step *step, const Split *split, double change)
         !step->sight->is_at_least && keeps_pace && gauge->left >= fmax(2, gauge->rest / 2);
 }
 
+/* A rise soon ends it, however much an admin has just removed. */
+static void watch_ebb(const Step *step, double change)
+{
+    Gauge *gauge = step->gauge;
+    const double remains = kept(step, HEAVY_PERIOD_MS);
+    gauge->fall = fmin(fmax(0, gauge->fall * remains - change), step->sight->scale / 8);
+    gauge->came_in_fall = gauge->fall > 0 ? gauge->came_in_fall * remains + step->fresh : 0;
+    gauge->is_ebbing = gauge->fall > fmax(2, gauge->came_in_fall / 8);
+}
+
 /* When nothing leaves, everyone's mail piles up. Only speed and numbers then tell a flood. */
 static bool overwhelms(const Step *step, const Split *split, const Account *it)
 {
     const StoreSight *sight = step->sight;
     const double least =
         account_is_group(it->key.kind) ? fmax(sight->minimum, sight->scale / 2) : sight->minimum;
-    return split->large >= (split->total - split->exempt) * 3 / 4 &&
-           is_large(split, it, STORE_QUEUE) && it->shares[STORE_QUEUE].recent >= least;
+    return split->large >= 3 * split->rest && is_large(split, it, STORE_QUEUE) &&
+           it->shares[STORE_QUEUE].recent >= least;
 }
 
 static void hold(const Step *step, const Split *split, Account *it, double placed)
@@ -143,7 +157,7 @@ static void hold(const Step *step, const Split *split, Account *it, double place
     const bool is_proven =
         step->store == STORE_DISK
             ? gauge->is_mail && account_recipients_in_hour(it, step->now) >= LARGE_MESSAGES_LEAST
-            : overwhelms(step, split, it) && (!is_doubted || gauge->rise >= split->total / 2);
+            : overwhelms(step, split, it) && (!is_doubted || gauge->rise >= split->recent / 2);
     *(gauge->is_leaving && !is_doubted ? &share->surplus : &share->unproven) += placed - allowed;
     if (is_proven) {
         share->surplus += share->unproven;
@@ -168,10 +182,10 @@ static double unusual_of(const Step *step, const Stake *share)
 /* The newest mail explains a rise first, and the unusual part of it before the rest. */
 static void place(const Step *step, const Split *split, double rise)
 {
-    double unusual = 0, fresh = 0, unplaced = 0;
+    const double fresh = step->fresh;
+    double unusual = 0, unplaced = 0;
     EACH_ACCOUNT (it, step->accounts) {
         unusual += unusual_of(step, &it->shares[step->store]);
-        fresh += it->shares[step->store].fresh;
         unplaced += it->shares[step->store].unplaced;
     }
     const double of_unusual = ratio(rise, unusual),
@@ -241,13 +255,22 @@ static double room_of(const Account *it)
     const Stake *share = &it->shares[STORE_QUEUE];
     const double unsettled =
         it->staying * fmax(1, it->in_doubt / fmax(share->recent * it->unusual, 1));
-    return fmax(0, fmin(share->most - share->held, unsettled - share->young));
+    return fmax(0,
+                fmin(fmin(share->most, it->since_oldest) - share->held, unsettled - share->young));
 }
 
 static double spare_of(const Account *it)
 {
     const Stake *share = &it->shares[STORE_QUEUE];
     return it->staying > 0 ? 0 : fmin(share->held, fmax(share->young, it->in_doubt));
+}
+
+static void unhold(Stake *share, double gone)
+{
+    share->held -= gone;
+    share->young = fmax(0, share->young - gone);
+    share->surplus = fmax(0, share->surplus - gone);
+    share->unproven = fmax(0, share->unproven - gone);
 }
 
 /* What was put down lately, or in doubt, to senders whose mail leaves passes to those whose mail
@@ -260,14 +283,32 @@ static void acquit(const Step *step, const Split *split)
         room += room_of(it);
     }
     EACH_ACCOUNT (it, step->accounts) {
-        Stake *share = &it->shares[STORE_QUEUE];
-        const double gone = spare_of(it) * ratio(room, spare);
-        share->held -= gone;
-        share->young = fmax(0, share->young - gone);
-        share->surplus = fmax(0, share->surplus - gone);
-        share->unproven = fmax(0, share->unproven - gone);
+        unhold(&it->shares[STORE_QUEUE], spare_of(it) * ratio(room, spare));
         hold(step, split, it, room_of(it) * ratio(spare, room));
     }
+}
+
+static double lack_of(const Account *it, double waits)
+{
+    return fmax(0, it->since_oldest * waits - it->shares[STORE_QUEUE].held);
+}
+
+/* Nobody holds more than it has sent since the oldest file came. What that takes from one passes to
+   those that hold less than their part of that mail. */
+static void bound_by_oldest(const Step *step, const Split *split, double waits)
+{
+    double freed = 0, room = 0;
+    EACH_ACCOUNT (it, step->accounts) {
+        Stake *share = &it->shares[STORE_QUEUE];
+        /* Where deferring a flooder works, it answers for the mail that its own has held up. */
+        const bool answers = it->is_counted[STORE_QUEUE] && step->gauge->is_ebbing;
+        const double gone = answers ? 0 : fmax(0, share->held - it->since_oldest);
+        unhold(share, gone);
+        freed += gone;
+        room += lack_of(it, waits);
+    }
+    EACH_ACCOUNT (it, step->accounts)
+        hold(step, split, it, lack_of(it, waits) * ratio(freed, room));
 }
 
 /* Mail that a count did not get as far as is no evidence. */
@@ -293,18 +334,26 @@ static void step_store(const Step *step)
     age(step);
     const Split split = split_of(step);
     /* What waited before the first count is no rise. */
-    const double rise = gauge->has_level ? change : fmin(change, split.total);
+    const double rise = gauge->has_level ? change : fmin(change, split.recent);
     gauge->rise = fmax(0, gauge->rise * kept(step, HEAVY_PERIOD_MS) + rise);
+    watch_ebb(step, rise);
     if (step->store == STORE_DISK)
-        gauge->is_mail = gauge->rise > 0 && split.total >= gauge->rise / 2;
+        gauge->is_mail = gauge->rise > 0 && split.recent >= gauge->rise / 2;
     else if (gauge->has_level && step->sight->is_read)
         watch_delivery(step, &split, change);
-    if (step->store == STORE_QUEUE)
+    if (step->store == STORE_QUEUE) {
         find_stayers(step);
+        batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16, step->now);
+    }
     release(step, -change);
     place(step, &split, change);
-    if (step->store == STORE_QUEUE)
+    if (step->store == STORE_QUEUE) {
+        const double waits =
+            batches_weigh(&step->shares->batches, step->accounts, step->sight->oldest_at, level);
         acquit(step, &split);
+        if (waits > 0)
+            bound_by_oldest(step, &split, waits);
+    }
     gauge->level = level;
     gauge->has_level |= step->sight->is_read;
 }
@@ -341,9 +390,13 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
 {
     if (shares->began_at == 0)
         shares->began_at = shares->stepped_at = shares->hour_at = now;
-    for (Store store = 0; store < STORE_COUNT; store++)
+    for (Store store = 0; store < STORE_COUNT; store++) {
+        double fresh = 0;
+        EACH_ACCOUNT (it, accounts)
+            fresh += it->shares[store].fresh;
         step_store(&(Step){shares, accounts, store, &shares->gauges[store], &sights[store], now,
-                           now - shares->stepped_at});
+                           now - shares->stepped_at, fresh});
+    }
     EACH_ACCOUNT (it, accounts) {
         it->hour_messages += it->messages;
         it->messages = it->unconfirmed = 0;

@@ -3,14 +3,16 @@
    the rule. */
 #pragma once
 
+#include "monitor/senders/batches.h"
 #include "monitor/senders/stayers.h"
 
 /* What is seen of a store at one step. */
 typedef struct {
     bool is_read;
     bool is_short;
-    bool is_at_least;  /* there may be more */
-    uint64_t identity; /* changes when another volume is meant */
+    bool is_at_least;   /* there may be more */
+    uint64_t identity;  /* changes when another volume is meant */
+    uint64_t oldest_at; /* no mail in it came before this; or 0 */
     double amount;
     double scale;   /* so much mail makes it short */
     double minimum; /* less is never a flood */
@@ -21,11 +23,13 @@ typedef struct {
     bool has_level;
     uint64_t identity;
     double level;
-    double rise; /* in about ten minutes */
+    double rise, fall; /* in about ten minutes */
+    double came_in_fall;
     double left,
         rest; /* messages that left in about an hour, and that came from the smaller senders */
     double left_lately; /* in about ten minutes */
     bool is_leaving; /* the queue: the smaller senders' mail leaves, so delivery has not stopped */
+    bool is_ebbing;  /* plainly more leaves than comes */
     bool is_mail;    /* the disk: mail is most of what it now gains */
 } Gauge;
 
@@ -34,6 +38,7 @@ typedef struct {
     double hour_level; /* the queue's, when this hour began */
     Gauge gauges[STORE_COUNT];
     Stayers stayers;
+    Batches batches;
 } Shares;
 
 /* Its busiest hour of those that count as usual. */

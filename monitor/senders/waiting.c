@@ -31,19 +31,23 @@ static SenderName name_of(AccountKey key)
     return key.hash == bounces.hash ? bounces : (SenderName){0};
 }
 
-void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t time, uint64_t now)
+void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t oldest_mail, uint64_t time,
+                     uint64_t now)
 {
-    if (waiting->count == 0 || time < waiting->time || time > waiting->time + WAITING_LASTS_MS)
+    if (waiting->count == 0 || time < waiting->time || time > waiting->time + WAITING_LASTS_MS ||
+        oldest_mail > waiting->time)
         return;
     mutex_lock(&tally->mutex);
     tally->shares.gauges[STORE_QUEUE].level = (double)waiting->level;
+    tally->accounts.exempt_hash = 0;
     for (size_t i = 0; i < waiting->count; i++) {
         const WaitingSender *sender = &waiting->senders[i];
         const SenderName name = name_of(sender->key);
         Account *it = accounts_open(&tally->accounts, sender->key, &name, now);
         Stake *share = &it->shares[STORE_QUEUE];
         share->held = share->surplus = share->most = (double)sender->messages;
-        it->fills[STORE_QUEUE] = it->is_counted[STORE_QUEUE] = it->is_named = true;
+        it->fills[STORE_QUEUE] = it->is_counted[STORE_QUEUE] = true;
+        it->standing = STANDS_FILLING;
         it->respite_ends_at = now + excess_u64(sender->respite_ends_in_ms, time - waiting->time);
     }
     mutex_unlock(&tally->mutex);

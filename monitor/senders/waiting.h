@@ -25,8 +25,10 @@ typedef struct {
 
 /* `time` is in Unix ms, and `now` is the same moment on the clock that never goes back. */
 void waiting_take(Waiting *waiting, Tally *tally, uint64_t time, uint64_t now);
-/* Call before the queue's first count is given to the tally. What is too old is left out. */
-void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t time, uint64_t now);
+/* Call before the queue's first count is given to the tally. Does nothing if it is too old, or
+ * older than `oldest_mail`, which may be 0. */
+void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t oldest_mail, uint64_t time,
+                     uint64_t now);
 
 void waiting_write(const Waiting *waiting, Text *text);
 /* False if the text is damaged. It is then no evidence, and nothing of it is taken. */

@@ -88,10 +88,11 @@ static void assess_senders(Report *report, const Snapshot *snapshot, const Outco
     const FloodKind flood = heavy_flood_kind(heavy);
     if (flood != FLOOD_NONE)
         FIND(report, HEALTH_WARNING, "%s%s", floods[flood],
-             !outcome->refuses_heavy                                   ? ""
-             : flood == FLOOD_OF_ONE                                   ? ", and is refused"
-             : heavy->refused < heavy->count || heavy->doubt_since > 0 ? ", and some are refused"
-                                                                       : ", and are refused");
+             !outcome->refuses_heavy ? ""
+             : flood == FLOOD_OF_ONE ? ", and is refused"
+             : heavy->refused < heavy_flooders(heavy) || heavy->doubt_since > 0
+                 ? ", and some are refused"
+                 : ", and are refused");
     if (report->is_stuck)
         FIND(report, HEALTH_WARNING, "the queue is stuck with %s messages",
              count_phrase(snapshot->backlog.last.count).text);

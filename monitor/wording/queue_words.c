@@ -59,7 +59,10 @@ static void add_sender(const HeavySender *sender, Names names, Text *text)
         if (kinds[sender->kind].named && !*sender->name.text)
             text_add(text, ", which was named before the restart,");
     }
-    if (sender->reason == HEAVY_IN_QUEUE || sender->reason == HEAVY_IN_DOUBT)
+    if (sender->reason == HEAVY_IN_QUEUE && sender->amount == 0)
+        text_add(text,
+                 " filled the queue. That mail has left, and what it held up is now leaving.");
+    else if (sender->reason == HEAVY_IN_QUEUE || sender->reason == HEAVY_IN_DOUBT)
         text_format(text, " brought about %s of the messages that wait.",
                     count_phrase(sender->amount).text);
     else if (sender->reason == HEAVY_ON_DISK)
@@ -94,6 +97,11 @@ static const char *name_for_command(const SenderName *name)
     return is_plain ? text : "WHO";
 }
 
+static bool is_of_flood(const HeavySenders *heavy, const HeavySender *sender)
+{
+    return sender < heavy->listed + heavy_flooders(heavy);
+}
+
 static const char *step_for(const HeavySenders *heavy, const HeavySender *sender)
 {
     if (is_bounces(sender))
@@ -102,18 +110,20 @@ static const char *step_for(const HeavySenders *heavy, const HeavySender *sender
                *for_several = kinds[sender->kind].step_for_several;
     size_t alike = 0;
     for (const HeavySender *it = heavy->listed; it < heavy->listed + heavy_listed(heavy); it++)
-        alike += has_name(it) && strcmp(kinds[it->kind].step, step) == 0;
+        alike += has_name(it) && is_of_flood(heavy, it) && strcmp(kinds[it->kind].step, step) == 0;
     return alike > 1 && for_several ? for_several : step;
 }
 
 void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
 {
     const HeavySender *first = heavy->listed;
+    text_add(text, first->reason == HEAVY_IN_HOUR ? "If that mail is unwanted: " : "");
     text_add(text, step_for(heavy, first));
     /* A block of a forged sender would stop its real owner. */
     if (has_name(first) && first->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
         text_format(text, " To hold %s mail back meanwhile, run: bpctl block %s --for 2h",
-                    heavy->count == 1 ? "its" : "the first one's", name_for_command(&first->name));
+                    heavy_flooders(heavy) == 1 ? "its" : "the first one's",
+                    name_for_command(&first->name));
 }
 
 static void say_steps(Report *report, const HeavySenders *heavy, const MailServer *server)
@@ -127,7 +137,7 @@ static void say_steps(Report *report, const HeavySenders *heavy, const MailServe
     bool any_has_name = false;
     for (const HeavySender *it = first; it < first + heavy_listed(heavy); it++) {
         any_has_name |= has_name(it);
-        if (!strstr(report->next_steps, step_for(heavy, it)))
+        if (is_of_flood(heavy, it) && !strstr(report->next_steps, step_for(heavy, it)))
             explain_say_step(report, "%s", step_for(heavy, it));
     }
     if (first->reason == HEAVY_IN_QUEUE || first->reason == HEAVY_IN_DOUBT)
@@ -198,7 +208,8 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         explain_say_root_cause(report, cause.data);
     else
         report_add_line(report, &report->causes, span_of(cause.data));
-    if (state != BACKLOG_FLOODED)
+    const bool awaits_names = state == BACKLOG_UNKNOWN && snapshot->deferrals.heavy.undecided > 0;
+    if (state != BACKLOG_FLOODED && !awaits_names)
         EACH_LINE (step, server->if_stuck)
             explain_say_step(report, "%.*s", SPAN_ARGS(step));
     if (snapshot->backlog.last.is_above_normal && snapshot->deferrals.heavy.waiting == 0)

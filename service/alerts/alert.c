@@ -328,9 +328,11 @@ static Span line_with(const char *lines, const char *words)
 }
 
 /* True if the alert is about a volume, and the report's main cause and first step are not. */
-static bool is_about_lesser_disk(const Draft *draft)
+static bool needs_disks_own_cause(const Draft *draft)
 {
-    return draft->disk && draft->disk != report_next_volume(draft->report, NULL);
+    const HeavySenders *heavy = &draft->snapshot->deferrals.heavy;
+    return draft->disk && (draft->disk != report_next_volume(draft->report, NULL) ||
+                           (heavy->waiting > 0 && !heavy->fills_disk));
 }
 
 static bool only_sends_much(const Draft *draft)
@@ -358,7 +360,7 @@ static void add_cause(const Draft *draft, Text *text)
     } else if (sent_topic(draft, TOPIC_TOP_SENDER) && span_starts(sender, "By ") &&
                !sent_topic(draft, TOPIC_FLOOD)) {
         text_add_span(text, sender);
-    } else if (is_about_lesser_disk(draft)) {
+    } else if (needs_disks_own_cause(draft)) {
         const PassVolume *known = pass_find_volume(&snapshot->keeper.pass, draft->disk->volume);
         const Facts *facts = &snapshot->facts[draft->disk - report->resources];
         if (known && facts->has_cause)
@@ -394,7 +396,7 @@ static void add_step(const Draft *draft, Text *text)
     } else if (leads_with_warning(draft)) {
         volume_warning_add_step(draft->snapshot, warned_disk(draft, draft->lead),
                                 warning_of(draft->lead), text);
-    } else if (is_about_lesser_disk(draft)) {
+    } else if (needs_disks_own_cause(draft)) {
         const Span volume = path_trim(span_of(draft->disk->volume));
         text_format(text, "To see what grew on %.*s, run: bpctl space \"%.*s\"", SPAN_ARGS(volume),
                     SPAN_ARGS(volume));

@@ -574,6 +574,87 @@ TEST(a_login_that_sends_much_is_not_given_as_the_cause_or_cure_of_other_trouble)
     assert_lacks(next_alert(&news), "password");
 }
 
+TEST(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused)
+{
+    static News news;
+    reset("Rules=General");
+    step(0);
+    flood_from("list", "list@own.test", "192.0.2.1");
+    step(0);
+    step(0);
+    now += HEAVY_PERIOD_MS;
+    step(0);
+    flood_by_login(1500);
+    step(1500);
+    assert_has(next_alert(&news), "If that mail is unwanted: Change those logins'");
+    const uint64_t mark = heavy->mark;
+    flood_by_login(1500);
+    for (unsigned i = 0; i < 10; i++)
+        step(3000);
+    assert_int_not_equal(heavy->mark, mark);
+    const char *alert = next_alert(&news);
+    assert_has(alert, "One sender floods");
+    assert_has(alert, "Change that login's password");
+    assert_has(alert, "bpctl block alice");
+}
+
+TEST(a_disk_that_something_else_fills_is_not_blamed_on_a_flood)
+{
+    static News news;
+    reset("Rules=General|QueueDatabasePath=D:\\Queue");
+    step(0);
+    flood_by_login(2500);
+    step(2500);
+    assert_has(next_alert(&news), "alice");
+    step_at(2500, 100, false);
+    const char *alert = next_alert(&news);
+    assert_has(alert, "bpctl space");
+    assert_lacks(alert, "alice");
+}
+
+TEST(an_exemption_clears_one_that_is_refused_in_any_spelling)
+{
+    static const char *const lists[] = {"alice", "CORP\\Alice", "x, alice@corp.test"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        char pairs[80];
+        Text text = TEXT_ON(pairs);
+        text_format(&text, "Rules=General|HeavySenderExempt=%s", lists[i]);
+        reset("Rules=General");
+        step(0);
+        flood_by_login(2500);
+        step(2500);
+        assert_int_equal(heavy->refused, 1);
+        core.snapshot.plan = settings(pairs);
+        step(2500);
+        assert_row(heavy->count == 0, lists[i]);
+        flood_by_login(2500);
+        step(5000);
+        assert_row(heavy->count == 0, lists[i]);
+    }
+}
+
+TEST(a_thief_in_a_busy_servers_stall_is_refused_before_high)
+{
+    uint64_t waiting = 0;
+    reset("Rules=General");
+    step(0);
+    for (unsigned i = 0; i < 4000; i++) {
+        offer(numbered("user%u", i % 97).text, "a@a.test", "192.0.2.1");
+        waiting += i >= 1800;
+        if (i % 20 == 0)
+            step(waiting);
+    }
+    assert_int_not_equal(core.snapshot.backlog.state, BACKLOG_FLOODED);
+    while (heavy->refused == 0 && waiting < 4000) {
+        flood_by_login(120);
+        for (unsigned i = 0; i < 8; i++)
+            offer(numbered("user%u", (i + waiting) % 97).text, "a@a.test", "192.0.2.1");
+        step(waiting += 128);
+    }
+    assert_in_range(waiting, 3000, 3999);
+    assert_string_equal(heavy->listed->name.text, "alice");
+}
+
 TEST(a_strangers_name_is_never_part_of_a_command)
 {
     static const char *const names[] = {"a&calc", "$(calc)", "--cancel", "/json",
@@ -881,6 +962,10 @@ int main(void)
         cmocka_unit_test(an_exempt_senders_backlog_hides_no_thief),
         cmocka_unit_test(
             a_login_that_sends_much_is_not_given_as_the_cause_or_cure_of_other_trouble),
+        cmocka_unit_test(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused),
+        cmocka_unit_test(a_disk_that_something_else_fills_is_not_blamed_on_a_flood),
+        cmocka_unit_test(an_exemption_clears_one_that_is_refused_in_any_spelling),
+        cmocka_unit_test(a_thief_in_a_busy_servers_stall_is_refused_before_high),
         cmocka_unit_test(a_strangers_name_is_never_part_of_a_command),
         cmocka_unit_test(
             a_block_is_met_even_under_an_override_and_is_refused_where_it_would_be_vain),

@@ -50,11 +50,11 @@ static void flood_and_save(Identity who)
     waiting_write(&waiting, &text);
 }
 
-static bool restart(uint64_t time, uint64_t count)
+static bool restart(uint64_t time, uint64_t count, uint64_t oldest_mail)
 {
     start();
     const bool is_whole = waiting_read(&waiting, span_of(file));
-    waiting_restore(&waiting, core.link.tally, time, now);
+    waiting_restore(&waiting, core.link.tally, oldest_mail, time, now);
     step(count);
     return is_whole;
 }
@@ -64,16 +64,17 @@ TEST(a_refusal_goes_on_only_while_that_mail_can_be_taken_to_wait)
     const Identity thief = {.login = span_of("bob")};
     static const struct {
         const char *title;
-        uint64_t time, count, waiting;
-    } rows[] = {{"unchanged", SAVED_AT + WAITING_LASTS_MS, 3000, 3000},
-                {"others' mail has come", SAVED_AT, 3500, 3000},
-                {"some has left", SAVED_AT, 2200, 2200},
-                {"it was removed", SAVED_AT, 20, 0},
-                {"a long stop", SAVED_AT + WAITING_LASTS_MS + 1, 3000, 0},
-                {"the clock was set back", SAVED_AT - 1, 3000, 0}};
+        uint64_t time, count, oldest_mail, waiting;
+    } rows[] = {{"unchanged", SAVED_AT + WAITING_LASTS_MS, 3000, SAVED_AT - HOUR, 3000},
+                {"others' mail has come", SAVED_AT, 3500, 0, 3000},
+                {"some has left", SAVED_AT, 2200, 0, 2200},
+                {"it was removed", SAVED_AT, 20, 0, 0},
+                {"it was replaced", SAVED_AT + MINUTE, 3000, SAVED_AT + 1, 0},
+                {"a long stop", SAVED_AT + WAITING_LASTS_MS + 1, 3000, 0, 0},
+                {"the clock was set back", SAVED_AT - 1, 3000, 0, 0}};
     flood_and_save(thief);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        assert_true(restart(rows[i].time, rows[i].count));
+        assert_true(restart(rows[i].time, rows[i].count, rows[i].oldest_mail));
         assert_row(heavy->waiting == rows[i].waiting, rows[i].title);
         assert_row(is_refused(thief) == (rows[i].waiting > 0), rows[i].title);
         assert_row(!is_refused((Identity){.login = span_of("anna")}), rows[i].title);
@@ -85,7 +86,7 @@ TEST(no_name_is_stored_and_the_next_attempt_gives_it)
     const Identity thief = {.login = span_of("mallory")};
     flood_and_save(thief);
     assert_null(strstr(file, "mallory"));
-    restart(SAVED_AT, 3000);
+    restart(SAVED_AT, 3000, 0);
     assert_string_equal(heavy->listed->name.text, "");
     assert_true(is_refused(thief));
     step(3000);
@@ -95,7 +96,7 @@ TEST(no_name_is_stored_and_the_next_attempt_gives_it)
 TEST(bounces_are_still_called_so)
 {
     flood_and_save((Identity){.mailbox = span_of(NULL_SENDER)});
-    restart(SAVED_AT, 3000);
+    restart(SAVED_AT, 3000, 0);
     assert_string_equal(heavy->listed->name.text, NULL_SENDER);
 }
 
@@ -104,7 +105,7 @@ TEST(a_damaged_file_refuses_nobody)
     const Identity thief = {.login = span_of("bob")};
     flood_and_save(thief);
     memcpy(file + strlen(file), "spoilt\r\n", sizeof "spoilt\r\n");
-    assert_false(restart(SAVED_AT, 3000));
+    assert_false(restart(SAVED_AT, 3000, 0));
     assert_false(is_refused(thief));
 }
 

@@ -24,6 +24,8 @@ static double deliveries_owed;
 static struct {
     uint64_t first, end;
     uint8_t kinds[QUEUE_MOST];
+    uint64_t stamps[QUEUE_MOST];
+    uint64_t undeliverable_stamp; /* of the first of those; or 0 */
 } queue;
 
 void mail_server_boot(void)
@@ -87,12 +89,13 @@ static Answer take_in(const Behaviour *sender, HttpQuery *query, Answer answer)
         return ANSWER_REFUSED_BY_SERVER;
     const size_t kind = sender_kind_of(sender);
     query->recipients = max_u64(sender->recipients, 1);
-    if (mail_server.waiting == 0)
-        mail_server.oldest_stamp = wall_clock();
+    if (sender->is_undeliverable && queue.undeliverable_stamp == 0)
+        queue.undeliverable_stamp = wall_clock();
     mail_server.waiting += query->recipients;
     mail_server.waiting_of[kind] += query->recipients;
     for (uint64_t i = 0; i < query->recipients && !sender->is_undeliverable; i++) {
         assert(queue.end - queue.first < QUEUE_MOST);
+        queue.stamps[queue.end % QUEUE_MOST] = wall_clock();
         queue.kinds[queue.end++ % QUEUE_MOST] = (uint8_t)kind;
     }
     if (world.scenario.server->asks && service_link())
@@ -158,15 +161,19 @@ void mail_server_go_on(uint64_t ms)
     deliveries_owed -= (double)(uint64_t)deliveries_owed;
     for (uint64_t i = 0; i < delivered; i++)
         mail_server.waiting_of[queue.kinds[queue.first++ % QUEUE_MOST]]--;
-    /* The oldest go first, and came at an even pace. */
-    if (mail_server.waiting > 0)
-        mail_server.oldest_stamp += excess_u64(wall_clock(), mail_server.oldest_stamp) *
-                                    min_u64(delivered, mail_server.waiting) / mail_server.waiting;
     mail_server.waiting = excess_u64(mail_server.waiting, delivered);
+}
+
+uint64_t mail_server_oldest_stamp(void)
+{
+    const uint64_t first = queue.first < queue.end ? queue.stamps[queue.first % QUEUE_MOST] : 0;
+    return first > 0 && queue.undeliverable_stamp > 0 ? min_u64(first, queue.undeliverable_stamp)
+                                                      : max_u64(first, queue.undeliverable_stamp);
 }
 
 void mail_server_remove_undeliverable(void)
 {
+    queue.undeliverable_stamp = 0;
     for (size_t i = 0; sender_kinds[i].name; i++) {
         const Behaviour *sender = sender_kinds[i].details;
         if (sender && sender->is_undeliverable) {

@@ -42,7 +42,7 @@ typedef struct {
 enum { SENDER_KINDS_MOST = 32 };
 
 typedef struct {
-    uint64_t waiting, oldest_stamp;
+    uint64_t waiting;
     uint64_t waiting_of[SENDER_KINDS_MOST]; /* by the row of sender_kinds */
     uint64_t waiting_when_read;             /* by the service */
     uint64_t asked_at;                      /* when it last asked the service; or 0 */
@@ -58,6 +58,8 @@ void mail_server_boot(void);
 void mail_server_go_on(uint64_t ms);
 /* Exchange looks at its disk as often as the service does. */
 void mail_server_meter(void);
+/* 0 if no mail waits. */
+uint64_t mail_server_oldest_stamp(void);
 /* As the admin would. */
 void mail_server_remove_undeliverable(void);
 /* Its row in sender_kinds. */

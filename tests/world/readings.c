@@ -34,7 +34,7 @@ static Reading read_queue(const Plan *plan, const Resource *resource, Facts *fac
         spool_counted_most(thresholds_for(plan->config, resource, 0).amount[MARK_HIGH]);
     mail_server.waiting_when_read = mail_server.waiting;
     facts->is_at_least = mail_server.waiting >= most;
-    facts->oldest = mail_server.waiting > 0 ? mail_server.oldest_stamp : 0;
+    facts->oldest = mail_server_oldest_stamp();
     return (Reading){READING_TAKEN, min_u64(mail_server.waiting, most), 0};
 }
 

@@ -1,0 +1,50 @@
+#include "monitor/senders/exempt.h"
+
+/* `login` is a key of ACCOUNT_LOGIN, which takes in all its spellings; or NULL. */
+static bool is_listed(const Config *config, const Identity *identity, const AccountKey *login)
+{
+    for (Span rest = span_of(config->text[KEY_HeavySenderExempt]); rest.size > 0;) {
+        const Span who = span_trim(span_cut(&rest, ","));
+        if (who_matches(who, identity) ||
+            (login && account_keys_agree(*login, account_key_of_login(ACCOUNT_LOGIN, who))))
+            return true;
+    }
+    return false;
+}
+
+/* A user who has logged in can claim any envelope, so that exempts only those who have not. */
+bool exempt_has(const Config *config, Identity identity)
+{
+    if (identity.login.size == 0 || !*config->text[KEY_HeavySenderExempt])
+        return is_listed(config, &identity, NULL);
+    const AccountKey login = account_key_of_login(ACCOUNT_LOGIN, identity.login);
+    identity.mailbox = span_of("");
+    return is_listed(config, &identity, &login);
+}
+
+static bool has_account(const Config *config, const Account *account)
+{
+    const AccountKind kind = account->key.kind;
+    Span name = span_of(account->name.text);
+    Identity identity = {0};
+    if (kind <= ACCOUNT_CLAIM_ANYWHERE)
+        identity.login = name;
+    else if (kind == ACCOUNT_ADDRESS)
+        identity.has_address = address_parse(span_cut(&name, "/"), &identity.address);
+    else
+        identity.mailbox = name;
+    return kind == ACCOUNT_LOGIN ? is_listed(config, &identity, &account->key)
+                                 : exempt_has(config, identity);
+}
+
+void exempt_mark_accounts(const Config *config, Accounts *accounts)
+{
+    SenderName list = {0};
+    identity_name(&(Identity){.login = span_of(config->text[KEY_HeavySenderExempt])}, NAME_LOGIN,
+                  &list);
+    if (list.hash == accounts->exempt_hash)
+        return;
+    accounts->exempt_hash = list.hash;
+    EACH_ACCOUNT (it, accounts)
+        it->is_exempt = has_account(config, it);
+}
