@@ -1,4 +1,5 @@
-#include "monitor/senders/shares.h"
+#include "monitor/senders/shares_step.h"
+#include "monitor/senders/usual.h"
 
 #include <math.h>
 
@@ -6,27 +7,11 @@
 #define UNPLACED_LASTS_MS (3 * MINUTE)
 /* A sender may have this many times its busiest hour waiting, and as much again each hour. */
 #define ALLOWANCE 2.0
-#define USUAL_KEPT_DAILY 0.9
 /* A few large messages are no flood. */
 enum { LARGE_MESSAGES_LEAST = 10 };
 
-typedef struct {
-    Shares *shares;
-    Accounts *accounts;
-    Store store;
-    Gauge *gauge;
-    const StoreSight *sight;
-    uint64_t now, elapsed;
-    double fresh; /* of all senders */
-} Step;
-
-static double ratio(double part, double whole)
-{
-    return part <= 0 ? 0 : part < whole ? part / whole : 1;
-}
-
 /* What remains of a sum that covers about that long. */
-static double kept(const Step *step, uint64_t period_ms)
+static double kept(const SharesStep *step, uint64_t period_ms)
 {
     return 1 - ratio((double)step->elapsed, (double)period_ms);
 }
@@ -43,12 +28,12 @@ double shares_usual(const Shares *shares, const Stake *share)
     return is_young ? fmax(share->usual, share->peak) : share->usual;
 }
 
-static double allowance_of(const Step *step, const Stake *share)
+static double allowance_of(const SharesStep *step, const Stake *share)
 {
     return ALLOWANCE * shares_usual(step->shares, share);
 }
 
-static void age(const Step *step)
+static void age(const SharesStep *step)
 {
     const double recent = kept(step, HEAVY_PERIOD_MS), unplaced = kept(step, UNPLACED_LASTS_MS);
     const double hours = (double)step->elapsed / (double)HOUR;
@@ -70,22 +55,13 @@ static void age(const Step *step)
     }
 }
 
-/* How the latest mail divides between the largest senders and the rest. Exempt mail is no evidence
-   for or against anyone. */
-typedef struct {
-    double recent; /* of all */
-    double large, rest;
-    double least;    /* that a large sender has */
-    bool has_groups; /* a group is large only if one is the largest of all */
-} Split;
-
 static bool is_large(const Split *split, const Account *it, Store store)
 {
     return it->shares[store].latest >= split->least && it->key.kind != ACCOUNT_NOBODY &&
            (split->has_groups || !account_is_group(it->key.kind));
 }
 
-static Split split_of(const Step *step)
+static Split split_of(const SharesStep *step)
 {
     Split split = {0};
     EACH_ACCOUNT (it, step->accounts) {
@@ -104,7 +80,7 @@ static Split split_of(const Step *step)
 }
 
 /* A question that was never confirmed may have been rejected, so it shows no delivery. */
-static void watch_delivery(const Step *step, const Split *split, double change)
+static void watch_delivery(const SharesStep *step, const Split *split, double change)
 {
     Gauge *gauge = step->gauge;
     double came = 0, rest = 0;
@@ -125,7 +101,7 @@ static void watch_delivery(const Step *step, const Split *split, double change)
 }
 
 /* A rise soon ends it, however much an admin has just removed. */
-static void watch_ebb(const Step *step, double change)
+static void watch_ebb(const SharesStep *step, double change)
 {
     Gauge *gauge = step->gauge;
     const double remains = kept(step, HEAVY_PERIOD_MS);
@@ -135,7 +111,7 @@ static void watch_ebb(const Step *step, double change)
 }
 
 /* When nothing leaves, everyone's mail piles up. Only speed and numbers then tell a flood. */
-static bool overwhelms(const Step *step, const Split *split, const Account *it)
+static bool overwhelms(const SharesStep *step, const Split *split, const Account *it)
 {
     const StoreSight *sight = step->sight;
     const double least =
@@ -144,7 +120,7 @@ static bool overwhelms(const Step *step, const Split *split, const Account *it)
            it->shares[STORE_QUEUE].recent >= least;
 }
 
-static void hold(const Step *step, const Split *split, Account *it, double placed)
+void shares_hold(const SharesStep *step, const Split *split, Account *it, double placed)
 {
     const Gauge *gauge = step->gauge;
     Stake *share = &it->shares[step->store];
@@ -166,7 +142,7 @@ static void hold(const Step *step, const Split *split, Account *it, double place
     share->surplus = fmin(share->surplus, share->held);
 }
 
-static double unusual_part(const Step *step, const Stake *share)
+static double unusual_part(const SharesStep *step, const Stake *share)
 {
     return ratio(per_hour(share->recent) - shares_usual(step->shares, share),
                  per_hour(share->recent));
@@ -174,13 +150,13 @@ static double unusual_part(const Step *step, const Stake *share)
 
 /* While delivery works, the mail that a sender usually brings is taken to leave as it always has.
  */
-static double unusual_of(const Step *step, const Stake *share)
+static double unusual_of(const SharesStep *step, const Stake *share)
 {
     return step->gauge->is_leaving ? share->fresh * unusual_part(step, share) : 0;
 }
 
 /* The newest mail explains a rise first, and the unusual part of it before the rest. */
-static void place(const Step *step, const Split *split, double rise)
+static void place(const SharesStep *step, const Split *split, double rise)
 {
     const double fresh = step->fresh;
     double unusual = 0, unplaced = 0;
@@ -199,7 +175,7 @@ static void place(const Step *step, const Split *split, double rise)
         share->unplaced = fmax(0, share->unplaced + share->fresh - placed);
         share->most = fmin(share->most + share->fresh, step->gauge->level + rise);
         share->fresh = 0;
-        hold(step, split, it, placed);
+        shares_hold(step, split, it, placed);
     }
 }
 
@@ -215,7 +191,7 @@ static double part_of(const Account *it, Store store, Leaver leaver)
                                                            : 0;
 }
 
-static void release(const Step *step, double fall)
+static void release(const SharesStep *step, double fall)
 {
     double level = step->gauge->level;
     for (Leaver leaver = 0; leaver <= LEAVES_ANY && fall > 0; leaver++) {
@@ -236,7 +212,7 @@ static void release(const Step *step, double fall)
     }
 }
 
-static void find_stayers(const Step *step)
+static void find_stayers(const SharesStep *step)
 {
     const StoreSight *sight = step->sight;
     EACH_ACCOUNT (it, step->accounts) {
@@ -250,69 +226,8 @@ static void find_stayers(const Step *step)
                                !sight->is_at_least;
 }
 
-static double room_of(const Account *it)
-{
-    const Stake *share = &it->shares[STORE_QUEUE];
-    const double unsettled =
-        it->staying * fmax(1, it->in_doubt / fmax(share->recent * it->unusual, 1));
-    return fmax(0,
-                fmin(fmin(share->most, it->since_oldest) - share->held, unsettled - share->young));
-}
-
-static double spare_of(const Account *it)
-{
-    const Stake *share = &it->shares[STORE_QUEUE];
-    return it->staying > 0 ? 0 : fmin(share->held, fmax(share->young, it->in_doubt));
-}
-
-static void unhold(Stake *share, double gone)
-{
-    share->held -= gone;
-    share->young = fmax(0, share->young - gone);
-    share->surplus = fmax(0, share->surplus - gone);
-    share->unproven = fmax(0, share->unproven - gone);
-}
-
-/* What was put down lately, or in doubt, to senders whose mail leaves passes to those whose mail
-   stays. */
-static void acquit(const Step *step, const Split *split)
-{
-    double spare = 0, room = 0;
-    EACH_ACCOUNT (it, step->accounts) {
-        spare += spare_of(it);
-        room += room_of(it);
-    }
-    EACH_ACCOUNT (it, step->accounts) {
-        unhold(&it->shares[STORE_QUEUE], spare_of(it) * ratio(room, spare));
-        hold(step, split, it, room_of(it) * ratio(spare, room));
-    }
-}
-
-static double lack_of(const Account *it, double waits)
-{
-    return fmax(0, it->since_oldest * waits - it->shares[STORE_QUEUE].held);
-}
-
-/* Nobody holds more than it has sent since the oldest file came. What that takes from one passes to
-   those that hold less than their part of that mail. */
-static void bound_by_oldest(const Step *step, const Split *split, double waits)
-{
-    double freed = 0, room = 0;
-    EACH_ACCOUNT (it, step->accounts) {
-        Stake *share = &it->shares[STORE_QUEUE];
-        /* Where deferring a flooder works, it answers for the mail that its own has held up. */
-        const bool answers = it->is_counted[STORE_QUEUE] && step->gauge->is_ebbing;
-        const double gone = answers ? 0 : fmax(0, share->held - it->since_oldest);
-        unhold(share, gone);
-        freed += gone;
-        room += lack_of(it, waits);
-    }
-    EACH_ACCOUNT (it, step->accounts)
-        hold(step, split, it, lack_of(it, waits) * ratio(freed, room));
-}
-
 /* Mail that a count did not get as far as is no evidence. */
-static double level_of(const Step *step)
+static double level_of(const SharesStep *step)
 {
     const StoreSight *sight = step->sight;
     return !sight->is_read      ? step->gauge->level
@@ -320,7 +235,7 @@ static double level_of(const Step *step)
                                 : sight->amount;
 }
 
-static void step_store(const Step *step)
+static void step_store(const SharesStep *step)
 {
     Gauge *gauge = step->gauge;
     if (step->sight->is_read && step->sight->identity != gauge->identity) {
@@ -347,42 +262,10 @@ static void step_store(const Step *step)
     }
     release(step, -change);
     place(step, &split, change);
-    if (step->store == STORE_QUEUE) {
-        const double waits =
-            batches_weigh(&step->shares->batches, step->accounts, step->sight->oldest_at, level);
-        acquit(step, &split);
-        if (waits > 0)
-            bound_by_oldest(step, &split, waits);
-    }
+    if (step->store == STORE_QUEUE)
+        shares_settle(step, &split, level);
     gauge->level = level;
     gauge->has_level |= step->sight->is_read;
-}
-
-/* An hour counts as usual only if its mail surely left, and only a day later: spam may leave for
-   hours before a block list holds it up. */
-static void end_hour(Accounts *accounts, double minimum, double gain, uint64_t now)
-{
-    bool is_calm = true;
-    EACH_ACCOUNT (it, accounts) {
-        const Stake *queued = &it->shares[STORE_QUEUE];
-        const bool is_piling = it->has_flooded || queued->held >= minimum;
-        const bool has_left = !is_piling && fmax(queued->held, fmin(queued->most, gain)) <=
-                                                (double)it->hour_messages / 2;
-        const bool is_ripe = it->peak_at > 0 && now >= it->peak_at + DAY;
-        is_calm &= !is_piling || it->key.kind != ACCOUNT_NEWCOMERS;
-        for (Stake *share = it->shares; share < it->shares + STORE_COUNT; share++) {
-            if (is_ripe) {
-                share->usual = fmax(share->usual * USUAL_KEPT_DAILY, share->peak);
-                share->peak = 0;
-            }
-            share->peak = fmax(share->peak, has_left ? share->hour : 0);
-            share->hour = 0;
-        }
-        it->peak_at = is_ripe || it->peak_at == 0 ? now : it->peak_at;
-        it->has_flooded = false;
-        it->hour_messages = 0;
-    }
-    regulars_end_hour(&accounts->regulars, is_calm);
 }
 
 void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STORE_COUNT],
@@ -394,8 +277,8 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
         double fresh = 0;
         EACH_ACCOUNT (it, accounts)
             fresh += it->shares[store].fresh;
-        step_store(&(Step){shares, accounts, store, &shares->gauges[store], &sights[store], now,
-                           now - shares->stepped_at, fresh});
+        step_store(&(SharesStep){shares, accounts, store, &shares->gauges[store], &sights[store],
+                                 now, now - shares->stepped_at, fresh});
     }
     EACH_ACCOUNT (it, accounts) {
         it->hour_messages += it->messages;
@@ -404,7 +287,7 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
     shares->stepped_at = now;
     if (now >= shares->hour_at + HOUR) {
         const double level = shares->gauges[STORE_QUEUE].level;
-        end_hour(accounts, sights[STORE_QUEUE].minimum, level - shares->hour_level, now);
+        usual_end_hour(accounts, sights[STORE_QUEUE].minimum, level - shares->hour_level, now);
         shares->hour_level = level;
         shares->hour_at = now;
     }

@@ -6,6 +6,34 @@
 #include <math.h>
 
 #define FIRST_LINE "BackPressure usual 1"
+#define USUAL_KEPT_DAILY 0.9
+
+/* An hour counts as usual only if its mail surely left, and only a day later: spam may leave for
+   hours before a block list holds it up. */
+void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t now)
+{
+    bool is_calm = true;
+    EACH_ACCOUNT (it, accounts) {
+        const Stake *queued = &it->shares[STORE_QUEUE];
+        const bool is_piling = it->has_flooded || queued->held >= minimum;
+        const bool has_left = !is_piling && fmax(queued->held, fmin(queued->most, gain)) <=
+                                                (double)it->hour_messages / 2;
+        const bool is_ripe = it->peak_at > 0 && now >= it->peak_at + DAY;
+        is_calm &= !is_piling || it->key.kind != ACCOUNT_NEWCOMERS;
+        for (Stake *share = it->shares; share < it->shares + STORE_COUNT; share++) {
+            if (is_ripe) {
+                share->usual = fmax(share->usual * USUAL_KEPT_DAILY, share->peak);
+                share->peak = 0;
+            }
+            share->peak = fmax(share->peak, has_left ? share->hour : 0);
+            share->hour = 0;
+        }
+        it->peak_at = is_ripe || it->peak_at == 0 ? now : it->peak_at;
+        it->has_flooded = false;
+        it->hour_messages = 0;
+    }
+    regulars_end_hour(&accounts->regulars, is_calm);
+}
 
 static uint64_t usual_of(const Tally *tally, const Account *it, Store store)
 {

@@ -1,4 +1,4 @@
-/* What the larger senders usually bring, as text that outlives a restart. It holds no names.
+/* Learns what senders usually bring. That of the larger outlives a restart, as text with no names.
    docs/contributing/formats.md gives the format. */
 #pragma once
 
@@ -6,6 +6,8 @@
 
 enum { USUAL_SENDERS_MOST = 128, USUAL_TEXT_SIZE = 32 + USUAL_SENDERS_MOST * 112 };
 
+/* `gain` is what the queue gained in that hour, and less than `minimum` waiting is no pile. */
+void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t now);
 void usual_write(Tally *tally, Text *text);
 /* False if the text is damaged, in which case what can be read of it is taken. */
 bool usual_read(Tally *tally, Span text);

@@ -1,0 +1,74 @@
+/* A rise is first shared among all who sent. This moves it to those whose mail really waits. */
+#include "monitor/senders/shares_step.h"
+
+#include <math.h>
+
+static double room_of(const Account *it)
+{
+    const Stake *share = &it->shares[STORE_QUEUE];
+    const double unsettled =
+        it->staying * fmax(1, it->in_doubt / fmax(share->recent * it->unusual, 1));
+    return fmax(0,
+                fmin(fmin(share->most, it->since_oldest) - share->held, unsettled - share->young));
+}
+
+static double spare_of(const Account *it)
+{
+    const Stake *share = &it->shares[STORE_QUEUE];
+    return it->staying > 0 ? 0 : fmin(share->held, fmax(share->young, it->in_doubt));
+}
+
+static void unhold(Stake *share, double gone)
+{
+    share->held -= gone;
+    share->young = fmax(0, share->young - gone);
+    share->surplus = fmax(0, share->surplus - gone);
+    share->unproven = fmax(0, share->unproven - gone);
+}
+
+/* What was put down lately, or in doubt, to senders whose mail leaves passes to those whose mail
+   stays. */
+static void acquit(const SharesStep *step, const Split *split)
+{
+    double spare = 0, room = 0;
+    EACH_ACCOUNT (it, step->accounts) {
+        spare += spare_of(it);
+        room += room_of(it);
+    }
+    EACH_ACCOUNT (it, step->accounts) {
+        unhold(&it->shares[STORE_QUEUE], spare_of(it) * ratio(room, spare));
+        shares_hold(step, split, it, room_of(it) * ratio(spare, room));
+    }
+}
+
+static double lack_of(const Account *it, double waits)
+{
+    return fmax(0, it->since_oldest * waits - it->shares[STORE_QUEUE].held);
+}
+
+/* Nobody holds more than it has sent since the oldest file came. What that takes from one passes to
+   those that hold less than their part of that mail. */
+static void bound_by_oldest(const SharesStep *step, const Split *split, double waits)
+{
+    double freed = 0, room = 0;
+    EACH_ACCOUNT (it, step->accounts) {
+        Stake *share = &it->shares[STORE_QUEUE];
+        /* Where deferring a flooder works, it answers for the mail that its own has held up. */
+        const bool answers = it->is_counted[STORE_QUEUE] && step->gauge->is_ebbing;
+        const double gone = answers ? 0 : fmax(0, share->held - it->since_oldest);
+        unhold(share, gone);
+        freed += gone;
+        room += lack_of(it, waits);
+    }
+    EACH_ACCOUNT (it, step->accounts)
+        shares_hold(step, split, it, lack_of(it, waits) * ratio(freed, room));
+}
+
+void shares_settle(const SharesStep *step, const Split *split, double level)
+{
+    const double waits =
+        batches_weigh(&step->shares->batches, step->accounts, step->sight->oldest_at, level);
+    acquit(step, split);
+    if (waits > 0)
+        bound_by_oldest(step, split, waits);
+}

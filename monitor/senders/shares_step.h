@@ -1,0 +1,33 @@
+/* What shares.c and settle.c have in common. */
+#pragma once
+
+#include "monitor/senders/shares.h"
+
+typedef struct {
+    Shares *shares;
+    Accounts *accounts;
+    Store store;
+    Gauge *gauge;
+    const StoreSight *sight;
+    uint64_t now, elapsed;
+    double fresh; /* of all senders */
+} SharesStep;
+
+/* How the latest mail divides between the largest senders and the rest. Exempt mail is no evidence
+   for or against anyone. */
+typedef struct {
+    double recent; /* of all */
+    double large, rest;
+    double least;    /* that a large sender has */
+    bool has_groups; /* a group is large only if one is the largest of all */
+} Split;
+
+static inline double ratio(double part, double whole)
+{
+    return part <= 0 ? 0 : part < whole ? part / whole : 1;
+}
+
+/* Puts so much more of the store down to that sender. */
+void shares_hold(const SharesStep *step, const Split *split, Account *it, double placed);
+/* Corrects whose mail the queue is taken to hold, by what else is known. It now holds `level`. */
+void shares_settle(const SharesStep *step, const Split *split, double level);
