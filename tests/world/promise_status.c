@@ -98,19 +98,12 @@ static void on_report(const Report *report, StepKind kind)
             report->keeper_freed);
 }
 
-/* An alert has only the last word on a volume, so that must cover all of its turns. */
+/* It is said only of a volume that is short, and so shows a cleaning that is told before its end.
+ */
 static void on_event(const Event *event)
 {
-    static uint64_t next_pass_at[VOLUMES];
-    for (size_t i = 0; i < VOLUMES && event->id == EVENT_CLEANED; i++) {
-        char freed[WORD_SIZE], too_little[WORD_SIZE];
-        snprintf(freed, sizeof freed, " on %s, which ", disks[i].root);
-        snprintf(too_little, sizeof too_little, " on %s, which is not enough", disks[i].root);
-        REQUIRE(!strstr(event->strings[0], freed) || world.now >= next_pass_at[i],
-                "one cleaning is told in parts: %s", event->strings[0]);
-        if (strstr(event->strings[0], too_little))
-            next_pass_at[i] = world.now + SECOND;
-    }
+    REQUIRE(event->id != EVENT_CLEANED || !strstr(event->strings[0], "and there is room"),
+            "a short volume is said to have room: %s", event->strings[0]);
 }
 
 static void on_alert(const Alert *alert)
