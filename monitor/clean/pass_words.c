@@ -71,7 +71,7 @@ static void add_what_stays(const VolumeResult *result, Text *text)
             most = stays[fate] > stays[most] ? fate : most;
         if (most != FATE_GOES)
             text_format(text, " Left %s: %s.", size_phrase(stays[most], ROUND_DOWN).text,
-                        fate_table[most].words);
+                        most == FATE_NOT_NEEDED ? "for the next pass" : fate_table[most].words);
         stays[most] = 0;
     }
     if (*result->note)

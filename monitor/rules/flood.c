@@ -14,7 +14,7 @@ uint64_t flood_oldest_mail(const Snapshot *snapshot, size_t queue)
 
 /* The queue is judged by the coming sample, so that nobody else is delayed for even one interval.
  */
-static StoreSight see_queue(const Snapshot *snapshot, const Sample *sample, uint64_t now)
+static StoreSight see_queue(const Snapshot *snapshot, const Sample *sample)
 {
     const Plan *plan = snapshot->plan;
     const size_t queue = plan_queue(plan);
@@ -28,8 +28,8 @@ static StoreSight see_queue(const Snapshot *snapshot, const Sample *sample, uint
     sight.is_short = (sight.is_read ? policy_next_level(it->level, count, &thresholds)
                                     : it->level) != LEVEL_NORMAL;
     sight.is_at_least = snapshot->facts[queue].is_at_least;
-    const uint64_t oldest = sight.is_read ? flood_oldest_mail(snapshot, queue) : 0;
-    sight.oldest_at = oldest > 0 ? excess_u64(now, excess_u64(sample->time, oldest)) : 0;
+    sight.time = sample->time;
+    sight.oldest_at = sight.is_read ? flood_oldest_mail(snapshot, queue) : 0;
     sight.amount = (double)count;
     sight.scale = (double)thresholds.amount[MARK_MEDIUM];
     return sight;
@@ -71,7 +71,7 @@ void flood_step(Snapshot *snapshot, Tally *tally, Sample *sample, uint64_t now)
 {
     const Config *config = snapshot->plan->config;
     const bool is_watched = config->number[KEY_EnableResourceMonitoring];
-    HeavySight sight = {.stores = {see_queue(snapshot, sample, now), see_disk(snapshot, sample)},
+    HeavySight sight = {.stores = {see_queue(snapshot, sample), see_disk(snapshot, sample)},
                         .is_new = sample->kind != STEP_EARLY && sample->kind != STEP_OVERRIDE,
                         .is_watched = is_watched,
                         .enforces = is_watched && config->number[KEY_EnforceDecisions] &&

@@ -142,7 +142,7 @@ static bool is_too_new(const Account *it, const Weight *weight, const Case *of)
 
 typedef enum { FOUND_NOT, FOUND_SUSPECT, FOUND_IN_DOUBT, FOUND_SURELY } Finding;
 
-/* While the queue shrinks, one that is no flood by itself only waits its turn. Senders that cannot
+/* While the queue shrinks, mail that waits its turn is not what makes it short. Senders that cannot
    be told apart get time to differ, while they send and the queue has room. */
 static Finding finding_of(const Account *it, const Weight *weight, const Case *of,
                           const Account *sole)
@@ -155,7 +155,7 @@ static Finding finding_of(const Account *it, const Weight *weight, const Case *o
         return FOUND_SURELY;
     const bool has_time = it->is_doubted
                               ? is_piling(it, weight, of) && of->seen < of->sight->scale * 3 / 2
-                              : of->gauge->is_ebbing && weight->surplus < of->sight->scale / 2;
+                              : of->gauge->is_ebbing;
     if (has_time || is_too_new(it, weight, of))
         return FOUND_SUSPECT;
     return it->is_doubted ? FOUND_IN_DOUBT : FOUND_SURELY;

@@ -258,7 +258,8 @@ static void step_store(const SharesStep *step)
         watch_delivery(step, &split, change);
     if (step->store == STORE_QUEUE) {
         find_stayers(step);
-        batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16, step->now);
+        batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16,
+                     step->sight->time);
     }
     release(step, -change);
     place(step, &split, change);

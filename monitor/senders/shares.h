@@ -10,9 +10,9 @@
 typedef struct {
     bool is_read;
     bool is_short;
-    bool is_at_least;   /* there may be more */
-    uint64_t identity;  /* changes when another volume is meant */
-    uint64_t oldest_at; /* no mail in it came before this; or 0 */
+    bool is_at_least;         /* there may be more */
+    uint64_t identity;        /* changes when another volume is meant */
+    uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
     double amount;
     double scale;   /* so much mail makes it short */
     double minimum; /* less is never a flood */

@@ -215,12 +215,35 @@ TEST(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named)
     }
 }
 
+/* The thief's files are made anew every five minutes, so the oldest is never older. */
+TEST(files_that_are_made_anew_pass_no_blame_to_a_burst)
+{
+    uint64_t waiting = 0;
+    ledger_free(&core.ledger);
+    stand_in_start(&core, settings("Rules=General"));
+    now = DAY;
+    for (uint64_t at = 0; at < 30 * 60 / STEP_S; at++) {
+        const bool is_burst = at >= 10 * 60 / STEP_S;
+        const Identity who = {.login = span_of(is_burst ? "news" : "t0")};
+        for (unsigned i = 0; i < 20 && !is_refused(who.login.data); i++) {
+            charge_message(core.link.tally, core.snapshot.plan->config, &who, 1, KB, now);
+            waiting += !is_burst;
+        }
+        core.snapshot.facts[plan_queue(core.snapshot.plan)].oldest =
+            max_u64(DAY + 10 * SECOND, now - 5 * MINUTE);
+        step(waiting);
+        assert_false(is_named("news"));
+    }
+    assert_true(is_named("t0"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_burst_whose_mail_leaves_is_not_taken_for_the_flood_beside_it),
         cmocka_unit_test(mail_that_is_on_its_way_out_is_no_evidence),
         cmocka_unit_test(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named),
+        cmocka_unit_test(files_that_are_made_anew_pass_no_blame_to_a_burst),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,15 +45,16 @@ static const Happening *expecting(const char *what, const Happening *after)
     return NULL;
 }
 
-static void check_expected_words(const Report *report, const char *what, bool is_wanted)
+static void check_expected_words(const char *first, const char *second, const char *what,
+                                 bool is_wanted)
 {
     for (const Happening *it = NULL; (it = expecting(what, it)) != NULL;) {
         char words[WORD_SIZE];
         for (size_t i = 0; i < WORD_SIZE; i++)
             words[i] = (char)(it->value[i] == '_' ? ' ' : it->value[i]);
-        const bool is_said = strstr(report->causes, words) || strstr(report->next_steps, words);
+        const bool is_said = strstr(first, words) || strstr(second, words);
         REQUIRE(is_said == is_wanted, "\"%s\" is %s: %s", words, is_said ? "said" : "not said",
-                report->causes);
+                first);
     }
 }
 
@@ -94,8 +95,13 @@ static void on_report(const Report *report, StepKind kind)
     }
     REQUIRE(!strstr(report->causes, "No one sender") || is_stranger_flood(),
             "strangers are accused, and none floods: %s", report->causes);
-    check_expected_words(report, "says", true);
-    check_expected_words(report, "never_says", false);
+    check_expected_words(report->causes, report->next_steps, "says", true);
+    check_expected_words(report->causes, report->next_steps, "never_says", false);
+}
+
+static void on_alert(const Alert *alert)
+{
+    check_expected_words(alert->text, "", "never_alerts", false);
 }
 
 static void check_expected_answer(const Attempt *attempt, const char *what, Answer answer)
@@ -135,4 +141,5 @@ static void on_attempt(const Attempt *it)
             "<%s> is refused for a queue that it did not fill", it->from);
 }
 
-const Promise promise_floods = {.on_report = on_report, .on_attempt = on_attempt};
+const Promise promise_floods = {
+    .on_report = on_report, .on_attempt = on_attempt, .on_alert = on_alert};

@@ -98,8 +98,6 @@ static void on_report(const Report *report, StepKind kind)
             report->keeper_freed);
 }
 
-/* It is said only of a volume that is short, and so shows a cleaning that is told before its end.
- */
 static void on_event(const Event *event)
 {
     REQUIRE(event->id != EVENT_CLEANED || !strstr(event->strings[0], "and there is room"),
