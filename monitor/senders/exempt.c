@@ -4,7 +4,10 @@
 static bool is_listed(const Config *config, const Identity *identity, const AccountKey *login)
 {
     for (Span rest = span_of(config->text[KEY_HeavySenderExempt]); rest.size > 0;) {
-        const Span who = span_trim(span_cut(&rest, ","));
+        const Span typed = span_trim(span_cut(&rest, ","));
+        char buffer[WHO_MOST + 1];
+        Text bare = TEXT_ON(buffer);
+        const Span who = who_read(typed, &bare) ? typed : span_of(buffer);
         if (who_matches(who, identity) ||
             (login && account_keys_agree(*login, account_key_of_login(ACCOUNT_LOGIN, who))))
             return true;

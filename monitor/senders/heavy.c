@@ -149,7 +149,10 @@ static Finding finding_of(const Account *it, const Weight *weight, const Case *o
 {
     if (!of->sight->is_short || of->suspected < of->sight->scale / 2 || !is_suspect(it, weight, of))
         return FOUND_NOT;
-    if (sole ? it != sole : !has_evidence(it, weight, of))
+    /* Where mail is seen to leave in turn, the shares are known. */
+    const bool is_its_peer = sole && of->store == STORE_QUEUE && isfinite(it->since_oldest) &&
+                             it->since_oldest >= sole->since_oldest * 3 / 4;
+    if (sole ? it != sole && !is_its_peer : !has_evidence(it, weight, of))
         return FOUND_SUSPECT;
     if (of->store == STORE_DISK)
         return FOUND_SURELY;

@@ -8,8 +8,8 @@ static double room_of(const Account *it)
     const Stake *share = &it->shares[STORE_QUEUE];
     const double unsettled =
         it->staying * fmax(1, it->in_doubt / fmax(share->recent * it->unusual, 1));
-    return fmax(0,
-                fmin(fmin(share->most, it->since_oldest) - share->held, unsettled - share->young));
+    const double could_hold = fmin(share->most, it->since_oldest);
+    return fmax(0, fmin(fmin(could_hold - share->held, share->claim), unsettled - share->young));
 }
 
 static double spare_of(const Account *it)
@@ -36,8 +36,12 @@ static void acquit(const SharesStep *step, const Split *split)
         room += room_of(it);
     }
     EACH_ACCOUNT (it, step->accounts) {
-        unhold(&it->shares[STORE_QUEUE], spare_of(it) * ratio(room, spare));
-        shares_hold(step, split, it, room_of(it) * ratio(spare, room));
+        Stake *share = &it->shares[STORE_QUEUE];
+        const double lost = spare_of(it) * ratio(room, spare),
+                     gained = room_of(it) * ratio(spare, room);
+        unhold(share, lost);
+        shares_hold(step, split, it, gained);
+        share->claim += lost - gained;
     }
 }
 

@@ -5,6 +5,8 @@
 
 /* A spool's count may come this long after its mail. */
 #define UNPLACED_LASTS_MS (3 * MINUTE)
+/* Mail that passes is in the count for about so long. */
+#define NEWEST_LASTS_MS (30 * SECOND)
 /* A sender may have this many times its busiest hour waiting, and as much again each hour. */
 #define ALLOWANCE 2.0
 /* A few large messages are no flood. */
@@ -48,6 +50,8 @@ static void age(const SharesStep *step)
         share->hour += share->fresh;
         share->unplaced *= unplaced;
         share->young *= recent;
+        share->newest *= kept(step, NEWEST_LASTS_MS);
+        share->claim *= it->is_doubted ? 1 : recent;
         share->unproven *= recent;
         share->held *= held;
         share->surplus *= held;
@@ -72,10 +76,15 @@ static Split split_of(const SharesStep *step)
             split.has_groups = account_is_group(it->key.kind);
         }
     }
-    EACH_ACCOUNT (it, step->accounts)
-        if (it->key.kind != ACCOUNT_NOBODY)
-            *(is_large(&split, it, step->store) ? &split.large : &split.rest) +=
-                it->shares[step->store].latest;
+    EACH_ACCOUNT (it, step->accounts) {
+        const Stake *share = &it->shares[step->store];
+        if (is_large(&split, it, step->store)) {
+            split.large += share->latest;
+            split.recent_large += share->recent;
+        } else if (it->key.kind != ACCOUNT_NOBODY) {
+            split.rest += share->latest;
+        }
+    }
     return split;
 }
 
@@ -98,6 +107,22 @@ static void watch_delivery(const SharesStep *step, const Split *split, double ch
     const bool keeps_pace = per_hour(gauge->left_lately) >= gauge->left / 2;
     gauge->is_leaving =
         !step->sight->is_at_least && keeps_pace && gauge->left >= fmax(2, gauge->rest / 2);
+}
+
+static bool is_near(double amount, double rise)
+{
+    return fabs(amount - rise) < rise / 4;
+}
+
+/* A burst can pass while everyone else's mail is stuck. It counts only if theirs was stuck first,
+   since a flood that takes all the server's time gives the same counts. */
+static void watch_stall(Gauge *gauge, const Split *split)
+{
+    const bool rest_stays = is_near(split->recent - split->recent_large, gauge->rise);
+    gauge->has_stalled = is_near(split->recent, gauge->rise) || (gauge->has_stalled && rest_stays);
+    gauge->only_large_leave = gauge->has_stalled && rest_stays &&
+                              !is_near(split->recent, gauge->rise) &&
+                              !is_near(split->recent_large, gauge->rise);
 }
 
 /* A rise soon ends it, however much an admin has just removed. */
@@ -128,6 +153,8 @@ void shares_hold(const SharesStep *step, const Split *split, Account *it, double
     share->spent += allowed;
     share->held += placed;
     share->young += placed;
+    if (gauge->only_large_leave && is_large(split, it, STORE_QUEUE))
+        return;
     /* Mere questions prove something only if the queue has gained at least half as many. */
     const bool is_doubted = it->unconfirmed_at > 0 && step->now < it->unconfirmed_at + HOUR;
     const bool is_proven =
@@ -173,20 +200,23 @@ static void place(const SharesStep *step, const Split *split, double rise)
         const double placed =
             odd * of_unusual + (share->fresh - odd) * of_fresh + share->unplaced * of_unplaced;
         share->unplaced = fmax(0, share->unplaced + share->fresh - placed);
+        share->newest += placed;
+        share->claim += fmin(share->unplaced, fmax(0, rise - placed));
         share->most = fmin(share->most + share->fresh, step->gauge->level + rise);
         share->fresh = 0;
         shares_hold(step, split, it, placed);
     }
 }
 
-/* What leaves is the mail that is passing through; then the flooders', since the admin removes it
-   and a doubt should be in their favour; and then anyone's. */
-typedef enum { LEAVES_YOUNG, LEAVES_FLOOD, LEAVES_ANY } Leaver;
+/* What leaves is the mail that is passing through, the newest first; then the flooders', since the
+   admin removes it and a doubt should be in their favour; and then anyone's. */
+typedef enum { LEAVES_NEWEST, LEAVES_YOUNG, LEAVES_FLOOD, LEAVES_ANY } Leaver;
 
 static double part_of(const Account *it, Store store, Leaver leaver)
 {
     const Stake *share = &it->shares[store];
-    return leaver == LEAVES_YOUNG                          ? fmin(share->young, share->held)
+    return leaver == LEAVES_NEWEST                         ? fmin(share->newest, share->held)
+           : leaver == LEAVES_YOUNG                        ? fmin(share->young, share->held)
            : leaver == LEAVES_ANY || it->is_counted[store] ? share->held
                                                            : 0;
 }
@@ -201,8 +231,11 @@ static void release(const SharesStep *step, double fall)
         const double gone = ratio(fall, leaver == LEAVES_ANY ? level : all);
         EACH_ACCOUNT (it, step->accounts) {
             Stake *share = &it->shares[step->store];
-            const double remains = 1 - ratio(part_of(it, step->store, leaver) * gone, share->held);
-            share->young *= leaver == LEAVES_YOUNG ? 1 - gone : remains;
+            const double part = part_of(it, step->store, leaver) * gone;
+            const double remains = 1 - ratio(part, share->held);
+            share->newest = fmax(0, share->newest - part);
+            share->young =
+                leaver <= LEAVES_YOUNG ? fmax(0, share->young - part) : share->young * remains;
             share->held *= remains;
             share->surplus *= remains;
             share->unproven *= remains;
@@ -257,6 +290,7 @@ static void step_store(const SharesStep *step)
     else if (gauge->has_level && step->sight->is_read)
         watch_delivery(step, &split, change);
     if (step->store == STORE_QUEUE) {
+        watch_stall(gauge, &split);
         find_stayers(step);
         batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16,
                      step->sight->time);

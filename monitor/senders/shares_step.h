@@ -16,7 +16,7 @@ typedef struct {
 /* How the latest mail divides between the largest senders and the rest. Exempt mail is no evidence
    for or against anyone. */
 typedef struct {
-    double recent; /* of all */
+    double recent, recent_large; /* in about ten minutes, of all and of the largest */
     double large, rest;
     double least;    /* that a large sender has */
     bool has_groups; /* a group is large only if one is the largest of all */

@@ -45,7 +45,8 @@ void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t oldest_mail,
         const SenderName name = name_of(sender->key);
         Account *it = accounts_open(&tally->accounts, sender->key, &name, now);
         Stake *share = &it->shares[STORE_QUEUE];
-        share->held = share->surplus = share->most = it->since_oldest = (double)sender->messages;
+        share->held = share->surplus = share->most = (double)sender->messages;
+        it->since_oldest = HUGE_VAL;
         it->fills[STORE_QUEUE] = it->is_counted[STORE_QUEUE] = true;
         it->standing = STANDS_FILLING;
         it->respite_ends_at = now + excess_u64(sender->respite_ends_in_ms, time - waiting->time);

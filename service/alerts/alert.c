@@ -215,6 +215,10 @@ static void add_topic(const Draft *draft, const Topic *topic, Text *text)
     const Fault fault = fault_of(topic);
     if (topic->kind == TOPIC_RESOURCE)
         add_resource(draft, topic, text);
+    else if (topic->kind == TOPIC_FLOOD && topic->grade > 0 &&
+             heavy_only_sends_much(&draft->snapshot->deferrals.heavy))
+        text_format(text, "%s unusually much.",
+                    topic->grade == FLOOD_OF_ONE ? "One login sends" : "Several logins send");
     else if (topic->kind == TOPIC_READING)
         add_reading(draft, topic, text);
     else if (warned_disk(draft, topic) != NO_RESOURCE)

@@ -237,6 +237,34 @@ TEST(files_that_are_made_anew_pass_no_blame_to_a_burst)
     assert_true(is_named("t0"));
 }
 
+/* Forty people's mail is stuck, and more of it may keep coming. Then a burst passes. */
+TEST(a_burst_that_passes_is_not_given_other_peoples_stuck_mail)
+{
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0, sent = 0;
+        dice = (Random){seed};
+        now = DAY;
+        ledger_free(&core.ledger);
+        stand_in_start(&core, settings("Rules=General"));
+        step(0);
+        for (uint64_t at = 0; at < 20 * 60 / STEP_S; at++) {
+            for (uint64_t i = 0; i < (at < 20 ? 110 : seed % 3 * 4); i++, waiting++)
+                charge_message(core.link.tally, core.snapshot.plan->config,
+                               &(Identity){.login = span_of(count_phrase(sent++ % 40).text)}, 1, KB,
+                               now);
+            for (uint64_t i = at < 30 ? 0 : random_between(&dice, 20, 180); i > 0; i--, waiting++) {
+                charge_message(core.link.tally, core.snapshot.plan->config,
+                               &(Identity){.login = span_of("news")}, 1, KB, now);
+                leaving[(at + random_between(&dice, 0, seed / 3)) % TRANSIT_STEPS]++;
+            }
+            waiting -= leaving[at % TRANSIT_STEPS];
+            leaving[at % TRANSIT_STEPS] = 0;
+            step(waiting);
+            assert_row(!is_named("news") && !is_refused("news"), count_phrase(seed).text);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +272,7 @@ int main(void)
         cmocka_unit_test(mail_that_is_on_its_way_out_is_no_evidence),
         cmocka_unit_test(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named),
         cmocka_unit_test(files_that_are_made_anew_pass_no_blame_to_a_burst),
+        cmocka_unit_test(a_burst_that_passes_is_not_given_other_peoples_stuck_mail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
