@@ -150,7 +150,7 @@ static Finding finding_of(const Account *it, const Weight *weight, const Case *o
     if (!of->sight->is_short || of->suspected < of->sight->scale / 2 || !is_suspect(it, weight, of))
         return FOUND_NOT;
     /* Where mail is seen to leave in turn, the shares are known. */
-    const bool is_its_peer = sole && of->store == STORE_QUEUE && isfinite(it->since_oldest) &&
+    const bool is_its_peer = sole && of->store == STORE_QUEUE && it->since_oldest < HUGE_VAL &&
                              it->since_oldest >= sole->since_oldest * 3 / 4;
     if (sole ? it != sole && !is_its_peer : !has_evidence(it, weight, of))
         return FOUND_SUSPECT;

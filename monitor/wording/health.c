@@ -86,7 +86,10 @@ static void assess_senders(Report *report, const Snapshot *snapshot, const Outco
                                          [FLOOD_IN_DOUBT] =
                                              "a flood's senders cannot yet be told apart"};
     const FloodKind flood = heavy_flood_kind(heavy);
-    if (flood != FLOOD_NONE)
+    if (heavy_only_sends_much(heavy))
+        FIND(report, HEALTH_WARNING, "a login sends unusually much%s",
+             outcome->refuses_heavy ? ", and is refused" : "");
+    else if (flood != FLOOD_NONE)
         FIND(report, HEALTH_WARNING, "%s%s", floods[flood],
              !outcome->refuses_heavy ? ""
              : flood == FLOOD_OF_ONE ? ", and is refused"

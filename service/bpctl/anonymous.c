@@ -83,8 +83,9 @@ static const char *const causes[] = {
     /* Those of bpctl check. */
     NO_QUEUE_WORDS, "no mail server has asked", "is unreadable", "is Medium", "is High",
     "reaches Medium", "transport service is not running", "the queue is stuck", "flood the server",
-    "floods the server", "an override accepts all mail", "monitoring is off", "Watching only",
-    "config error", "no mail can pass"};
+    "floods the server", "sends unusually much", "cannot yet be told apart",
+    "an override accepts all mail", "monitoring is off", "Watching only", "config error",
+    "no mail can pass"};
 
 void anonymous_add_causes(const char *message, Text *lines)
 {
