@@ -10,8 +10,9 @@ static size_t place_of(const Batches *batches, size_t age)
 void batches_step(Batches *batches, Accounts *accounts, double size, uint64_t time)
 {
     batches->full = size;
+    /* The first has no beginning: mail from before it shows as a queue that is too long. */
     if (batches->began_at[batches->newest] == 0)
-        batches->began_at[batches->newest] = time;
+        batches->began_at[batches->newest] = 1;
     EACH_ACCOUNT (it, accounts) {
         it->batches[batches->newest] += (float)it->shares[STORE_QUEUE].fresh;
         batches->size += it->shares[STORE_QUEUE].fresh;
@@ -42,16 +43,18 @@ static size_t count_since(const Batches *batches, uint64_t since)
 double batches_weigh(Batches *batches, Accounts *accounts, uint64_t oldest_at, double level)
 {
     const size_t count = count_since(batches, oldest_at);
-    double total = 0;
+    double total = 0, in_seconds = 0;
     EACH_ACCOUNT (it, accounts) {
         it->since_oldest = 0;
         for (size_t age = 0; age < count; age++)
             it->since_oldest += it->batches[place_of(batches, age)];
         total += it->since_oldest;
+        in_seconds += it->transits[TRANSIT_TIMES - 1].waiting;
     }
-    /* One that makes its files anew at each try would now and then seem to be in order. */
+    /* The dates are out by a batch and some seconds. A server that makes its files anew at each try
+     * would now and then seem to be in order. */
     const double slack = 2 * batches->full;
-    const bool is_in_order = total >= level * 7 / 8 && total <= level * 5 / 4 + slack;
+    const bool is_in_order = total >= level * 7 / 8 && total <= level * 5 / 4 + slack + in_seconds;
     batches->is_out_of_order = level >= slack && (batches->is_out_of_order || !is_in_order);
     if (is_in_order && !batches->is_out_of_order && total > 0)
         return fmin(1, level / total);

@@ -265,6 +265,34 @@ TEST(a_burst_that_passes_is_not_given_other_peoples_stuck_mail)
     }
 }
 
+/* To defer one of the three ends the rise, since two thirds of their mail is delivered. */
+TEST(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share)
+{
+    static uint64_t stamps[20000];
+    static const char *const thieves[THIEVES_MOST] = {"t0", "t1", "t2"};
+    const HeavySenders *heavy = &core.snapshot.deferrals.heavy;
+    size_t first = 0, end = 0;
+    ledger_free(&core.ledger);
+    stand_in_start(&core, settings("Rules=General|LoginAlert=0"));
+    now = DAY;
+    for (unsigned i = 0; i < 5; i++)
+        step(0);
+    while (heavy->refused < THIEVES_MOST && end + 360 <= COUNT_OF(stamps)) {
+        for (uint64_t i = 0; i < 360; i++)
+            if (!is_refused(thieves[i % 3])) {
+                charge_message(core.link.tally, core.snapshot.plan->config,
+                               &(Identity){.login = span_of(thieves[i % 3])}, 1, KB, now);
+                stamps[end++] = now + i * STEP_S * SECOND / 360;
+            }
+        first = min_u64(first + 240, end - 1);
+        core.snapshot.facts[plan_queue(core.snapshot.plan)].oldest = stamps[first];
+        step(end - first);
+        assert_in_range(end - first, 0, 3999);
+    }
+    assert_int_equal(heavy->refused, THIEVES_MOST);
+    assert_in_range(heavy->listed->amount, 600, 1500);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -273,6 +301,7 @@ int main(void)
         cmocka_unit_test(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named),
         cmocka_unit_test(files_that_are_made_anew_pass_no_blame_to_a_burst),
         cmocka_unit_test(a_burst_that_passes_is_not_given_other_peoples_stuck_mail),
+        cmocka_unit_test(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
