@@ -45,6 +45,13 @@ static void step(uint64_t count)
     policy_step(&snapshot->state, snapshot->plan, &sample);
 }
 
+/* The first message that stays is the spool's oldest file from then on. */
+static void note_stuck(uint64_t messages)
+{
+    uint64_t *oldest = &core.snapshot.facts[plan_queue(core.snapshot.plan)].oldest;
+    *oldest = *oldest == 0 && messages > 0 ? now : *oldest;
+}
+
 static bool is_named(const char *login)
 {
     const HeavySenders *heavy = &core.snapshot.deferrals.heavy;
@@ -75,6 +82,7 @@ static bool is_judged_rightly(const Day *day)
                 named++;
             else if (at >= day->thief_at)
                 waiting += send(day, thieves[i], day->thief_per_hour / day->thieves);
+        note_stuck(at >= day->thief_at);
         waiting -= leaving[at % TRANSIT_STEPS];
         leaving[at % TRANSIT_STEPS] = 0;
         count = at % day->count_every == 0 ? waiting : count;
@@ -138,6 +146,7 @@ static bool is_judged_rightly_in_minutes(Minute it)
             at >= it.burst_at && pause == 0 ? send_quickly("news", 2 * it.burst_per_s, 5) : 0;
         pause -= pause > 0;
         stuck += spam;
+        note_stuck(stuck);
         it.waiting += spam + passing;
         while (passing-- > 0)
             leaving[(at + random_between(&dice, TICKS_PER_S, TRANSIT_TICKS - 1)) % TRANSIT_TICKS]++;
@@ -193,6 +202,7 @@ static uint64_t trial_ms(Twins it)
         }
         waiting -= leaving[at % TRANSIT_STEPS];
         leaving[at % TRANSIT_STEPS] = 0;
+        note_stuck(waiting);
         count = at % it.count_every == 0 ? waiting : count;
         step(count);
         if (is_named("news") || waiting >= 4000 || at > DAY / SECOND / STEP_S)
