@@ -54,7 +54,8 @@ static uint64_t write_at(Disk *disk, FolderKind kind, const char *name, uint64_t
     }
     file->bytes += bytes;
     file->written_at = at;
-    file->stamp = at + world.wall_ahead;
+    file->made = file->made > 0 ? file->made : at + world.wall_ahead;
+    file->stamp = max_u64(file->made, at + world.wall_ahead);
     folder->held += bytes;
     folder->written += bytes;
     disk->used += bytes;

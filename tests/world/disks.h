@@ -19,8 +19,9 @@ enum { FILES_MOST = 256, ZIPPED_PER_MS = 100 * 1024 };
 typedef struct {
     char name[32];
     uint64_t bytes;
-    uint64_t stamp;      /* of its last write, by the wall clock of the time */
-    uint64_t written_at; /* the same in true time */
+    uint64_t made;       /* by the wall clock of the time */
+    uint64_t stamp;      /* the later of that and its last write */
+    uint64_t written_at; /* in true time */
     unsigned shrinks;    /* how many times smaller its ZIP is; 1 if it is not worth making */
 } File;
 
