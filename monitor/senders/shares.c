@@ -114,15 +114,20 @@ static bool is_near(double amount, double rise)
     return fabs(amount - rise) < rise / 4;
 }
 
-/* A burst can pass while everyone else's mail is stuck. It counts only if theirs was stuck first,
-   since a flood that takes all the server's time gives the same counts. */
-static void watch_stall(Gauge *gauge, const Split *split)
+/* A burst can pass while everyone else's mail is stuck. Either must be seen by itself first, since
+   a flood that takes all the server's time gives the same counts. */
+static void watch_stall(const SharesStep *step, const Split *split)
 {
-    const bool rest_stays = is_near(split->recent - split->recent_large, gauge->rise);
-    gauge->has_stalled = is_near(split->recent, gauge->rise) || (gauge->has_stalled && rest_stays);
-    gauge->only_large_leave = gauge->has_stalled && rest_stays &&
-                              !is_near(split->recent, gauge->rise) &&
-                              !is_near(split->recent_large, gauge->rise);
+    Gauge *gauge = step->gauge;
+    const double rise = gauge->rise, rest = split->recent - split->recent_large;
+    const bool none_leave = is_near(split->recent, rise), rest_stays = is_near(rest, rise);
+    const bool is_passing = split->recent_large >= step->sight->scale && rise < rest / 8;
+    gauge->has_stalled = none_leave || (gauge->has_stalled && rest_stays);
+    gauge->has_passed =
+        is_passing || (gauge->has_passed && rise < fmin(rest * 5 / 4, split->recent_large / 4));
+    gauge->only_large_leave =
+        gauge->has_passed ||
+        (gauge->has_stalled && rest_stays && !none_leave && !is_near(split->recent_large, rise));
 }
 
 /* A rise soon ends it, however much an admin has just removed. */
@@ -290,7 +295,7 @@ static void step_store(const SharesStep *step)
     else if (gauge->has_level && step->sight->is_read)
         watch_delivery(step, &split, change);
     if (step->store == STORE_QUEUE) {
-        watch_stall(gauge, &split);
+        watch_stall(step, &split);
         find_stayers(step);
         batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16,
                      step->sight->time);

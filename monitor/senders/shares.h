@@ -29,9 +29,9 @@ typedef struct {
         rest; /* messages that left in about an hour, and that came from the smaller senders */
     double left_lately; /* in about ten minutes */
     bool is_leaving; /* the queue: the smaller senders' mail leaves, so delivery has not stopped */
-    bool has_stalled, only_large_leave; /* the queue: the smaller senders' mail stays */
-    bool is_ebbing;                     /* plainly more leaves than comes */
-    bool is_mail;                       /* the disk: mail is most of what it now gains */
+    bool has_stalled, has_passed, only_large_leave; /* the queue: the smaller senders' mail stays */
+    bool is_ebbing;                                 /* plainly more leaves than comes */
+    bool is_mail; /* the disk: mail is most of what it now gains */
 } Gauge;
 
 typedef struct {

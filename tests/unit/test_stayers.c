@@ -275,6 +275,36 @@ TEST(a_burst_that_passes_is_not_given_other_peoples_stuck_mail)
     }
 }
 
+/* A burst has been passing for minutes when everyone else's mail gets stuck. */
+TEST(a_stall_that_begins_beside_a_passing_burst_is_not_its_fault)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0;
+        dice = (Random){seed};
+        now = DAY;
+        ledger_free(&core.ledger);
+        stand_in_start(&core, settings("Rules=General"));
+        for (uint64_t at = 0; waiting < 5000; at++) {
+            for (uint64_t i = 0; i < 4 + seed % 2 * 4; i++) {
+                charge_message(core.link.tally, core.snapshot.plan->config,
+                               &(Identity){.login = span_of(count_phrase((at + i * 5) % 40).text)},
+                               1, KB, now);
+                waiting += at >= 25 * 60 / STEP_S;
+            }
+            for (uint64_t i = at < 20 * 60 / STEP_S ? 0 : random_between(&dice, 20, 180); i > 0;
+                 i--, waiting++) {
+                charge_message(core.link.tally, core.snapshot.plan->config,
+                               &(Identity){.login = span_of("news")}, 1, KB, now);
+                leaving[(at + random_between(&dice, 0, seed / 2)) % TRANSIT_STEPS]++;
+            }
+            waiting -= leaving[at % TRANSIT_STEPS];
+            leaving[at % TRANSIT_STEPS] = 0;
+            step(waiting);
+            assert_row(!is_named("news") && !is_refused("news"), count_phrase(seed).text);
+        }
+    }
+}
+
 /* To defer one of the three ends the rise, since two thirds of their mail is delivered. */
 TEST(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share)
 {
@@ -311,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named),
         cmocka_unit_test(files_that_are_made_anew_pass_no_blame_to_a_burst),
         cmocka_unit_test(a_burst_that_passes_is_not_given_other_peoples_stuck_mail),
+        cmocka_unit_test(a_stall_that_begins_beside_a_passing_burst_is_not_its_fault),
         cmocka_unit_test(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
