@@ -35,10 +35,10 @@ typedef struct {
     double unplaced;          /* came lately, and has not been seen in the store */
     double held;              /* is thought to be in it */
     double most;              /* could be in it */
-    double young;             /* the part of that which came lately */
+    double young;             /* the part of what is held which came lately */
     double newest;            /* and that which came in the last seconds */
     double claim;             /* the rise that was put down to others while its own mail came */
-    double surplus;           /* the part of that which is unusual, and no stall explains */
+    double surplus;           /* what is held and unusual, and no stall explains */
     double unproven;          /* unusual, but a stall might explain it */
     double blamed;            /* is held by it and its small parts; heavy.c sets this */
     double spent;             /* of its allowance */

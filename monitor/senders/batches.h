@@ -9,9 +9,8 @@
 typedef struct {
     uint64_t began_at[BATCHES_KEPT]; /* or 0 */
     size_t newest;
-    double size, full; /* of that */
-    bool
-        is_out_of_order; /* at some time since the queue was last short, the dates did not fit it */
+    double size, full;    /* of that */
+    bool is_out_of_order; /* the dates have not always fitted, since the queue was last small */
 } Batches;
 
 /* Takes in each account's fresh mail. The next batch begins once this one has `size`. */

@@ -16,6 +16,18 @@ static StandInCore core;
 static Random dice;
 static uint64_t now;
 
+static void start(const char *pairs)
+{
+    ledger_free(&core.ledger);
+    stand_in_start(&core, settings(pairs));
+}
+
+static void charge(const char *login, uint64_t recipients)
+{
+    charge_message(core.link.tally, core.snapshot.plan->config,
+                   &(Identity){.login = span_of(login)}, recipients, KB, now);
+}
+
 static bool is_refused(const char *login)
 {
     return charge_is_refused(core.link.tally, core.snapshot.plan->config,
@@ -29,8 +41,7 @@ static uint64_t send(const Day *day, const char *login, uint64_t per_hour)
     for (unsigned i = 0; i < 10 && !is_refused(login); i++)
         if (random_between(&dice, 1, 3600 * 3 * 10 / STEP_S) <= per_hour) {
             const uint64_t recipients = random_between(&dice, 1, 5);
-            charge_message(core.link.tally, core.snapshot.plan->config,
-                           &(Identity){.login = span_of(login)}, recipients, KB, now);
+            charge(login, recipients);
             all += day->counts_messages ? 1 : recipients;
         }
     return all;
@@ -69,8 +80,7 @@ static bool is_judged_rightly(const Day *day)
     static const char *const thieves[THIEVES_MOST] = {"t0", "t1", "t2"};
     static const char *const others[] = {"u0", "u1", "u2", "u3", "u4", "u5", "u6", "u7"};
     uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0, count = 0, named = 0, quiet = 0;
-    ledger_free(&core.ledger);
-    stand_in_start(&core, settings("Rules=General"));
+    start("Rules=General");
     for (uint64_t at = 0; waiting < 4000 && quiet < 30 * 60 / STEP_S; at++) {
         uint64_t passing = at >= day->burst_at ? send(day, "news", day->burst_per_hour) : 0;
         passing += send(day, others[at % COUNT_OF(others)], day->others_per_hour);
@@ -124,9 +134,7 @@ static uint64_t send_quickly(const char *login, uint64_t per_s, uint64_t recipie
     uint64_t all = 0;
     for (unsigned i = 0; i < 40 && !is_refused(login); i++)
         if (random_between(&dice, 1, UINT64_C(40) * TICKS_PER_S) <= per_s) {
-            charge_message(core.link.tally, core.snapshot.plan->config,
-                           &(Identity){.login = span_of(login)},
-                           random_between(&dice, 1, recipients_most), KB, now);
+            charge(login, random_between(&dice, 1, recipients_most));
             all++;
         }
     return all;
@@ -136,8 +144,7 @@ static uint64_t send_quickly(const char *login, uint64_t per_s, uint64_t recipie
 static bool is_judged_rightly_in_minutes(Minute it)
 {
     uint64_t leaving[TRANSIT_TICKS] = {0}, pause = 0, stuck = 0, since_named = 0;
-    ledger_free(&core.ledger);
-    stand_in_start(&core, settings("Rules=General"));
+    start("Rules=General");
     for (uint64_t at = 0; since_named < UINT64_C(60) * TICKS_PER_S; at++) {
         if (pause == 0 && random_one_in(&dice, 25))
             pause = random_between(&dice, 10, 40);
@@ -185,8 +192,7 @@ typedef struct {
 static uint64_t trial_ms(Twins it)
 {
     uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0, count = 0, refused_ms = 0, since_named = 0;
-    ledger_free(&core.ledger);
-    stand_in_start(&core, settings("Rules=General"));
+    start("Rules=General");
     for (uint64_t at = 0; since_named < 30 * 60 / STEP_S; at++) {
         const uint64_t due =
             (at + 1) * it.per_hour * STEP_S / 3600 - at * it.per_hour * STEP_S / 3600;
@@ -195,8 +201,7 @@ static uint64_t trial_ms(Twins it)
             const char *login = is_burst ? "news" : "t0";
             if (is_refused(login))
                 continue;
-            charge_message(core.link.tally, core.snapshot.plan->config,
-                           &(Identity){.login = span_of(login)}, 1, KB, now);
+            charge(login, 1);
             waiting++;
             leaving[(at + random_between(&dice, 0, 2)) % TRANSIT_STEPS] += is_burst;
         }
@@ -229,8 +234,7 @@ TEST(a_burst_in_step_with_a_flood_is_tried_briefly_and_never_named)
 TEST(files_that_are_made_anew_pass_no_blame_to_a_burst)
 {
     uint64_t waiting = 0;
-    ledger_free(&core.ledger);
-    stand_in_start(&core, settings("Rules=General"));
+    start("Rules=General");
     now = DAY;
     for (uint64_t at = 0; at < 30 * 60 / STEP_S; at++) {
         const bool is_burst = at >= 10 * 60 / STEP_S;
@@ -247,6 +251,17 @@ TEST(files_that_are_made_anew_pass_no_blame_to_a_burst)
     assert_true(is_named("t0"));
 }
 
+/* Gives how many came in this step. Each leaves within `steps_most`. */
+static uint64_t send_burst(uint64_t leaving[TRANSIT_STEPS], uint64_t at, uint64_t steps_most)
+{
+    const uint64_t count = random_between(&dice, 20, 180);
+    for (uint64_t i = 0; i < count; i++) {
+        charge("news", 1);
+        leaving[(at + random_between(&dice, 0, steps_most)) % TRANSIT_STEPS]++;
+    }
+    return count;
+}
+
 /* Forty people's mail is stuck, and more of it may keep coming. Then a burst passes. */
 TEST(a_burst_that_passes_is_not_given_other_peoples_stuck_mail)
 {
@@ -254,19 +269,13 @@ TEST(a_burst_that_passes_is_not_given_other_peoples_stuck_mail)
         uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0, sent = 0;
         dice = (Random){seed};
         now = DAY;
-        ledger_free(&core.ledger);
-        stand_in_start(&core, settings("Rules=General"));
+        start("Rules=General");
         step(0);
         for (uint64_t at = 0; at < 20 * 60 / STEP_S; at++) {
             for (uint64_t i = 0; i < (at < 20 ? 110 : seed % 3 * 4); i++, waiting++)
-                charge_message(core.link.tally, core.snapshot.plan->config,
-                               &(Identity){.login = span_of(count_phrase(sent++ % 40).text)}, 1, KB,
-                               now);
-            for (uint64_t i = at < 30 ? 0 : random_between(&dice, 20, 180); i > 0; i--, waiting++) {
-                charge_message(core.link.tally, core.snapshot.plan->config,
-                               &(Identity){.login = span_of("news")}, 1, KB, now);
-                leaving[(at + random_between(&dice, 0, seed / 3)) % TRANSIT_STEPS]++;
-            }
+                charge(count_phrase(sent++ % 40).text, 1);
+            if (at >= 30)
+                waiting += send_burst(leaving, at, seed / 3);
             waiting -= leaving[at % TRANSIT_STEPS];
             leaving[at % TRANSIT_STEPS] = 0;
             step(waiting);
@@ -282,21 +291,14 @@ TEST(a_stall_that_begins_beside_a_passing_burst_is_not_its_fault)
         uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0;
         dice = (Random){seed};
         now = DAY;
-        ledger_free(&core.ledger);
-        stand_in_start(&core, settings("Rules=General"));
+        start("Rules=General");
         for (uint64_t at = 0; waiting < 5000; at++) {
             for (uint64_t i = 0; i < 4 + seed % 2 * 4; i++) {
-                charge_message(core.link.tally, core.snapshot.plan->config,
-                               &(Identity){.login = span_of(count_phrase((at + i * 5) % 40).text)},
-                               1, KB, now);
+                charge(count_phrase((at + i * 5) % 40).text, 1);
                 waiting += at >= 25 * 60 / STEP_S;
             }
-            for (uint64_t i = at < 20 * 60 / STEP_S ? 0 : random_between(&dice, 20, 180); i > 0;
-                 i--, waiting++) {
-                charge_message(core.link.tally, core.snapshot.plan->config,
-                               &(Identity){.login = span_of("news")}, 1, KB, now);
-                leaving[(at + random_between(&dice, 0, seed / 2)) % TRANSIT_STEPS]++;
-            }
+            if (at >= 20 * 60 / STEP_S)
+                waiting += send_burst(leaving, at, seed / 2);
             waiting -= leaving[at % TRANSIT_STEPS];
             leaving[at % TRANSIT_STEPS] = 0;
             step(waiting);
@@ -312,16 +314,14 @@ TEST(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share)
     static const char *const thieves[THIEVES_MOST] = {"t0", "t1", "t2"};
     const HeavySenders *heavy = &core.snapshot.deferrals.heavy;
     size_t first = 0, end = 0;
-    ledger_free(&core.ledger);
-    stand_in_start(&core, settings("Rules=General|LoginAlert=0"));
+    start("Rules=General|LoginAlert=0");
     now = DAY;
     for (unsigned i = 0; i < 5; i++)
         step(0);
     while (heavy->refused < THIEVES_MOST && end + 360 <= COUNT_OF(stamps)) {
         for (uint64_t i = 0; i < 360; i++)
             if (!is_refused(thieves[i % 3])) {
-                charge_message(core.link.tally, core.snapshot.plan->config,
-                               &(Identity){.login = span_of(thieves[i % 3])}, 1, KB, now);
+                charge(thieves[i % 3], 1);
                 stamps[end++] = now + i * STEP_S * SECOND / 360;
             }
         first = min_u64(first + 240, end - 1);
