@@ -81,6 +81,8 @@ class FloodTest(ServerCase):
                 mails = [outsider(n) if n % 10 == 0 else flood(n) for n in range(250)]
                 codes = play(mails)
                 self.assertEqual(set(codes[::10]), {250})
+                if len(names.split()) == 1:
+                    self.assertEqual({code // 100 for code in codes[-9:]}, {4}, codes)
                 # A flood of seconds may be mail on its way out, so the last name can take a few more.
                 wanted = [*(f'"{name}' for name in names.split()), "whose mail waits"]
                 wait_for(lambda service=service, wanted=wanted: explains(service, wanted), f"{wanted}")
