@@ -7,7 +7,7 @@ find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LINK_LIBRARY cmocka REQUIRED)
 cmake_path(GET CMOCKA_LINK_LIBRARY PARENT_PATH cmocka_folder)
 
-add_library(test_checks STATIC check.c)
+add_library(test_checks STATIC check.c traffic.c)
 target_include_directories(test_checks SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(test_checks PUBLIC test_support ${CMOCKA_LINK_LIBRARY})
 
