@@ -5,6 +5,7 @@
 
 #include "eventlog/events.h"
 #include "monitor/rules/volumes.h"
+#include "monitor/senders/usual.h"
 #include "monitor/senders/waiting.h"
 #include "monitor/trace/changes.h"
 #include "monitor/trace/journal.h"
@@ -130,7 +131,8 @@ typedef struct {
     struct {
         uint64_t asked_at[ENFORCER_COUNT], proven_at[PROOF_COUNT];
         bool is_limited[ENFORCER_COUNT];
-        Waiting waiting;
+        Waiting waiting; /* as it was read, until that is restored */
+        bool is_waiting_restored;
     } saved;
 } Engine;
 
@@ -169,7 +171,7 @@ typedef struct {
 /* Call at the start and now and then; and after start_keeper, or a result of true, soon again. */
 bool engine_see_keeper(Engine *engine, const KeeperSight *sight, uint64_t now);
 
-enum { SAVED_TEXT_SIZE = KNOWN_VOLUMES_TEXT_SIZE };
+enum { SAVED_TEXT_SIZE = USUAL_TEXT_SIZE };
 /* What this run has learnt already is the newer. False if the text is damaged, in which case
    what can be read of it is taken. */
 bool engine_read_saved(Engine *engine, SavedFile file, Span text);

@@ -9,6 +9,7 @@ void senders_before_policy(Engine *engine, Sample *sample, uint64_t now);
 
 /* After it, with the snapshot's clocks set. */
 void senders_after_policy(Engine *engine);
+void senders_stop(Engine *engine);
 void outlooks_step(Engine *engine, StepKind kind, uint64_t elapsed);
 void volume_warnings_step(Engine *engine, uint64_t elapsed);
 void saved_step(Engine *engine, uint64_t time, bool is_last);

@@ -204,4 +204,5 @@ void engine_stop(Engine *engine, uint64_t time, const Recorded *lost)
     engine_note(engine, ENTRY_STOP, "");
     write_entries(engine, max_u64(time, engine->snapshot.time + 1), &state, true);
     saved_step(engine, time, true);
+    senders_stop(engine);
 }

@@ -1,7 +1,6 @@
 /* What outlives a restart, as text. docs/contributing/formats.md gives the formats. */
 #include "config/base/stored_lines.h"
 #include "monitor/engine/parts.h"
-#include "monitor/senders/usual.h"
 
 #include <assert.h>
 
@@ -11,7 +10,7 @@
 
 static_assert((size_t)BLOCKS_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
 static_assert((size_t)WARNED_VOLUMES_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
-static_assert((size_t)USUAL_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
+static_assert((size_t)KNOWN_VOLUMES_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
 static_assert((size_t)WAITING_TEXT_SIZE < (size_t)SAVED_TEXT_SIZE, "each file fits");
 
 static const char *const proof_names[PROOF_COUNT] = {"drill", "alert_test"};

@@ -52,34 +52,46 @@ static void keep_length(Engine *engine, Block *block, uint64_t time, uint64_t no
     }
 }
 
-/* The count is saved with the shares, so a crash costs only what changed in the last minute. */
 static void save_waiting(Engine *engine, uint64_t time, uint64_t now)
 {
-    static Waiting latest; /* to spare the stack */
     Waiting *saved = &engine->saved.waiting;
-    if (saved->count == 0 && engine->snapshot.deferrals.heavy.waiting == 0)
+    if (!engine->saved.is_waiting_restored)
         return;
-    waiting_take(&latest, &engine->tally, time, now);
-    if (latest.count != saved->count ||
-        (latest.count > 0 && time / MINUTE != saved->time / MINUTE)) {
-        *saved = latest;
+    const bool had_any = saved->count > 0;
+    waiting_take(saved, &engine->tally, engine->snapshot.plan->config, time, now);
+    if (had_any || saved->count > 0)
         engine->effects->save(SAVED_WAITING);
-    }
 }
 
+static void save_usual(Engine *engine)
+{
+    if (engine->tally.arrived > 0)
+        engine->effects->save(SAVED_USUAL);
+}
+
+void senders_stop(Engine *engine)
+{
+    save_waiting(engine, engine->snapshot.time, engine->snapshot.now);
+    save_usual(engine);
+}
+
+/* The levels are saved with the shares, so a crash costs only what changed in the last minute. */
 static void step_floods(Engine *engine, Sample *sample, uint64_t now)
 {
     const Shares *shares = &engine->tally.shares;
-    const size_t queue = plan_queue(engine->snapshot.plan);
-    const bool is_counted = queue != NO_RESOURCE && sample->readings[queue].state == READING_TAKEN;
-    const uint64_t hour_at = shares->hour_at;
-    if (is_counted && !shares->gauges[STORE_QUEUE].has_level)
-        waiting_restore(&engine->saved.waiting, &engine->tally,
-                        flood_oldest_mail(&engine->snapshot, queue), sample->time, now);
+    const Deferrals *deferrals = &engine->snapshot.deferrals;
+    const uint64_t minute_at = shares->minute_at, hour_at = shares->hour_at,
+                   edition = deferrals->edition;
+    const bool had_crowd = deferrals->heavy.has_crowd;
+    if (!engine->saved.is_waiting_restored)
+        engine->saved.is_waiting_restored =
+            waiting_restore(&engine->saved.waiting, &engine->tally,
+                            flood_see(&engine->snapshot, sample).stores, sample->time, now);
     flood_step(&engine->snapshot, &engine->tally, sample, now);
-    if (shares->hour_at != hour_at && hour_at > 0 && engine->tally.arrived > 0)
-        engine->effects->save(SAVED_USUAL);
-    if (is_counted && shares->gauges[STORE_QUEUE].has_level)
+    /* A crowd that is still refused after a crash must not take in the addresses that it spared. */
+    if ((hour_at > 0 && shares->hour_at != hour_at) || (deferrals->heavy.has_crowd && !had_crowd))
+        save_usual(engine);
+    if (shares->minute_at != minute_at || deferrals->edition != edition)
         save_waiting(engine, sample->time, now);
 }
 

@@ -6,7 +6,7 @@
 /* A message can be reported this long before its file is made. */
 #define FILE_FOLLOWS_MS (5 * SECOND)
 
-uint64_t flood_oldest_mail(const Snapshot *snapshot, size_t queue)
+static uint64_t oldest_mail(const Snapshot *snapshot, size_t queue)
 {
     const Facts *facts = &snapshot->facts[queue];
     return facts->is_at_least ? 0 : excess_u64(facts->oldest, FILE_FOLLOWS_MS);
@@ -29,7 +29,7 @@ static StoreSight see_queue(const Snapshot *snapshot, const Sample *sample)
                                     : it->level) != LEVEL_NORMAL;
     sight.is_at_least = snapshot->facts[queue].is_at_least;
     sight.time = sample->time;
-    sight.oldest_at = sight.is_read ? flood_oldest_mail(snapshot, queue) : 0;
+    sight.oldest_at = sight.is_read ? oldest_mail(snapshot, queue) : 0;
     sight.amount = (double)count;
     sight.scale = (double)thresholds.amount[MARK_MEDIUM];
     return sight;
@@ -60,14 +60,15 @@ static StoreSight see_disk(const Snapshot *snapshot, const Sample *sample)
     for (const char *c = snapshot->facts[disk].volume; *c; c++)
         identity = identity * 31 + (unsigned char)*c;
     return (StoreSight){.is_read = true,
-                        .is_short = is_short(snapshot, disk),
+                        .is_short =
+                            is_short(snapshot, disk) || reading->amount >= t.amount[MARK_MEDIUM],
                         .identity = identity,
                         .amount = (double)reading->amount,
                         .scale = (double)scale,
                         .minimum = (double)max_u64(scale / 20, DISK_SCALE_LEAST / 2)};
 }
 
-void flood_step(Snapshot *snapshot, Tally *tally, Sample *sample, uint64_t now)
+HeavySight flood_see(const Snapshot *snapshot, const Sample *sample)
 {
     const Config *config = snapshot->plan->config;
     const bool is_watched = config->number[KEY_EnableResourceMonitoring];
@@ -78,6 +79,13 @@ void flood_step(Snapshot *snapshot, Tally *tally, Sample *sample, uint64_t now)
                                     !sample->override};
     for (Store store = 0; store < STORE_COUNT; store++)
         sight.stores[store].is_short &= is_watched;
+    return sight;
+}
+
+void flood_step(Snapshot *snapshot, Tally *tally, Sample *sample, uint64_t now)
+{
+    const Config *config = snapshot->plan->config;
+    const HeavySight sight = flood_see(snapshot, sample);
     HeavySenders *heavy = &snapshot->deferrals.heavy;
     const HeavySenders last = *heavy;
     heavy_step(heavy, tally, config, &sight, now);

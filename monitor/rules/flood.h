@@ -3,8 +3,8 @@
 
 #include "monitor/rules/snapshot.h"
 
-/* No waiting mail was reported before this, in Unix ms; 0 if that is not known. */
-uint64_t flood_oldest_mail(const Snapshot *snapshot, size_t queue);
+/* What flood_step would show it. */
+HeavySight flood_see(const Snapshot *snapshot, const Sample *sample);
 /* Call before policy_step, with the sample that it is to get. Sets the snapshot's heavy senders,
    and the sample's `spares_queue`. */
 void flood_step(Snapshot *snapshot, Tally *tally, Sample *sample, uint64_t now);

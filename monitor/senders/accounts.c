@@ -8,8 +8,8 @@ static const char *const kind_names[ACCOUNT_KIND_COUNT] = {
     [ACCOUNT_LOGIN] = "login",           [ACCOUNT_CLAIM] = "claim",
     [ACCOUNT_CLAIM_ANYWHERE] = "claims", [ACCOUNT_TRUSTED] = "trusted",
     [ACCOUNT_MAILBOX] = "mailbox",       [ACCOUNT_ADDRESS] = "address",
-    [ACCOUNT_NEWCOMERS] = "newcomers",   [ACCOUNT_REGULARS] = "regulars",
-    [ACCOUNT_NOBODY] = "nobody"};
+    [ACCOUNT_NEWCOMERS] = "newcomers",   [ACCOUNT_RECENT] = "recent",
+    [ACCOUNT_REGULARS] = "regulars",     [ACCOUNT_NOBODY] = "nobody"};
 
 static uint64_t hash_of(Span text)
 {
@@ -103,11 +103,21 @@ uint64_t account_recipients_in_hour(Account *account, uint64_t now)
     return account->in_hour;
 }
 
-void account_add_recipients(Account *account, uint64_t recipients, uint64_t now)
+static uint32_t *slice_of(Account *account, size_t age, uint64_t now)
 {
     account_recipients_in_hour(account, now);
-    uint32_t *newest = &account->slices[account->slice % HOUR_SLICES];
-    recipients = min_u64(recipients, UINT32_MAX - *newest);
-    *newest += (uint32_t)recipients;
+    return &account->slices[(account->slice + HOUR_SLICES - age) % HOUR_SLICES];
+}
+
+void account_add_recipients_of_age(Account *account, uint64_t recipients, size_t age, uint64_t now)
+{
+    uint32_t *slice = slice_of(account, age, now);
+    recipients = min_u64(recipients, UINT32_MAX - *slice);
+    *slice += (uint32_t)recipients;
     account->in_hour += recipients;
+}
+
+uint32_t account_recipients_of_age(Account *account, size_t age, uint64_t now)
+{
+    return *slice_of(account, age, now);
 }

@@ -13,6 +13,7 @@ typedef enum {
     ACCOUNT_MAILBOX,        /* an envelope sender, from strangers */
     ACCOUNT_ADDRESS,        /* what one address brings, where no envelope stands out */
     ACCOUNT_NEWCOMERS,      /* strangers from new addresses, where none stands out */
+    ACCOUNT_RECENT,         /* likewise from recent ones; the crowds are in order of AddressAge */
     ACCOUNT_REGULARS,       /* likewise from the usual ones */
     ACCOUNT_NOBODY,         /* mail that is exempt, or whose sender is not known */
     ACCOUNT_KIND_COUNT
@@ -123,12 +124,14 @@ Account *accounts_find(Accounts *accounts, AccountKey key);
 /* Finds it or makes it. With no room, the one that matters least makes way. */
 Account *accounts_open(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now);
 
-void account_add_recipients(Account *account, uint64_t recipients, uint64_t now);
+/* An age is in slices, from 0 for this one to less than HOUR_SLICES. */
+void account_add_recipients_of_age(Account *account, uint64_t recipients, size_t age, uint64_t now);
+uint32_t account_recipients_of_age(Account *account, size_t age, uint64_t now);
 /* At least so many came in the last hour. */
 uint64_t account_recipients_in_hour(Account *account, uint64_t now);
 static inline bool account_is_crowd(AccountKind kind)
 {
-    return kind == ACCOUNT_NEWCOMERS || kind == ACCOUNT_REGULARS;
+    return kind >= ACCOUNT_NEWCOMERS && kind <= ACCOUNT_REGULARS;
 }
 /* True if it may stand for many people. */
 static inline bool account_is_group(AccountKind kind)

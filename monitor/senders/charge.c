@@ -8,13 +8,12 @@ typedef struct {
     SenderName own_name, address_name;
 } Chain;
 
-static const AccountKey nobody = {.kind = ACCOUNT_NOBODY};
+static const Chain nobody = {
+    .own.kind = ACCOUNT_NOBODY, .address.kind = ACCOUNT_NOBODY, .crowd.kind = ACCOUNT_NOBODY};
 
 static Chain chain_of(const Accounts *accounts, const Config *config, const Identity *identity)
 {
-    Chain chain = {.own = nobody, .address = nobody, .crowd = nobody};
-    if (exempt_has(config, *identity))
-        return chain;
+    Chain chain = nobody;
     const bool has_login = identity_name(identity, NAME_LOGIN, &chain.own_name);
     if (has_login && !identity->login_is_unverified) {
         chain.own = account_key_of_login(ACCOUNT_LOGIN, identity->login);
@@ -36,8 +35,7 @@ static Chain chain_of(const Accounts *accounts, const Config *config, const Iden
         chain.own =
             (AccountKey){is_trusted ? ACCOUNT_TRUSTED : ACCOUNT_MAILBOX, chain.own_name.hash, 0};
     if (has_address && !is_trusted)
-        chain.crowd.kind =
-            regulars_have(&accounts->regulars, address) ? ACCOUNT_REGULARS : ACCOUNT_NEWCOMERS;
+        chain.crowd.kind = ACCOUNT_NEWCOMERS + regulars_age_of(&accounts->regulars, address);
     return chain;
 }
 
@@ -93,7 +91,8 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     bool stands_out[NAME_KIND_COUNT];
     const uint64_t counted = max_u64(recipients, 1);
     mutex_lock(&tally->mutex);
-    const Chain chain = chain_of(accounts, config, identity);
+    const Chain chain =
+        exempt_has(config, *identity) ? nobody : chain_of(accounts, config, identity);
     const Identity listed = as_listed(accounts, *identity);
     tally_add(tally, &listed, (Load){.messages = 1, .recipients = counted, .bytes = bytes},
               stands_out, now);
@@ -101,10 +100,11 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
         regulars_note(&accounts->regulars, chain.address_name.hash);
     if (chain.own.kind == ACCOUNT_CLAIM) {
         const AccountKey key = account_key_of_login(ACCOUNT_CLAIM_ANYWHERE, identity->login);
-        account_add_recipients(accounts_open(accounts, key, &chain.own_name, now), counted, now);
+        account_add_recipients_of_age(accounts_open(accounts, key, &chain.own_name, now), counted,
+                                      0, now);
     }
     Account *it = account_for(accounts, &chain, identity, stands_out, now);
-    account_add_recipients(it, counted, now);
+    account_add_recipients_of_age(it, counted, 0, now);
     it->shares[STORE_QUEUE].fresh += (double)counted;
     it->shares[STORE_DISK].fresh += (double)bytes;
     it->messages++;
@@ -130,13 +130,25 @@ static bool is_refused(const Account *it)
     return it && it->is_refused;
 }
 
-/* One that was refused before a restart is known only by its key, until it tries again. */
+/* One from before a restart is known only by its key, until it tries again. Its name may then show
+   it to be exempt. */
 static const Account *find_and_name(Accounts *accounts, AccountKey key, const SenderName *name)
 {
     Account *it = accounts_find(accounts, key);
-    if (is_refused(it) && !*it->name.text)
+    if (it && it->standing != STANDS_CLEAR && !*it->name.text) {
         it->name = *name;
+        accounts->exempt_hash = 0;
+    }
     return it;
+}
+
+/* If addresses that are better known flood, no lesser stranger can be told from them. */
+static bool is_crowd_refused(Accounts *accounts, AccountKey crowd)
+{
+    for (; crowd.kind <= ACCOUNT_REGULARS; crowd.kind++)
+        if (is_refused(accounts_find(accounts, crowd)))
+            return true;
+    return false;
 }
 
 bool charge_is_refused(Tally *tally, const Config *config, const Identity *identity)
@@ -149,12 +161,9 @@ bool charge_is_refused(Tally *tally, const Config *config, const Identity *ident
     const Account *address = find_and_name(accounts, chain.address, &chain.address_name);
     const bool is_over =
         own && own->key.kind <= ACCOUNT_CLAIM && limit > 0 && own->in_hour >= limit;
-    /* If even the usual addresses flood, no stranger can be told from them. */
-    const bool is_of_crowd =
-        chain.crowd.kind != ACCOUNT_NOBODY &&
-        (is_refused(accounts_find(accounts, chain.crowd)) ||
-         is_refused(accounts_find(accounts, (AccountKey){.kind = ACCOUNT_REGULARS})));
-    const bool result = is_over || is_refused(own) || is_refused(address) || is_of_crowd;
+    const bool result = (is_over || is_refused(own) || is_refused(address) ||
+                         is_crowd_refused(accounts, chain.crowd)) &&
+                        !exempt_has(config, *identity);
     mutex_unlock(&tally->mutex);
     return result;
 }

@@ -236,19 +236,22 @@ static void list(HeavySenders *heavy, const HeavySender *sender)
     heavy->refuses_crowd |= account_is_crowd(sender->kind) && sender->is_refused;
 }
 
-/* It stays so until it is down to half, lest the alert come and go. A claim is alerted on by its
-   name, and limited by its address. */
+/* A claim is alerted on by its name, and limited by its address. */
+uint64_t heavy_hourly_mark(const Config *config, AccountKind kind)
+{
+    const uint64_t alert = kind == ACCOUNT_LOGIN || kind == ACCOUNT_CLAIM_ANYWHERE
+                               ? config->number[KEY_LoginAlert]
+                               : 0;
+    const uint64_t limit =
+        kind == ACCOUNT_LOGIN || kind == ACCOUNT_CLAIM ? config->number[KEY_LoginLimit] : 0;
+    return alert > 0 && limit > 0 ? min_u64(alert, limit) : alert + limit;
+}
+
+/* It stays so until it is down to half, lest the alert come and go. */
 static bool is_prolific(const Account *it, const Config *config, uint64_t in_hour)
 {
-    const AccountKind kind = it->key.kind;
-    const uint64_t marks[] = {
-        kind == ACCOUNT_LOGIN || kind == ACCOUNT_CLAIM_ANYWHERE ? config->number[KEY_LoginAlert]
-                                                                : 0,
-        kind == ACCOUNT_LOGIN || kind == ACCOUNT_CLAIM ? config->number[KEY_LoginLimit] : 0};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (marks[i] > 0 && in_hour * (it->is_prolific ? 2 : 1) >= marks[i])
-            return true;
-    return false;
+    const uint64_t mark = heavy_hourly_mark(config, it->key.kind);
+    return mark > 0 && in_hour * (it->is_prolific ? 2 : 1) >= mark;
 }
 
 static HeavySender sender_of(const Account *it)

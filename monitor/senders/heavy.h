@@ -49,6 +49,9 @@ typedef struct {
 void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const HeavySight *sight,
                 uint64_t now);
 
+/* The recipients in an hour from which that kind of sender is named; or 0. */
+uint64_t heavy_hourly_mark(const Config *config, AccountKind kind);
+
 typedef enum {
     FLOOD_NONE,
     FLOOD_OF_ONE,

@@ -42,7 +42,7 @@ bool sender_names_equal(const SenderName *a, const SenderName *b);
 void sender_name_show(const SenderName *name, Text *text);
 
 /* A WHO is an address or a network; @DOMAIN or *.DOMAIN; or else a login, an envelope sender or a
-   domain, whichever it equals. */
+   domain, whichever it equals. NULL_SENDER is one such envelope sender. */
 enum { WHO_MOST = 127 };
 
 /* Adds what was typed or pasted, less invisible characters, enclosing quotes or brackets, and a

@@ -1,45 +1,99 @@
 #include "monitor/senders/regulars.h"
 
+#include <inttypes.h>
+
 /* Two, since a flood may begin in the last moments of the first. */
 enum { CALM_HOURS_LEAST = 2, IDLE_HOURS_MOST = 14 * 24 };
+
+#define EACH_REGULAR(it, regulars)                                                                 \
+    for (size_t set = 0; set < REGULARS_SETS; set++)                                               \
+        for (Regular * (it) = (regulars)->sets[set]; (it) < (regulars)->sets[set] + REGULARS_WAYS; \
+             (it)++)                                                                               \
+            if ((it)->tag != 0)
 
 static uint32_t tag_of(uint64_t address)
 {
     return (uint32_t)(address >> 32) | 1;
 }
 
-void regulars_note(Regulars *regulars, uint64_t address)
+static AddressAge age_of(const Regulars *regulars, const Regular *it)
+{
+    return it->first_minute > regulars->known_until ? ADDRESS_NEW
+           : it->calm_hours < CALM_HOURS_LEAST      ? ADDRESS_RECENT
+                                                    : ADDRESS_USUAL;
+}
+
+/* Its own place, or else a free one; or NULL. */
+static Regular *place_of(Regulars *regulars, uint64_t address)
 {
     Regular *set = regulars->sets[address % REGULARS_SETS], *vacant = NULL;
     for (Regular *it = set; it < set + REGULARS_WAYS; it++) {
-        if (it->tag == tag_of(address)) {
-            it->idle_hours = 0;
-            return;
-        }
+        if (it->tag == tag_of(address))
+            return it;
         vacant = it->tag == 0 ? it : vacant;
     }
-    if (vacant)
-        *vacant = (Regular){.tag = tag_of(address)};
+    return vacant;
 }
 
-bool regulars_have(const Regulars *regulars, uint64_t address)
+void regulars_note(Regulars *regulars, uint64_t address)
+{
+    Regular *it = place_of(regulars, address);
+    if (it && it->tag == 0)
+        *it = (Regular){tag_of(address), .first_minute = regulars->minutes + 1};
+    else if (it)
+        it->idle_hours = 0;
+}
+
+AddressAge regulars_age_of(const Regulars *regulars, uint64_t address)
 {
     const Regular *set = regulars->sets[address % REGULARS_SETS];
     for (const Regular *it = set; it < set + REGULARS_WAYS; it++)
         if (it->tag == tag_of(address))
-            return it->calm_hours == CALM_HOURS_LEAST;
-    return false;
+            return age_of(regulars, it);
+    return ADDRESS_NEW;
+}
+
+void regulars_end_minute(Regulars *regulars, MinuteKind kind)
+{
+    /* The last mail of this minute may not have been counted yet. */
+    if (kind == MINUTE_CALM)
+        regulars->known_until = regulars->minutes;
+    regulars->minutes++;
+    if (kind != MINUTE_PILED)
+        return;
+    EACH_REGULAR (it, regulars)
+        *it = age_of(regulars, it) == ADDRESS_NEW ? (Regular){0} : *it;
 }
 
 void regulars_end_hour(Regulars *regulars, bool was_calm)
 {
-    for (size_t i = 0; i < REGULARS_SETS; i++)
-        for (Regular *it = regulars->sets[i]; it < regulars->sets[i] + REGULARS_WAYS; it++) {
-            if (it->tag == 0)
-                continue;
-            const bool is_new = it->calm_hours < CALM_HOURS_LEAST;
-            it->calm_hours += is_new;
-            if ((is_new && !was_calm) || ++it->idle_hours > IDLE_HOURS_MOST)
-                *it = (Regular){0};
-        }
+    EACH_REGULAR (it, regulars) {
+        const bool is_recent = age_of(regulars, it) == ADDRESS_RECENT;
+        it->calm_hours += is_recent;
+        if ((is_recent && !was_calm) || ++it->idle_hours > IDLE_HOURS_MOST)
+            *it = (Regular){0};
+    }
+}
+
+void regulars_write(const Regulars *regulars, Text *text)
+{
+    for (size_t set = 0; set < REGULARS_SETS; set++)
+        for (const Regular *it = regulars->sets[set]; it < regulars->sets[set] + REGULARS_WAYS;
+             it++)
+            if (it->tag != 0 && age_of(regulars, it) != ADDRESS_NEW)
+                text_format(text, REGULARS_LINE_NAME "\t%" PRIu64 "\t%u\t%u\r\n",
+                            (uint64_t)it->tag << 32 | set, it->calm_hours, it->idle_hours);
+}
+
+bool regulars_read(Regulars *regulars, Span fields)
+{
+    uint64_t address, calm_hours, idle_hours;
+    if (!span_to_number(span_cut(&fields, "\t"), &address) ||
+        !span_to_number(span_cut(&fields, "\t"), &calm_hours) || calm_hours > CALM_HOURS_LEAST ||
+        !span_to_number(fields, &idle_hours) || idle_hours > IDLE_HOURS_MOST)
+        return false;
+    Regular *it = place_of(regulars, address);
+    if (it)
+        *it = (Regular){tag_of(address), 0, (uint16_t)calm_hours, (uint16_t)idle_hours};
+    return true;
 }

@@ -282,7 +282,7 @@ static void step_store(const SharesStep *step)
     }
     /* A queue that was not counted may have held the mail since; a disk always held more. */
     if (!gauge->has_level && step->store == STORE_DISK)
-        gauge->level = step->sight->amount;
+        gauge->level = fmax(gauge->level, step->sight->amount);
     const double level = level_of(step), change = level - gauge->level;
     age(step);
     const Split split = split_of(step);
@@ -312,7 +312,7 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
                  uint64_t now)
 {
     if (shares->began_at == 0)
-        shares->began_at = shares->stepped_at = shares->hour_at = now;
+        shares->began_at = shares->stepped_at = shares->minute_at = shares->hour_at = now;
     for (Store store = 0; store < STORE_COUNT; store++) {
         double fresh = 0;
         EACH_ACCOUNT (it, accounts)
@@ -325,6 +325,11 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
         it->messages = it->unconfirmed = 0;
     }
     shares->stepped_at = now;
+    if (now >= shares->minute_at + MINUTE) {
+        shares->minute_held =
+            usual_end_minute(accounts, sights[STORE_QUEUE].minimum, shares->minute_held);
+        shares->minute_at = now;
+    }
     if (now >= shares->hour_at + HOUR) {
         const double level = shares->gauges[STORE_QUEUE].level;
         usual_end_hour(accounts, sights[STORE_QUEUE].minimum, level - shares->hour_level, now);

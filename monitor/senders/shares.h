@@ -35,8 +35,9 @@ typedef struct {
 } Gauge;
 
 typedef struct {
-    uint64_t began_at, stepped_at, hour_at;
-    double hour_level; /* the queue's, when this hour began */
+    uint64_t began_at, stepped_at, minute_at, hour_at;
+    double minute_held; /* of the queue by new addresses, when this minute began */
+    double hour_level;  /* the queue's, when this hour began */
     Gauge gauges[STORE_COUNT];
     Stayers stayers;
     Batches batches;

@@ -19,7 +19,7 @@ void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t no
         const bool has_left = !is_piling && fmax(queued->held, fmin(queued->most, gain)) <=
                                                 (double)it->hour_messages / 2;
         const bool is_ripe = it->peak_at > 0 && now >= it->peak_at + DAY;
-        is_calm &= !is_piling || it->key.kind != ACCOUNT_NEWCOMERS;
+        is_calm &= !is_piling || it->key.kind != ACCOUNT_RECENT;
         for (Stake *share = it->shares; share < it->shares + STORE_COUNT; share++) {
             if (is_ripe) {
                 share->usual = fmax(share->usual * USUAL_KEPT_DAILY, share->peak);
@@ -33,6 +33,17 @@ void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t no
         it->hour_messages = 0;
     }
     regulars_end_hour(&accounts->regulars, is_calm);
+}
+
+double usual_end_minute(Accounts *accounts, double minimum, double held_before)
+{
+    const Account *it = accounts_find(accounts, (AccountKey){.kind = ACCOUNT_NEWCOMERS});
+    const double held = it ? it->shares[STORE_QUEUE].blamed : 0;
+    const bool is_piled = held >= minimum || (it && account_fills_any(it));
+    regulars_end_minute(&accounts->regulars, is_piled                 ? MINUTE_PILED
+                                             : held > held_before + 1 ? MINUTE_RISING
+                                                                      : MINUTE_CALM);
+    return held;
 }
 
 static uint64_t usual_of(const Tally *tally, const Account *it, Store store)
@@ -61,6 +72,7 @@ void usual_write(Tally *tally, Text *text)
             text_format(text, "\t%" PRIu64 "\t%" PRIu64 "\r\n", usual_of(tally, it, STORE_QUEUE),
                         usual_of(tally, it, STORE_DISK));
         }
+    regulars_write(&tally->accounts.regulars, text);
     mutex_unlock(&tally->mutex);
 }
 
@@ -76,15 +88,14 @@ static bool read_line(Tally *tally, Span line)
 {
     AccountKey key;
     uint64_t usual[STORE_COUNT];
+    if (span_take(&line, REGULARS_LINE_NAME "\t"))
+        return regulars_read(&tally->accounts.regulars, line);
     if (!account_key_read(&line, &key) ||
         !span_to_number(span_cut(&line, "\t"), &usual[STORE_QUEUE]) ||
         !span_to_number(line, &usual[STORE_DISK]) ||
         max_u64(usual[STORE_QUEUE], usual[STORE_DISK]) > UINT64_MAX / 4)
         return false;
     remember(tally, key, usual);
-    /* After a restart, every address is new. */
-    if (key.kind == ACCOUNT_REGULARS)
-        remember(tally, (AccountKey){.kind = ACCOUNT_NEWCOMERS}, usual);
     return true;
 }
 

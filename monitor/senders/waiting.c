@@ -5,90 +5,177 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #define FIRST_LINE "BackPressure waiting 1"
 
-void waiting_take(Waiting *waiting, Tally *tally, uint64_t time, uint64_t now)
+/* Less is not worth a write each minute. */
+static bool has_busy_hour(const Account *it, const Config *config)
 {
-    mutex_lock(&tally->mutex);
-    const double level = tally->shares.gauges[STORE_QUEUE].level;
-    *waiting = (Waiting){.time = time, .level = (uint64_t)level};
-    /* A restart makes every address new, so a crowd's refusal would take in the usual ones. */
-    EACH_ACCOUNT (it, &tally->accounts)
-        if (it->fills[STORE_QUEUE] && !account_is_crowd(it->key.kind) &&
-            waiting->count < WAITING_SENDERS_MOST)
-            waiting->senders[waiting->count++] =
-                (WaitingSender){it->key, (uint64_t)llround(it->shares[STORE_QUEUE].blamed),
-                                excess_u64(it->respite_ends_at, now)};
-    mutex_unlock(&tally->mutex);
+    const uint64_t mark = heavy_hourly_mark(config, it->key.kind);
+    return mark > 0 && it->in_hour > mark / 4 && !it->is_exempt;
 }
 
-/* Only that of bounces can be told from its hash. */
-static SenderName name_of(AccountKey key)
+static void take_sender(Waiting *waiting, Account *it, uint64_t now)
 {
-    SenderName bounces;
-    identity_name(&(Identity){.mailbox = span_of(NULL_SENDER)}, NAME_MAILBOX, &bounces);
-    return key.hash == bounces.hash ? bounces : (SenderName){0};
-}
-
-void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t oldest_mail, uint64_t time,
-                     uint64_t now)
-{
-    if (waiting->count == 0 || time < waiting->time || time > waiting->time + WAITING_LASTS_MS ||
-        oldest_mail > waiting->time)
+    if (waiting->count == WAITING_SENDERS_MOST)
         return;
+    WaitingSender *sender = &waiting->senders[waiting->count++];
+    *sender = (WaitingSender){it->key, .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
+    for (Store store = 0; store < STORE_COUNT; store++)
+        if (it->fills[store])
+            sender->amounts[store] =
+                min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
+    for (size_t age = 0; age < HOUR_SLICES; age++)
+        sender->slices[age] = account_recipients_of_age(it, age, now);
+}
+
+void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t time, uint64_t now)
+{
     mutex_lock(&tally->mutex);
-    tally->shares.gauges[STORE_QUEUE].level = (double)waiting->level;
-    tally->accounts.exempt_hash = 0;
-    for (size_t i = 0; i < waiting->count; i++) {
-        const WaitingSender *sender = &waiting->senders[i];
-        const SenderName name = name_of(sender->key);
-        Account *it = accounts_open(&tally->accounts, sender->key, &name, now);
-        Stake *share = &it->shares[STORE_QUEUE];
-        share->held = share->surplus = share->most = (double)sender->messages;
-        it->since_oldest = HUGE_VAL;
-        it->fills[STORE_QUEUE] = it->is_counted[STORE_QUEUE] = true;
-        it->standing = STANDS_FILLING;
-        it->respite_ends_at = now + excess_u64(sender->respite_ends_in_ms, time - waiting->time);
+    waiting->time = time;
+    waiting->count = 0;
+    for (Store store = 0; store < STORE_COUNT; store++) {
+        waiting->stores[store].identity = tally->shares.gauges[store].identity;
+        waiting->stores[store].level = (uint64_t)tally->shares.gauges[store].level;
     }
+    EACH_ACCOUNT (it, &tally->accounts)
+        if (account_fills_any(it))
+            take_sender(waiting, it, now);
+    EACH_ACCOUNT (it, &tally->accounts)
+        if (!account_fills_any(it) && has_busy_hour(it, config))
+            take_sender(waiting, it, now);
     mutex_unlock(&tally->mutex);
+}
+
+/* Only the name of bounces can be told from its hash. */
+static Account *open_account(Accounts *accounts, AccountKey key, uint64_t now)
+{
+    SenderName name;
+    identity_name(&(Identity){.mailbox = span_of(NULL_SENDER)}, NAME_MAILBOX, &name);
+    accounts->exempt_hash = 0;
+    return accounts_open(accounts, key, key.hash == name.hash ? &name : &(SenderName){0}, now);
+}
+
+/* The slices of the two runs are not in step, so mail is forgotten early rather than late. */
+static void restore_hour(WaitingSender *sender, Accounts *accounts, uint64_t stop_ms, uint64_t now)
+{
+    const uint64_t older = 1 + (stop_ms + HOUR_SLICE_MS - 1) / HOUR_SLICE_MS;
+    for (size_t age = 0; age + older < HOUR_SLICES; age++)
+        if (sender->slices[age] > 0)
+            account_add_recipients_of_age(open_account(accounts, sender->key, now),
+                                          sender->slices[age], age + older, now);
+    memset(sender->slices, 0, sizeof sender->slices);
+}
+
+static void restore_share(const WaitingSender *sender, Store store, Accounts *accounts,
+                          uint64_t stop_ms, uint64_t now)
+{
+    Account *it = open_account(accounts, sender->key, now);
+    Stake *share = &it->shares[store];
+    share->held = share->surplus = share->most = (double)sender->amounts[store];
+    it->since_oldest = HUGE_VAL;
+    it->fills[store] = it->is_counted[store] = true;
+    it->standing = STANDS_FILLING;
+    it->respite_ends_at = now + excess_u64(sender->respite_ends_in_ms, stop_ms);
+}
+
+static bool restore_store(Waiting *waiting, Store store, Tally *tally, const StoreSight *sight,
+                          uint64_t stop_ms, uint64_t now)
+{
+    Gauge *gauge = &tally->shares.gauges[store];
+    const bool is_lost = stop_ms > WAITING_LASTS_MS || gauge->has_level ||
+                         (sight->is_read && (sight->oldest_at > waiting->time ||
+                                             sight->identity != waiting->stores[store].identity));
+    for (WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
+        if (it->amounts[store] > 0 && !is_lost) {
+            if (!sight->is_read)
+                return false;
+            gauge->identity = sight->identity;
+            gauge->level = (double)waiting->stores[store].level;
+            restore_share(it, store, &tally->accounts, stop_ms, now);
+        }
+        it->amounts[store] = 0;
+    }
+    return true;
+}
+
+bool waiting_restore(Waiting *waiting, Tally *tally, const StoreSight sights[STORE_COUNT],
+                     uint64_t time, uint64_t now)
+{
+    /* With the clock set back, the stop may have had any length. */
+    const uint64_t stop_ms = time < waiting->time ? DAY : time - waiting->time;
+    bool is_done = true;
+    mutex_lock(&tally->mutex);
+    for (WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++)
+        restore_hour(it, &tally->accounts, stop_ms, now);
+    for (Store store = 0; store < STORE_COUNT; store++)
+        is_done &= restore_store(waiting, store, tally, &sights[store], stop_ms, now);
+    mutex_unlock(&tally->mutex);
+    return is_done;
 }
 
 void waiting_write(const Waiting *waiting, Text *text)
 {
-    text_format(text, FIRST_LINE "\r\n%s\t%" PRIu64 "\r\n", time_phrase(waiting->time).text,
-                waiting->level);
+    text_format(text, FIRST_LINE "\r\n%s", time_phrase(waiting->time).text);
+    for (Store store = 0; store < STORE_COUNT; store++)
+        text_format(text, "\t%" PRIu64 "\t%" PRIu64, waiting->stores[store].identity,
+                    waiting->stores[store].level);
+    text_add(text, "\r\n");
     for (const WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
         account_key_write(it->key, text);
-        text_format(text, "\t%" PRIu64 "\t%" PRIu64 "\r\n", it->messages, it->respite_ends_in_ms);
+        text_format(text, "\t%" PRIu64, it->respite_ends_in_ms);
+        for (Store store = 0; store < STORE_COUNT; store++)
+            text_format(text, "\t%" PRIu64, it->amounts[store]);
+        for (size_t age = 0; age < HOUR_SLICES; age++)
+            text_format(text, "\t%" PRIu32, it->slices[age]);
+        text_add(text, "\r\n");
     }
+}
+
+static bool take_field(Span *line, uint64_t most, uint64_t *number)
+{
+    return span_to_number(span_cut(line, "\t"), number) && *number <= most;
+}
+
+static bool read_stores(Waiting *waiting, Span line)
+{
+    bool is_whole = span_to_time(span_cut(&line, "\t"), &waiting->time);
+    for (Store store = 0; store < STORE_COUNT; store++)
+        is_whole = is_whole && take_field(&line, UINT64_MAX, &waiting->stores[store].identity) &&
+                   take_field(&line, UINT64_MAX / 4, &waiting->stores[store].level);
+    return is_whole && line.size == 0;
 }
 
 static bool read_sender(Waiting *waiting, Span line)
 {
-    WaitingSender it;
-    if (waiting->count == WAITING_SENDERS_MOST || !account_key_read(&line, &it.key) ||
-        it.key.kind > ACCOUNT_ADDRESS || !span_to_number(span_cut(&line, "\t"), &it.messages) ||
-        it.messages > waiting->level || !span_to_number(line, &it.respite_ends_in_ms) ||
-        it.respite_ends_in_ms > HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS)
+    if (waiting->count == WAITING_SENDERS_MOST)
         return false;
-    waiting->senders[waiting->count++] = it;
-    return true;
+    WaitingSender *it = &waiting->senders[waiting->count++];
+    bool is_whole =
+        account_key_read(&line, &it->key) && it->key.kind != ACCOUNT_NOBODY &&
+        take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms);
+    for (Store store = 0; store < STORE_COUNT; store++)
+        is_whole = is_whole && take_field(&line, waiting->stores[store].level, &it->amounts[store]);
+    for (size_t age = 0; age < HOUR_SLICES; age++) {
+        uint64_t recipients = 0;
+        is_whole = is_whole && take_field(&line, UINT32_MAX, &recipients);
+        it->slices[age] = (uint32_t)recipients;
+    }
+    return is_whole && line.size == 0;
 }
 
 bool waiting_read(Waiting *waiting, Span text)
 {
     StoredLines lines = stored_lines_open(text, FIRST_LINE);
     Span line;
-    *waiting = (Waiting){0};
-    if (stored_lines_next(&lines, &line))
-        lines.is_damaged |= !span_to_time(span_cut(&line, "\t"), &waiting->time) ||
-                            !span_to_number(span_trim(line), &waiting->level) ||
-                            waiting->level > UINT32_MAX;
+    waiting->count = 0;
+    if (stored_lines_next(&lines, &line) && !read_stores(waiting, span_trim(line)))
+        lines.is_damaged = true;
     while (stored_lines_next(&lines, &line))
         if (!read_sender(waiting, span_trim(line)))
             lines.is_damaged = true;
     if (lines.is_damaged)
-        *waiting = (Waiting){0};
+        memset(waiting, 0, sizeof *waiting);
     return !lines.is_damaged;
 }

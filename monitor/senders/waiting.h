@@ -1,34 +1,43 @@
-/* Whose mail fills the queue, as text that outlives a short stop. It holds no names.
-   docs/contributing/formats.md gives the format. */
+/* Whose mail fills the queue or the disk, and the busiest logins' last hour, as text that outlives
+   a short stop. It holds no names. docs/contributing/formats.md gives the format. */
 #pragma once
 
+#include "config/config.h"
 #include "monitor/senders/tally.h"
 
-/* After longer, the same number of messages could well be other people's. */
+/* After longer, the same amount of mail could well be other people's. */
 #define WAITING_LASTS_MS (30 * MINUTE)
 
-enum { WAITING_SENDERS_MOST = 128, WAITING_TEXT_SIZE = 96 + WAITING_SENDERS_MOST * 112 };
+enum {
+    WAITING_SENDERS_MOST = 128,
+    WAITING_TEXT_SIZE = 160 + WAITING_SENDERS_MOST * (112 + HOUR_SLICES * 11)
+};
 
 typedef struct {
     AccountKey key;
-    uint64_t messages;
     uint64_t respite_ends_in_ms;
+    uint64_t amounts[STORE_COUNT]; /* 0 where it is not heavy */
+    uint32_t slices[HOUR_SLICES];  /* the newest first */
 } WaitingSender;
 
 /* All zeros is nobody's. */
 typedef struct {
-    uint64_t time;  /* in Unix ms */
-    uint64_t level; /* of the queue */
+    uint64_t time; /* in Unix ms */
+    struct {
+        uint64_t identity, level;
+    } stores[STORE_COUNT];
     size_t count;
     WaitingSender senders[WAITING_SENDERS_MOST];
 } Waiting;
 
 /* `time` is in Unix ms, and `now` is the same moment on the clock that never goes back. */
-void waiting_take(Waiting *waiting, Tally *tally, uint64_t time, uint64_t now);
-/* Call before the queue's first count is given to the tally. Does nothing if it is too old, or
- * older than `oldest_mail`, which may be 0. */
-void waiting_restore(const Waiting *waiting, Tally *tally, uint64_t oldest_mail, uint64_t time,
-                     uint64_t now);
+void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t time,
+                  uint64_t now);
+/* Moves into the tally what these sights allow, before it is given them. A store's part waits for
+   that store's first reading, and is dropped if the store may hold other mail by then. False while
+   some part still waits. */
+bool waiting_restore(Waiting *waiting, Tally *tally, const StoreSight sights[STORE_COUNT],
+                     uint64_t time, uint64_t now);
 
 void waiting_write(const Waiting *waiting, Text *text);
 /* False if the text is damaged. It is then no evidence, and nothing of it is taken. */

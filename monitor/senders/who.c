@@ -51,7 +51,7 @@ static Span unwrap(Span typed, Text *room)
     for (size_t before = SIZE_MAX; who.size < before;) {
         before = who.size;
         who = span_trim(who);
-        for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        for (size_t i = 0; i < COUNT_OF(wrappers) && !span_is(who, NULL_SENDER); i++)
             take_around(&who, wrappers[i][0], wrappers[i][1]);
     }
     return who;
@@ -73,6 +73,8 @@ static bool has_only(Span text, const char *characters)
 const char *who_fault(Span who)
 {
     AddressRange network;
+    if (span_is(who, NULL_SENDER))
+        return NULL;
     if (network_parse(who, &network))
         return network.prefix_bits <
                        (address_is_v4(&network.address) ? V4_BITS_LEAST : V6_BITS_LEAST)

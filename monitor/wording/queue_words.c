@@ -32,6 +32,8 @@ static const struct {
                          "Find whose addresses those are, and see that they cannot relay."},
     [ACCOUNT_NEWCOMERS] = {NULL, "No one sender does it: strangers at many new addresses",
                            RELAY_STEP, NULL},
+    [ACCOUNT_RECENT] = {NULL, "No one sender does it: strangers at addresses first seen lately",
+                        RELAY_STEP, NULL},
     [ACCOUNT_REGULARS] = {NULL, "No one sender does it: strangers at the usual addresses",
                           RELAY_STEP, NULL},
     [ACCOUNT_NOBODY] = {NULL, "It is not known which of the busiest senders",
@@ -63,7 +65,7 @@ static void add_sender(const HeavySender *sender, Names names, Text *text)
         text_add(text,
                  " filled the queue. That mail has left, and what it held up is now leaving.");
     else if (sender->reason == HEAVY_IN_QUEUE || sender->reason == HEAVY_IN_DOUBT)
-        text_format(text, " brought about %s of the messages that wait.",
+        text_format(text, " made the queue about %s messages longer.",
                     count_phrase(sender->amount).text);
     else if (sender->reason == HEAVY_ON_DISK)
         text_format(text, " brought about %s of what fills the disk.",

@@ -1,6 +1,5 @@
 #include "service/core/store.h"
 
-#include "monitor/senders/usual.h"
 #include "service/io/state_file.h"
 
 #include <stdatomic.h>

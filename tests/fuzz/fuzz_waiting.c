@@ -2,6 +2,8 @@
 #include "monitor/senders/waiting.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <string.h>
+
 void fuzz(Span input)
 {
     static Waiting waiting, again;
@@ -11,5 +13,6 @@ void fuzz(Span input)
     waiting_write(&waiting, &text);
     REQUIRE(!text.cut);
     REQUIRE(waiting_read(&again, span_of(buffer)));
-    REQUIRE(again.count == waiting.count && again.level == waiting.level);
+    REQUIRE(again.count == waiting.count &&
+            memcmp(again.stores, waiting.stores, sizeof again.stores) == 0);
 }

@@ -88,7 +88,7 @@ class FloodTest(ServerCase):
                 wait_for(lambda service=service, wanted=wanted: explains(service, wanted), f"{wanted}")
                 self.assertEqual({code // 100 for code in play([flood(n) for n in range(9)])}, {4})
                 self.assertIn(len(list(spool.iterdir())), range(MEDIUM, HIGH))
-                hook.expect("brought about")
+                hook.expect("made the queue about")
                 self.assertNotIn("told apart", str(hook.alerts))
                 # The flood is over, and its mail still waits.
                 self.assertEqual(set(play([outsider(n) for n in range(10)])), {250})

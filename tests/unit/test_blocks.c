@@ -167,6 +167,21 @@ TEST(a_block_stops_whom_the_admin_meant_and_nobody_else)
     }
 }
 
+TEST(bounces_can_be_blocked_and_exempted)
+{
+    reset("Rules=General");
+    assert_lacks(ask_block("'<>'", 60), "error=");
+    assert_false(offer("", "<>", "192.0.2.1"));
+    assert_true(offer("", "a@a.test", "192.0.2.1"));
+    assert_has(ask_block("<>", 0), "ended=true");
+    assert_true(offer("", "<>", "192.0.2.1"));
+
+    reset("Rules=General|HeavySenderExempt=bob,<>");
+    flood_from("", "<>", "192.0.2.1");
+    step(2500);
+    assert_int_equal(heavy->count, 0);
+}
+
 TEST(a_login_may_have_a_space_or_a_backslash)
 {
     static const char *const logins[] = {"Ann Lee", "CORP\\ann.lee", "corp/ann", "ren\u00e9"};
@@ -265,6 +280,7 @@ int main(void)
         cmocka_unit_test(
             a_block_is_met_even_under_an_override_and_is_refused_where_it_would_be_vain),
         cmocka_unit_test(a_block_stops_whom_the_admin_meant_and_nobody_else),
+        cmocka_unit_test(bounces_can_be_blocked_and_exempted),
         cmocka_unit_test(a_login_may_have_a_space_or_a_backslash),
         cmocka_unit_test(what_names_no_one_sender_is_refused),
         cmocka_unit_test(one_sender_has_one_block_however_it_is_spelled),

@@ -158,6 +158,59 @@ TEST(the_usual_addresses_pass_a_flood_of_strangers)
     assert_true(offer("bob", "bob@own.test", "2001:db8:1::1"));
 }
 
+static void calm_minutes(unsigned minutes)
+{
+    for (uint64_t end = now + minutes * MINUTE; now < end;)
+        step(0);
+}
+
+TEST(an_address_that_sent_before_the_flood_passes_from_the_first_minutes)
+{
+    reset("Rules=General");
+    offer_other(1);
+    calm_minutes(3);
+    flood_from("", "x%u@spam.test", "2001:db8:%u::1");
+    step(2500);
+    for (unsigned minute = 0; minute < 200; minute++, now += MINUTE) {
+        step(2500);
+        assert_false(offer_other(2));
+        assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
+        assert_true(offer_other(1));
+    }
+}
+
+TEST(a_flood_whose_mail_left_at_first_does_not_become_the_usual)
+{
+    reset("Rules=General");
+    for (unsigned hour = 0; hour < 4; hour++, now += HOUR) {
+        offer_other(1);
+        calm_minutes(3);
+    }
+    flood_from("", "x%u@spam.test", "2001:db8:%u::1");
+    calm_minutes(20);
+    flood_from("", "x%u@spam.test", "2001:db8:%u::1");
+    for (unsigned minute = 0; minute < 200; minute++, now += MINUTE) {
+        step(2500);
+        assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
+        assert_false(offer_other(2));
+        assert_true(offer_other(1));
+    }
+}
+
+TEST(a_second_flood_from_the_same_addresses_spares_a_recent_one)
+{
+    reset("Rules=General");
+    offer_other(1);
+    for (unsigned flood = 0; flood < 2; flood++) {
+        calm_minutes(20);
+        flood_from("", "x%u@spam.test", "2001:db8:%u::1");
+        for (unsigned i = 0; i < 40; i++)
+            step(2500);
+        assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
+        assert_true(offer_other(1));
+    }
+}
+
 static bool questions_accuse(uint64_t before)
 {
     reset("Rules=General");
@@ -316,6 +369,9 @@ int main(void)
         cmocka_unit_test(a_name_that_anyone_can_claim_gets_its_owner_no_refusal),
         cmocka_unit_test(a_login_is_one_sender_in_any_spelling_but_not_in_another_domain),
         cmocka_unit_test(the_usual_addresses_pass_a_flood_of_strangers),
+        cmocka_unit_test(an_address_that_sent_before_the_flood_passes_from_the_first_minutes),
+        cmocka_unit_test(a_flood_whose_mail_left_at_first_does_not_become_the_usual),
+        cmocka_unit_test(a_second_flood_from_the_same_addresses_spares_a_recent_one),
         cmocka_unit_test(mere_questions_accuse_only_if_the_queue_gains_their_mail),
         cmocka_unit_test(a_login_is_named_at_a_thousand_recipients_and_deferred_only_at_its_limit),
         cmocka_unit_test(a_busy_day_with_no_flood_refuses_nobody),

@@ -1,119 +1,213 @@
-/* Whose mail waits, across a restart. */
+/* What is known of senders, across a restart. */
 #include "monitor/rules/flood.h"
 #include "monitor/senders/charge.h"
+#include "monitor/senders/usual.h"
 #include "monitor/senders/waiting.h"
 #include "tests/unit/check.h"
-#include "tests/unit/rig.h"
+#include "tests/unit/traffic.h"
 
 #include <string.h>
 
+#define GENERAL "Rules=General|QueueDatabasePath=C:\\Q|WeighMessageSize=false"
 #define SAVED_AT (20000 * DAY)
 
-static StandInCore core;
-static uint64_t now;
-static char file[WAITING_TEXT_SIZE];
+static char file[WAITING_TEXT_SIZE], usual[USUAL_TEXT_SIZE];
 static Waiting waiting;
-static const HeavySenders *const heavy = &core.snapshot.deferrals.heavy;
 
-static void start(void)
+static void save(void)
 {
-    ledger_free(&core.ledger);
-    stand_in_start(&core, settings("Rules=General"));
-    now = MINUTE;
+    Text text = TEXT_ON(file), other = TEXT_ON(usual);
+    waiting_take(&waiting, core.link.tally, core.snapshot.plan->config, SAVED_AT, now);
+    waiting_write(&waiting, &text);
+    usual_write(core.link.tally, &other);
 }
 
-static void step(uint64_t count)
+/* What the service finds as it starts again. */
+typedef struct {
+    uint64_t time, count, oldest_mail;
+    uint64_t disk; /* in percent */
+    const char *pairs, *volume;
+} Start;
+
+static bool restore(Start it, ReadingState of_queue)
 {
     Snapshot *snapshot = &core.snapshot;
-    Sample sample = {.time = now += 2 * SECOND};
-    sample.readings[plan_queue(snapshot->plan)] = (Reading){READING_TAKEN, count, 0};
-    flood_step(snapshot, core.link.tally, &sample, now);
-    policy_step(&snapshot->state, snapshot->plan, &sample);
+    const size_t queue = plan_queue(snapshot->plan);
+    Sample sample = {.time = it.time};
+    sample.readings[queue] = (Reading){of_queue, it.count, 0};
+    sample.readings[DATABASE_DISK] = (Reading){READING_TAKEN, it.disk * GB, 100 * GB};
+    snapshot->facts[queue].oldest = it.oldest_mail;
+    Text volume = TEXT_ON(snapshot->facts[DATABASE_DISK].volume);
+    text_add(&volume, it.volume ? it.volume : "");
+    return waiting_restore(&waiting, core.link.tally, flood_see(snapshot, &sample).stores, it.time,
+                           now);
 }
 
-static bool is_refused(Identity who)
+static bool restart(Start it)
 {
-    return charge_is_refused(core.link.tally, core.snapshot.plan->config, &who);
-}
-
-/* 3,000 of its messages wait. */
-static void flood_and_save(Identity who)
-{
-    Text text = TEXT_ON(file);
-    start();
-    step(0);
-    for (unsigned i = 0; i < 3000; i++)
-        charge_message(core.link.tally, core.snapshot.plan->config, &who, 1, KB, now);
-    step(3000);
-    assert_true(is_refused(who));
-    waiting_take(&waiting, core.link.tally, SAVED_AT, now);
-    waiting_write(&waiting, &text);
-}
-
-static bool restart(uint64_t time, uint64_t count, uint64_t oldest_mail)
-{
-    start();
+    reset(it.pairs ? it.pairs : GENERAL);
+    now = MINUTE;
+    assert_true(usual_read(core.link.tally, span_of(usual)));
     const bool is_whole = waiting_read(&waiting, span_of(file));
-    waiting_restore(&waiting, core.link.tally, oldest_mail, time, now);
-    step(count);
+    assert_true(restore(it, READING_TAKEN));
+    step_at(it.count, it.disk, false);
     return is_whole;
+}
+
+/* 2,500 of its messages wait. */
+static void flood_and_save(const char *login, const char *from)
+{
+    reset(GENERAL);
+    step(0);
+    flood_from(login, from, "192.0.2.1");
+    step(2500);
+    assert_false(offer(login, from, "192.0.2.1"));
+    save();
+}
+
+/* It may still meet what everyone does. */
+static bool passes(const char *login)
+{
+    const bool is_refused = charge_is_refused(core.link.tally, core.snapshot.plan->config,
+                                              &(Identity){.login = span_of(login)});
+    offer(login, "a@a.test", "192.0.2.1");
+    return !is_refused;
 }
 
 TEST(a_refusal_goes_on_only_while_that_mail_can_be_taken_to_wait)
 {
-    const Identity thief = {.login = span_of("bob")};
     static const struct {
         const char *title;
         uint64_t time, count, oldest_mail, waiting;
-    } rows[] = {{"unchanged", SAVED_AT + WAITING_LASTS_MS, 3000, SAVED_AT - HOUR, 3000},
-                {"others' mail has come", SAVED_AT, 3500, 0, 3000},
+    } rows[] = {{"unchanged", SAVED_AT + WAITING_LASTS_MS, 2500, SAVED_AT - HOUR, 2500},
+                {"others' mail has come", SAVED_AT, 3500, 0, 2500},
                 {"some has left", SAVED_AT, 2200, 0, 2200},
                 {"it was removed", SAVED_AT, 20, 0, 0},
-                {"it was replaced", SAVED_AT + MINUTE, 3000, SAVED_AT + 1, 0},
-                {"a long stop", SAVED_AT + WAITING_LASTS_MS + 1, 3000, 0, 0},
-                {"the clock was set back", SAVED_AT - 1, 3000, 0, 0}};
-    flood_and_save(thief);
+                {"it was replaced", SAVED_AT + MINUTE, 2500, SAVED_AT + 10 * SECOND, 0},
+                {"a long stop", SAVED_AT + WAITING_LASTS_MS + 1, 2500, 0, 0},
+                {"the clock was set back", SAVED_AT - 1, 2500, 0, 0}};
+    flood_and_save("bob", "b@a.test");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        assert_true(restart(rows[i].time, rows[i].count, rows[i].oldest_mail));
+        assert_true(
+            restart((Start){rows[i].time, rows[i].count, .oldest_mail = rows[i].oldest_mail}));
         assert_row(heavy->waiting == rows[i].waiting, rows[i].title);
-        assert_row(is_refused(thief) == (rows[i].waiting > 0), rows[i].title);
-        assert_row(!is_refused((Identity){.login = span_of("anna")}), rows[i].title);
+        assert_row(passes("bob") == (rows[i].waiting == 0), rows[i].title);
+        assert_row(passes("anna"), rows[i].title);
     }
+}
+
+TEST(the_queues_part_waits_for_its_first_count)
+{
+    const Start start = {SAVED_AT, .count = 2500};
+    flood_and_save("bob", "b@a.test");
+    reset(GENERAL);
+    assert_false(restore(start, READING_FAILED));
+    assert_true(restore(start, READING_TAKEN));
+    step(2500);
+    assert_false(passes("bob"));
+}
+
+TEST(a_refusal_for_a_disk_goes_on_only_while_that_mail_is_on_it)
+{
+    reset(GENERAL);
+    step_at(0, 92, false);
+    for (unsigned i = 0; i < 260; i++)
+        offer_sized("bob", "b@a.test", "192.0.2.1", 20 * MB);
+    step_at(0, 97, false);
+    assert_false(passes("bob"));
+    save();
+    restart((Start){SAVED_AT, .disk = 97});
+    assert_true(!passes("bob") && passes("anna"));
+    assert_in_range(heavy->listed->amount, 4 * GB, 5 * GB);
+    restart((Start){SAVED_AT, .disk = 92});
+    step_at(0, 98, false);
+    assert_true(passes("bob"));
+    restart((Start){SAVED_AT, .disk = 97, .volume = "E:"});
+    assert_true(passes("bob"));
+}
+
+TEST(a_logins_hour_goes_on_and_grows_no_longer)
+{
+    static const char pairs[] = GENERAL "|LoginLimit=300/h";
+    reset(pairs);
+    step(0);
+    flood_by_login(200);
+    now += 10 * MINUTE;
+    flood_by_login(90);
+    save();
+    restart((Start){SAVED_AT + 40 * MINUTE, .pairs = pairs});
+    flood_by_login(9);
+    assert_true(passes("alice"));
+    assert_false(passes("alice"));
+    now += 10 * MINUTE;
+    step(0);
+    flood_by_login(199);
+    assert_true(passes("alice"));
+    assert_false(passes("alice"));
+}
+
+TEST(known_addresses_pass_a_flood_of_strangers_through_a_restart)
+{
+    reset(GENERAL);
+    offer_other(1);
+    for (unsigned i = 0; i < 90; i++)
+        step(0);
+    save();
+    restart((Start){SAVED_AT, .count = 0});
+    flood_from("", "x%u@spam.test", "2001:db8:%u::1");
+    step(2500);
+    assert_true(offer_other(1) && !offer_other(2));
+    save();
+    restart((Start){SAVED_AT, .count = 2500});
+    assert_true(offer_other(1) && !offer_other(2));
+    assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
 }
 
 TEST(no_name_is_stored_and_the_next_attempt_gives_it)
 {
-    const Identity thief = {.login = span_of("mallory")};
-    flood_and_save(thief);
+    flood_and_save("mallory", "m@a.test");
     assert_null(strstr(file, "mallory"));
-    restart(SAVED_AT, 3000, 0);
+    restart((Start){SAVED_AT, .count = 2500});
     assert_string_equal(heavy->listed->name.text, "");
-    assert_true(is_refused(thief));
-    step(3000);
+    assert_false(passes("mallory"));
+    step(2500);
     assert_string_equal(heavy->listed->name.text, "mallory");
+}
+
+TEST(one_that_was_exempted_during_the_stop_is_cleared_as_it_sends)
+{
+    flood_and_save("", "news@own.test");
+    restart((Start){SAVED_AT, 2500, .pairs = GENERAL "|HeavySenderExempt=own.test"});
+    offer("", "news@own.test", "192.0.2.1");
+    step(2500);
+    assert_int_equal(heavy->count, 0);
 }
 
 TEST(bounces_are_still_called_so)
 {
-    flood_and_save((Identity){.mailbox = span_of(NULL_SENDER)});
-    restart(SAVED_AT, 3000, 0);
+    flood_and_save("", NULL_SENDER);
+    restart((Start){SAVED_AT, .count = 2500});
     assert_string_equal(heavy->listed->name.text, NULL_SENDER);
 }
 
 TEST(a_damaged_file_refuses_nobody)
 {
-    const Identity thief = {.login = span_of("bob")};
-    flood_and_save(thief);
+    flood_and_save("bob", "b@a.test");
     memcpy(file + strlen(file), "spoilt\r\n", sizeof "spoilt\r\n");
-    assert_false(restart(SAVED_AT, 3000, 0));
-    assert_false(is_refused(thief));
+    assert_false(restart((Start){SAVED_AT, .count = 2500}));
+    assert_true(passes("bob"));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refusal_goes_on_only_while_that_mail_can_be_taken_to_wait),
+        cmocka_unit_test(the_queues_part_waits_for_its_first_count),
+        cmocka_unit_test(a_refusal_for_a_disk_goes_on_only_while_that_mail_is_on_it),
+        cmocka_unit_test(a_logins_hour_goes_on_and_grows_no_longer),
+        cmocka_unit_test(known_addresses_pass_a_flood_of_strangers_through_a_restart),
         cmocka_unit_test(no_name_is_stored_and_the_next_attempt_gives_it),
+        cmocka_unit_test(one_that_was_exempted_during_the_stop_is_cleared_as_it_sends),
         cmocka_unit_test(bounces_are_still_called_so),
         cmocka_unit_test(a_damaged_file_refuses_nobody),
     };

@@ -80,7 +80,8 @@ static bool is_accused(const Report *report, const Behaviour *it)
 static void on_report(const Report *report, StepKind kind)
 {
     (void)kind;
-    const bool names_any = strstr(report->causes, " brought about ");
+    const bool names_any =
+        strstr(report->causes, " made the queue ") || strstr(report->causes, " brought about ");
     const bool is_of_volume = strstr(report->causes, "in the last hour");
     for (size_t i = 0; sender_kinds[i].name; i++) {
         const Behaviour *it = sender_kinds[i].details;
