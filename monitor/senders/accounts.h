@@ -81,6 +81,9 @@ typedef struct {
     double staying;                  /* so much may have stayed in the queue */
     double passing;                  /* so much is only on its way out */
 
+    bool is_apart;        /* the queue's rise began before its burst, or well after */
+    bool is_beside_stall; /* that rise may be other people's mail */
+
     bool is_doubted; /* the queue's rise is as well explained with it as without */
     double in_doubt; /* what it has brought meanwhile, beyond its usual */
     bool is_tried;   /* it is to be deferred, to see whether the rise then ends */

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t began_at[BATCHES_KEPT]; /* or 0 */
     size_t newest;
     double size, full;    /* of that */
+    bool is_in_turn;      /* enough mail waits to show that it leaves in order */
     bool is_out_of_order; /* the dates have not always fitted, since the queue was last small */
 } Batches;
 

@@ -18,6 +18,12 @@ static double kept(const SharesStep *step, uint64_t period_ms)
     return 1 - ratio((double)step->elapsed, (double)period_ms);
 }
 
+/* On a busy server, a flood would be past High before it outweighed ten minutes of mail. */
+static double kept_of_latest(const SharesStep *step)
+{
+    return fmin(kept(step, HEAVY_PERIOD_MS), 1 - ratio(step->fresh, step->sight->scale / 2));
+}
+
 static double per_hour(double recent)
 {
     return recent * (double)HOUR / (double)HEAVY_PERIOD_MS;
@@ -41,8 +47,7 @@ static void age(const SharesStep *step)
     const double hours = (double)step->elapsed / (double)HOUR;
     /* Delivered mail stays on the disk, but is no flood for ever. */
     const double held = step->store == STORE_DISK ? kept(step, DAY) : 1;
-    /* On a busy server, a flood would be past High before it outweighed ten minutes of mail. */
-    const double latest = fmin(recent, 1 - ratio(step->fresh, step->sight->scale / 2));
+    const double latest = kept_of_latest(step);
     EACH_ACCOUNT (it, step->accounts) {
         Stake *share = &it->shares[step->store];
         share->recent = share->recent * recent + share->fresh;
@@ -59,7 +64,7 @@ static void age(const SharesStep *step)
     }
 }
 
-static bool is_large(const Split *split, const Account *it, Store store)
+bool split_is_large(const Split *split, const Account *it, Store store)
 {
     return it->shares[store].latest >= split->least && it->key.kind != ACCOUNT_NOBODY &&
            (split->has_groups || !account_is_group(it->key.kind));
@@ -78,9 +83,8 @@ static Split split_of(const SharesStep *step)
     }
     EACH_ACCOUNT (it, step->accounts) {
         const Stake *share = &it->shares[step->store];
-        if (is_large(&split, it, step->store)) {
+        if (split_is_large(&split, it, step->store)) {
             split.large += share->latest;
-            split.recent_large += share->recent;
         } else if (it->key.kind != ACCOUNT_NOBODY) {
             split.rest += share->latest;
         }
@@ -96,7 +100,9 @@ static void watch_delivery(const SharesStep *step, const Split *split, double ch
     EACH_ACCOUNT (it, step->accounts) {
         const double confirmed = (double)(it->messages - it->unconfirmed);
         came += confirmed;
-        rest += is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY ? 0 : confirmed;
+        rest += split_is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY
+                    ? 0
+                    : confirmed;
     }
     /* A stall must show before a sender with under three quarters of the mail has half a queue. */
     const double remains = kept(step, HOUR) * (1 - ratio(came, step->sight->scale / 4));
@@ -107,27 +113,6 @@ static void watch_delivery(const SharesStep *step, const Split *split, double ch
     const bool keeps_pace = per_hour(gauge->left_lately) >= gauge->left / 2;
     gauge->is_leaving =
         !step->sight->is_at_least && keeps_pace && gauge->left >= fmax(2, gauge->rest / 2);
-}
-
-static bool is_near(double amount, double rise)
-{
-    return fabs(amount - rise) < rise / 4;
-}
-
-/* A burst can pass while everyone else's mail is stuck. Either must be seen by itself first, since
-   a flood that takes all the server's time gives the same counts. */
-static void watch_stall(const SharesStep *step, const Split *split)
-{
-    Gauge *gauge = step->gauge;
-    const double rise = gauge->rise, rest = split->recent - split->recent_large;
-    const bool none_leave = is_near(split->recent, rise), rest_stays = is_near(rest, rise);
-    const bool is_passing = split->recent_large >= step->sight->scale && rise < rest / 8;
-    gauge->has_stalled = none_leave || (gauge->has_stalled && rest_stays);
-    gauge->has_passed =
-        is_passing || (gauge->has_passed && rise < fmin(rest * 5 / 4, split->recent_large / 4));
-    gauge->only_large_leave =
-        gauge->has_passed ||
-        (gauge->has_stalled && rest_stays && !none_leave && !is_near(split->recent_large, rise));
 }
 
 /* A rise soon ends it, however much an admin has just removed. */
@@ -146,7 +131,7 @@ static bool overwhelms(const SharesStep *step, const Split *split, const Account
     const StoreSight *sight = step->sight;
     const double least =
         account_is_group(it->key.kind) ? fmax(sight->minimum, sight->scale / 2) : sight->minimum;
-    return split->large >= 3 * split->rest && is_large(split, it, STORE_QUEUE) &&
+    return split->large >= 3 * split->rest && split_is_large(split, it, STORE_QUEUE) &&
            it->shares[STORE_QUEUE].recent >= least;
 }
 
@@ -158,7 +143,7 @@ void shares_hold(const SharesStep *step, const Split *split, Account *it, double
     share->spent += allowed;
     share->held += placed;
     share->young += placed;
-    if (gauge->only_large_leave && is_large(split, it, STORE_QUEUE))
+    if (step->store == STORE_QUEUE && it->is_beside_stall)
         return;
     /* Mere questions prove something only if the queue has gained at least half as many. */
     const bool is_doubted = it->unconfirmed_at > 0 && step->now < it->unconfirmed_at + HOUR;
@@ -289,14 +274,15 @@ static void step_store(const SharesStep *step)
     /* What waited before the first count is no rise. */
     const double rise = gauge->has_level ? change : fmin(change, split.recent);
     gauge->rise = fmax(0, gauge->rise * kept(step, HEAVY_PERIOD_MS) + rise);
+    gauge->rise_latest = fmax(0, gauge->rise_latest * kept_of_latest(step) + rise);
     watch_ebb(step, rise);
     if (step->store == STORE_DISK)
         gauge->is_mail = gauge->rise > 0 && split.recent >= gauge->rise / 2;
     else if (gauge->has_level && step->sight->is_read)
         watch_delivery(step, &split, change);
     if (step->store == STORE_QUEUE) {
-        watch_stall(step, &split);
         find_stayers(step);
+        shares_watch_stall(step, &split);
         batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16,
                      step->sight->time);
     }

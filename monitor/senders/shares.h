@@ -23,15 +23,16 @@ typedef struct {
     bool has_level;
     uint64_t identity;
     double level;
-    double rise, fall; /* in about ten minutes */
+    double rise, fall;  /* in about ten minutes */
+    double rise_latest; /* the same, or in less time where much mail comes */
     double came_in_fall;
     double left,
         rest; /* messages that left in about an hour, and that came from the smaller senders */
     double left_lately; /* in about ten minutes */
     bool is_leaving; /* the queue: the smaller senders' mail leaves, so delivery has not stopped */
-    bool has_stalled, has_passed, only_large_leave; /* the queue: the smaller senders' mail stays */
-    bool is_ebbing;                                 /* plainly more leaves than comes */
-    bool is_mail; /* the disk: mail is most of what it now gains */
+    bool rest_piles_up; /* the queue: it gains more than the large senders bring */
+    bool is_ebbing;     /* plainly more leaves than comes */
+    bool is_mail;       /* the disk: mail is most of what it now gains */
 } Gauge;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* What shares.c and settle.c have in common. */
+/* What shares.c, settle.c and stall.c have in common. */
 #pragma once
 
 #include "monitor/senders/shares.h"
@@ -16,7 +16,7 @@ typedef struct {
 /* How the latest mail divides between the largest senders and the rest. Exempt mail is no evidence
    for or against anyone. */
 typedef struct {
-    double recent, recent_large; /* in about ten minutes, of all and of the largest */
+    double recent; /* of all, in about ten minutes */
     double large, rest;
     double least;    /* that a large sender has */
     bool has_groups; /* a group is large only if one is the largest of all */
@@ -27,6 +27,9 @@ static inline double ratio(double part, double whole)
     return part <= 0 ? 0 : part < whole ? part / whole : 1;
 }
 
+bool split_is_large(const Split *split, const Account *it, Store store);
+/* Sets each account's `is_beside_stall`. */
+void shares_watch_stall(const SharesStep *step, const Split *split);
 /* Puts so much more of the store down to that sender. */
 void shares_hold(const SharesStep *step, const Split *split, Account *it, double placed);
 /* Corrects whose mail the queue is taken to hold, by what else is known. It now holds `level`. */

@@ -307,6 +307,78 @@ TEST(a_stall_that_begins_beside_a_passing_burst_is_not_its_fault)
     }
 }
 
+typedef struct {
+    uint64_t others_per_10_steps, own_per_10_steps;
+    uint64_t others_stuck, own_stuck; /* in percent */
+    int64_t lead_minutes;             /* of the one sender, before any mail is stuck */
+    uint64_t lasts_minutes;           /* after which most of what is stuck leaves; or 0 */
+} Stall;
+
+/* Gives how many came in this step. All but that percentage leave within 6 s. */
+static uint64_t send_some(const char *login, uint64_t per_10_steps, uint64_t stuck,
+                          uint64_t leaving[TRANSIT_STEPS], uint64_t at)
+{
+    const uint64_t tries = per_10_steps / 5 + 1;
+    uint64_t count = 0;
+    for (uint64_t i = 0; i < tries; i++)
+        if (random_between(&dice, 1, 10 * tries) <= per_10_steps) {
+            charge(login ? login : count_phrase(random_between(&dice, 1, 40)).text, 1);
+            count++;
+            leaving[(at + random_between(&dice, 0, 3)) % TRANSIT_STEPS] +=
+                random_between(&dice, 1, 100) > stuck;
+        }
+    return count;
+}
+
+/* True if the one sender is named or refused before High. */
+static bool is_accused_beside(Stall it)
+{
+    enum { STUCK_AT = 40 * 60 / STEP_S };
+    uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0;
+    now = DAY;
+    start("Rules=General");
+    for (uint64_t at = 0; waiting < 4000; at++) {
+        if (it.lasts_minutes > 0 && at == STUCK_AT + it.lasts_minutes * 60 / STEP_S) {
+            waiting /= 4;
+            it.others_stuck = 0;
+        }
+        waiting += send_some(NULL, it.others_per_10_steps, at >= STUCK_AT ? it.others_stuck : 0,
+                             leaving, at);
+        if ((int64_t)at >= STUCK_AT - it.lead_minutes * 60 / STEP_S)
+            waiting += send_some("one", it.own_per_10_steps, it.own_stuck, leaving, at);
+        waiting -= leaving[at % TRANSIT_STEPS];
+        leaving[at % TRANSIT_STEPS] = 0;
+        step(waiting);
+        if (is_named("one") || is_refused("one"))
+            return true;
+    }
+    return false;
+}
+
+TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
+{
+    static const Stall rows[] = {
+        {20, 20, 100, 0, -10, 0}, {20, 20, 100, 0, 10, 0},  {20, 40, 100, 0, -5, 0},
+        {20, 40, 100, 0, 0, 0},   {20, 40, 100, 0, 5, 0},   {20, 200, 100, 0, 0, 0},
+        {80, 320, 100, 0, 0, 0},  {80, 800, 100, 0, -5, 0}, {20, 10, 50, 0, -10, 0},
+        {20, 80, 50, 0, -10, 0},  {20, 80, 50, 0, 5, 0}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        dice = (Random){i};
+        assert_row(!is_accused_beside(rows[i]), count_phrase(i).text);
+    }
+}
+
+TEST(a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_rest)
+{
+    static const Stall rows[] = {{20, 10, 0, 100, 0, 0}, {20, 20, 0, 100, 0, 0},
+                                 {80, 80, 0, 50, 0, 0},  {20, 200, 0, 25, 0, 0},
+                                 {80, 800, 0, 50, 0, 0}, {20, 10, 100, 100, -10, 20}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        dice = (Random){i};
+        assert_row(is_accused_beside(rows[i]), count_phrase(i).text);
+    }
+}
+
 /* To defer one of the three ends the rise, since two thirds of their mail is delivered. */
 TEST(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share)
 {
@@ -342,6 +414,9 @@ int main(void)
         cmocka_unit_test(files_that_are_made_anew_pass_no_blame_to_a_burst),
         cmocka_unit_test(a_burst_that_passes_is_not_given_other_peoples_stuck_mail),
         cmocka_unit_test(a_stall_that_begins_beside_a_passing_burst_is_not_its_fault),
+        cmocka_unit_test(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it),
+        cmocka_unit_test(
+            a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_rest),
         cmocka_unit_test(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
