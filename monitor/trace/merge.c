@@ -49,6 +49,15 @@ static bool is_only_damaged(const JournalEntry *entry, const History *history, c
            row->sample.time - last < excess_u64(last, entry->time);
 }
 
+/* An ENTRY_STATE is the last entry of its step, so the next entry cannot precede that step's row.
+   After a mark, the next may be of the second pass and yet have the same time. */
+static bool is_of_a_later_step(const JournalCursor *cursor, const JournalEntry *entry,
+                               const TraceRow *row)
+{
+    return cursor->next > 0 && entry[-1].kind == ENTRY_STATE && !cursor->has_broken &&
+           entry[-1].time == row->sample.time;
+}
+
 /* A clock that is set back passes some times twice. An entry is of the second pass if it is dated
    before the one that it follows, or tells of a start where the rows run on. */
 static bool is_due(JournalCursor *cursor, const Journal *journal, const History *history,
@@ -71,7 +80,7 @@ static bool is_due(JournalCursor *cursor, const Journal *journal, const History 
     if ((steps_back && !cursor->has_broken && history->reading_time > 0) ||
         (runs_on && is_start(entry) && entry->time > history->written_time))
         cursor->waiting = entry->number;
-    return cursor->waiting != entry->number;
+    return cursor->waiting != entry->number && !is_of_a_later_step(cursor, entry, row);
 }
 
 const JournalEntry *merge_next_entry(JournalCursor *cursor, const Journal *journal,
