@@ -128,6 +128,16 @@ static bool stands(const News *news, TopicKind kind)
     return false;
 }
 
+/* Exchange's back pressure is not known to have ended until its level is read again. */
+static Flow unread_flow(News *news, const ExchangeStatus *exchange)
+{
+    const Topic *had =
+        exchange_state(exchange) == EXCHANGE_UNREADABLE ? news_topic(news, TOPIC_FLOW, "") : NULL;
+    return had && (had->grade == FLOW_EXCHANGE_MEDIUM || had->grade == FLOW_EXCHANGE_HIGH)
+               ? (Flow)had->grade
+               : FLOW_OPEN;
+}
+
 static void see_outcome(News *news, const Snapshot *snapshot, uint64_t now)
 {
     const Outcome outcome = outcome_of(snapshot, now);
@@ -137,8 +147,9 @@ static void see_outcome(News *news, const Snapshot *snapshot, uint64_t now)
         outcome.flow == FLOW_EXCHANGE_STOPPED && !stands(news, TOPIC_FLOW) &&
         now < (news->exchange_ran_at > 0 ? news->exchange_ran_at + TRANSPORT_RESTART_MS
                                          : snapshot->started + TRANSPORT_START_MS);
-    if (flow_level(outcome.flow) != LEVEL_NORMAL && !may_be_planned)
-        see(news, TOPIC_FLOW, "", outcome.flow, 0);
+    const Flow flow = (Flow)max_u64(outcome.flow, unread_flow(news, &snapshot->exchange));
+    if (flow_level(flow) != LEVEL_NORMAL && !may_be_planned)
+        see(news, TOPIC_FLOW, "", flow, 0);
     /* An admin who has only just installed is still connecting the server. */
     see(news, TOPIC_CONNECTION, "",
         outcome.guard == GUARD_SILENT ||

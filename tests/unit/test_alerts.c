@@ -52,6 +52,32 @@ static void retries_slow_down_and_never_end(void **state)
     assert_in_range(alerts_in_a_day(0, false, &changes), DAY / (10 * MINUTE), DAY / (9 * MINUTE));
 }
 
+static void exchange_has_not_recovered_until_its_level_is_read_again(void **state)
+{
+    (void)state;
+    Plan *plan = plan_from_pairs("");
+    for (Level level = LEVEL_MEDIUM; level <= LEVEL_HIGH; level++) {
+        stand_in_start(&core, plan);
+        memset(&news, 0, sizeof news);
+        ExchangeStatus *exchange = &core.snapshot.exchange;
+        *exchange =
+            (ExchangeStatus){"Exchange SE", .started = 1, .event = {DAY, true, true, level}};
+        news_observe(&news, &core.snapshot, false, 0);
+        assert_true(news_take(&news, 0));
+        news_settle(&news, ARRIVED, 0, 0);
+
+        exchange->error[0] = '!';
+        news_observe(&news, &core.snapshot, false, HOUR);
+        assert_false(news_take(&news, HOUR));
+
+        exchange->error[0] = '\0';
+        exchange->event.level = LEVEL_NORMAL;
+        news_observe(&news, &core.snapshot, false, 2 * HOUR);
+        assert_true(news_take(&news, 2 * HOUR));
+    }
+    plan_free(plan);
+}
+
 #define BYTES(literal) ((Span){literal, sizeof(literal) - 1})
 
 static void the_url_is_read_however_it_was_saved(void **state)
@@ -206,6 +232,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flapping_is_damped_and_every_change_is_counted),
         cmocka_unit_test(retries_slow_down_and_never_end),
+        cmocka_unit_test(exchange_has_not_recovered_until_its_level_is_read_again),
         cmocka_unit_test(the_url_is_read_however_it_was_saved),
         cmocka_unit_test(the_url_chooses_the_body),
         cmocka_unit_test(the_longest_alert_fits_each_receiver),

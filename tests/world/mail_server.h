@@ -48,7 +48,8 @@ typedef struct {
     uint64_t asked_at;                      /* when it last asked the service; or 0 */
     uint64_t refused, delayed;              /* at the service's word */
     Level exchange_level;
-    ExchangeStatus exchange; /* as Windows would tell of it */
+    Level exchange_level_when_read; /* by the service, which a closed event log prevents */
+    ExchangeStatus exchange;        /* as Windows would tell of it */
 } MailServerState;
 
 extern MailServerState mail_server;

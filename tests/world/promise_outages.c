@@ -38,11 +38,21 @@ static bool is_out(void)
            full_disk();
 }
 
-/* Exchange's Medium may be only a delay. */
+/* Exchange's Medium may be only a delay. Its High counts from when the service could read it. */
 static bool is_critical(void)
 {
     return (mail_server_refuses_strangers() && service_report()->guard != GUARD_NOT_CONNECTED) ||
-           mail_server.exchange_level == LEVEL_HIGH || full_disk();
+           (mail_server.exchange_level == LEVEL_HIGH &&
+            mail_server.exchange_level_when_read == LEVEL_HIGH) ||
+           full_disk();
+}
+
+/* Only Exchange's event log can say that its back pressure has ended. */
+static bool is_known_to_be_well(void)
+{
+    return service_report()->health == HEALTH_OK && service_report()->flow == FLOW_OPEN &&
+           mail_server.exchange_level_when_read == LEVEL_NORMAL &&
+           world.now > heard.warned_at + WARNING_LASTS;
 }
 
 static void check_that_it_wakes(uint64_t ms)
@@ -68,10 +78,7 @@ static void on_time(uint64_t ms)
 {
     check_that_it_wakes(ms);
     const bool is_wrong = service_link() && !world_has("receiver_down", VOLUMES) &&
-                          (heard.is_all_well ? is_out()
-                                             : service_report()->health == HEALTH_OK &&
-                                                   service_report()->flow == FLOW_OPEN &&
-                                                   world.now > heard.warned_at + WARNING_LASTS);
+                          (heard.is_all_well ? is_out() : is_known_to_be_well());
     heard.wrong_ms = is_wrong ? heard.wrong_ms + ms : 0;
     REQUIRE(heard.wrong_ms <= ALERT_WAIT_MOST + 2 * world.scenario.interval,
             heard.is_all_well ? "for %s, mail has been refused or a volume full, and nobody is told"

@@ -46,6 +46,8 @@ void readings_take(Snapshot *snapshot, Sample *sample)
     Text error = TEXT_ON(snapshot->exchange.error);
     if (snapshot->exchange.product && world_has("event_log_closed", VOLUMES))
         text_add(&error, "the Application log cannot be read: Access is denied");
+    else
+        mail_server.exchange_level_when_read = mail_server.exchange_level;
     for (Disk *disk = disks; disk < disks + VOLUMES; disk++)
         if (!fails(disk))
             disk->used_when_read = disk->used_when_read_early = disk->used;
