@@ -40,8 +40,17 @@ static const struct {
     [RECORDS_QUEUE_FILES] = {"the queue's files", "bpctl queue", NULL},
 };
 
-static void add_sender(const TopSenders *top, const TopSender *sender, Names names, Text *text)
+/* The files are read once a minute, and the queue may have been emptied since. */
+bool top_sender_words_has_any(const Snapshot *snapshot)
 {
+    const TopSenders *top = &snapshot->top_senders;
+    return top->count > 0 && (top->records != RECORDS_QUEUE_FILES ||
+                              snapshot->backlog.last.count >= top->total.messages / 2);
+}
+
+void top_sender_words_of(const TopSenders *top, size_t index, Names names, Text *text)
+{
+    const TopSender *sender = &top->senders[index];
     text_format(text, "By %s, ", records[top->records].name);
     if (strcmp(sender->name.text, "<>") == 0) {
         text_add(text, "bounces are");
@@ -75,13 +84,11 @@ void top_sender_words_explain(Report *report, const Snapshot *snapshot, Names na
                          "The service cannot read %s (%s). To see who sends, run as an "
                          "administrator: %s",
                          records[top->records].name, top->error, command);
-    /* The files are read once a minute, and the queue may have been emptied since. */
-    if (top->count == 0 || (top->records == RECORDS_QUEUE_FILES &&
-                            snapshot->backlog.last.count < top->total.messages / 2))
+    if (!top_sender_words_has_any(snapshot))
         return;
     for (size_t i = 0; i < top->count; i++) {
         Text cause = TEXT_ON(buffer);
-        add_sender(top, &top->senders[i], names, &cause);
+        top_sender_words_of(top, i, names, &cause);
         report_add_line(report, &report->causes, span_of(buffer));
     }
     Text steps = TEXT_ON(buffer);

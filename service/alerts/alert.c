@@ -4,6 +4,7 @@
 #include "monitor/clean/pass_words.h"
 #include "monitor/wording/outcome_words.h"
 #include "monitor/wording/queue_words.h"
+#include "monitor/wording/top_sender_words.h"
 #include "monitor/wording/volume_warning_words.h"
 
 #include "service/alerts/brief.h"
@@ -259,6 +260,9 @@ static void weigh_news(Alert *alert, const Plan *plan, const News *news, const T
         alert->changes = max_u64(alert->changes, topic->sent_changes);
         if (topic_is_momentary(topic))
             continue;
+        /* The report forgets Exchange's High while its level cannot be read. */
+        if (topic->kind == TOPIC_FLOW && topic->grade == FLOW_EXCHANGE_HIGH)
+            alert->health = HEALTH_CRITICAL;
         alert->is_all_well &= topic->grade == 0 && topic->changes == topic->sent_changes;
         alert->was_missed |=
             topic->sent_changes > 0 && topic->worst > max_u64(topic->grade, topic->told);
@@ -321,16 +325,6 @@ static void add_first_line(const Draft *draft, Text *text)
         text_format(text, "%s%s.", text->size > size ? " " : "", mail);
 }
 
-static Span line_with(const char *lines, const char *words)
-{
-    EACH_LINE (line, lines) {
-        const char *at = strstr(line.data, words);
-        if (at && at < line.data + line.size)
-            return line;
-    }
-    return span_of("");
-}
-
 /* True if the alert is about a volume, and the report's main cause and first step are not. */
 static bool needs_disks_own_cause(const Draft *draft)
 {
@@ -350,7 +344,6 @@ static void add_cause(const Draft *draft, Text *text)
     const Report *report = draft->report;
     const Topic *lead = draft->lead;
     const Span detail = lead ? detail_of(draft, lead) : span_of("");
-    const Span sender = line_with(report->causes, "By ");
     bool only_repeats_a_disk = false;
     EACH_RESOURCE (it, report)
         only_repeats_a_disk |= it->has_volume && span_starts(span_of(report->main_cause), it->name);
@@ -361,9 +354,9 @@ static void add_cause(const Draft *draft, Text *text)
     } else if (lead && detail.size > 0) {
         const size_t told = lead->kind == TOPIC_FAULT ? first_sentence(detail).size : 0;
         text_add_span(text, (Span){detail.data + told, detail.size - told});
-    } else if (sent_topic(draft, TOPIC_TOP_SENDER) && span_starts(sender, "By ") &&
+    } else if (sent_topic(draft, TOPIC_TOP_SENDER) && top_sender_words_has_any(snapshot) &&
                !sent_topic(draft, TOPIC_FLOOD)) {
-        text_add_span(text, sender);
+        top_sender_words_of(&snapshot->top_senders, 0, NAMES_SHOWN, text);
     } else if (needs_disks_own_cause(draft)) {
         const PassVolume *known = pass_find_volume(&snapshot->keeper.pass, draft->disk->volume);
         const Facts *facts = &snapshot->facts[draft->disk - report->resources];

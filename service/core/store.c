@@ -94,7 +94,7 @@ void store_start(Engine *engine)
                     .loss = "what senders usually bring is learnt afresh, which needs no action"};
     store.files[SAVED_WAITING] =
         (StateFile){WAITING_FILE_NAME, read_waiting, .write = write_waiting,
-                    .loss = "whose mail waits is forgotten; if the queue is long, run bpctl queue"};
+                    .loss = "heavy senders are forgotten; if the queue is long, run bpctl queue"};
     store.config_file = (StateFile){LAST_GOOD_FILE_NAME, read_config, .write = write_config};
     state_file_open(&store.config_file);
     for (SavedFile file = 0; file < SAVED_COUNT; file++)
