@@ -58,6 +58,14 @@ static bool is_of_a_later_step(const JournalCursor *cursor, const JournalEntry *
            entry[-1].time == row->sample.time;
 }
 
+/* The clock went back just after a mark, so a later row shows that damage has hidden the break. */
+static bool has_passed_mark(const JournalCursor *cursor, const JournalEntry *entry,
+                            const TraceRow *row)
+{
+    return cursor->next > 0 && entry[-1].kind == ENTRY_STATE && entry->time < entry[-1].time &&
+           row->sample.time > entry[-1].time;
+}
+
 /* A clock that is set back passes some times twice. An entry is of the second pass if it is dated
    before the one that it follows, or tells of a start where the rows run on. */
 static bool is_due(JournalCursor *cursor, const Journal *journal, const History *history,
@@ -68,8 +76,9 @@ static bool is_due(JournalCursor *cursor, const Journal *journal, const History 
         has_lost_mark_ahead(journal, cursor->next, history, row))
         return true;
     const bool runs_on = history_is_continued_by(history, row);
-    if (!runs_on && row->sample.time != history->written_time &&
-        !is_only_damaged(entry, history, row)) {
+    if (has_passed_mark(cursor, entry, row) ||
+        (!runs_on && row->sample.time != history->written_time &&
+         !is_only_damaged(entry, history, row))) {
         cursor->has_broken = true;
         cursor->waiting = 0;
     }
