@@ -73,10 +73,9 @@ bool readings_take_early(const Snapshot *snapshot, Sample *sample)
             continue;
         const Approach approach = {.last = {READING_TAKEN, disk->used, disk->size}};
         sample->readings[i] = approach.last;
-        if (approach_has_crossed(&approach, &snapshot->state.resources[i], 0)) {
-            disk->used_when_read_early = disk->used;
-            has_crossed = true;
-        }
+        /* A block's step uses it even if it has crossed no mark. */
+        disk->used_when_read_early = max_u64(disk->used_when_read_early, disk->used);
+        has_crossed |= approach_has_crossed(&approach, &snapshot->state.resources[i], 0);
     }
     return has_crossed;
 }
