@@ -77,8 +77,11 @@ HeavySight flood_see(const Snapshot *snapshot, const Sample *sample)
                         .is_watched = is_watched,
                         .enforces = is_watched && config->number[KEY_EnforceDecisions] &&
                                     !sample->override};
-    for (Store store = 0; store < STORE_COUNT; store++)
-        sight.stores[store].is_short &= is_watched;
+    for (StoreSight *it = sight.stores; it < sight.stores + STORE_COUNT; it++) {
+        it->is_short &= is_watched;
+        it->is_closed =
+            policy_decide_for(&snapshot->state, SOURCE_INTERNET).verdict == VERDICT_REJECT;
+    }
     return sight;
 }
 

@@ -42,7 +42,7 @@ typedef struct {
     double surplus;           /* what is held and unusual, and no stall explains */
     double unproven;          /* unusual, but a stall might explain it */
     double blamed;            /* is held by it and its small parts; heavy.c sets this */
-    double spent;             /* of its allowance */
+    double spent;             /* of its allowance; below 0 after an outage */
     double hour, peak, usual; /* in this hour, its busiest of the last day, and of those before */
 } Stake;
 

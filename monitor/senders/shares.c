@@ -7,6 +7,8 @@
 #define UNPLACED_LASTS_MS (3 * MINUTE)
 /* Mail that passes is in the count for about so long. */
 #define NEWEST_LASTS_MS (30 * SECOND)
+/* Refused mail comes again in about this time. */
+#define RETRIES_LAST_MS (6 * HOUR)
 /* A sender may have this many times its busiest hour waiting, and as much again each hour. */
 #define ALLOWANCE 2.0
 /* A few large messages are no flood. */
@@ -41,10 +43,18 @@ static double allowance_of(const SharesStep *step, const Stake *share)
     return ALLOWANCE * shares_usual(step->shares, share);
 }
 
+/* The mail that a sender would have brought while it was refused is no flood when it comes. */
+static double spent_after(const SharesStep *step, const Stake *share)
+{
+    const double earned = allowance_of(step, share) * (double)step->elapsed / (double)HOUR;
+    return step->sight->is_closed ? share->spent - earned / ALLOWANCE
+           : share->spent < 0     ? share->spent * kept(step, RETRIES_LAST_MS)
+                                  : fmax(0, share->spent - earned);
+}
+
 static void age(const SharesStep *step)
 {
     const double recent = kept(step, HEAVY_PERIOD_MS), unplaced = kept(step, UNPLACED_LASTS_MS);
-    const double hours = (double)step->elapsed / (double)HOUR;
     /* Delivered mail stays on the disk, but is no flood for ever. */
     const double held = step->store == STORE_DISK ? kept(step, DAY) : 1;
     const double latest = kept_of_latest(step);
@@ -60,7 +70,7 @@ static void age(const SharesStep *step)
         share->unproven *= recent;
         share->held *= held;
         share->surplus *= held;
-        share->spent = fmax(0, share->spent - allowance_of(step, share) * hours);
+        share->spent = spent_after(step, share);
     }
 }
 

@@ -10,6 +10,7 @@
 typedef struct {
     bool is_read;
     bool is_short;
+    bool is_closed;           /* mail is refused, so senders will bring it later */
     bool is_at_least;         /* there may be more */
     uint64_t identity;        /* changes when another volume is meant */
     uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
