@@ -252,7 +252,7 @@ static const char *likely_cause(enum XML_Error error, Span at)
     if ((unsigned char)*at.data >= 0x80)
         return "a character is out of place or not in the declared encoding; save the file as "
                "UTF-8";
-    return "look for a missing quote, a bare & (write &amp;) or -- inside a comment";
+    return "look for a missing quote, a bare & or < (write &amp; or &lt;) or -- inside a comment";
 }
 
 static void report_syntax(Reader *reader, enum XML_Error error, Span bytes)

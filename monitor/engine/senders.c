@@ -89,7 +89,8 @@ static void step_floods(Engine *engine, Sample *sample, uint64_t now)
                             flood_see(&engine->snapshot, sample).stores, sample->time, now);
     flood_step(&engine->snapshot, &engine->tally, sample, now);
     /* A crowd that is still refused after a crash must not take in the addresses that it spared. */
-    if ((hour_at > 0 && shares->hour_at != hour_at) || (deferrals->heavy.has_crowd && !had_crowd))
+    if ((hour_at > 0 && shares->hour_at != hour_at) || (deferrals->heavy.has_crowd && !had_crowd) ||
+        (shares->minute_at != minute_at && usual_needs_saving(&engine->tally)))
         save_usual(engine);
     if (shares->minute_at != minute_at || deferrals->edition != edition)
         save_waiting(engine, sample->time, now);

@@ -157,10 +157,11 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
         const HeavySenders *heavy = &snapshot->deferrals.heavy;
         outcome->refuses_heavy = heavy->refused > 0;
         outcome->refused_flood = heavy->doubt_since > 0 ? FLOOD_IN_DOUBT
-                                 : heavy->refuses_crowd ? FLOOD_OF_STRANGERS
-                                 : heavy->refused > 1   ? FLOOD_OF_SEVERAL
-                                 : heavy->refused > 0   ? FLOOD_OF_ONE
-                                                        : FLOOD_NONE;
+                                 : heavy->refused > 0 && heavy->refused == heavy->crowds_refused
+                                     ? FLOOD_OF_STRANGERS
+                                 : heavy->refused > 1 ? FLOOD_OF_SEVERAL
+                                 : heavy->refused > 0 ? FLOOD_OF_ONE
+                                                      : FLOOD_NONE;
         outcome->blocked = snapshot->deferrals.blocks.count;
     }
 }

@@ -28,6 +28,19 @@ typedef struct {
 /* What mail can make short. The queue's unit is a recipient, and the disk's a byte. */
 typedef enum { STORE_QUEUE, STORE_DISK, STORE_COUNT } Store;
 
+/* What is seen of a store at one step. */
+typedef struct {
+    bool is_read;
+    bool is_short;
+    bool is_closed;           /* mail is refused, so senders will bring it later */
+    bool is_at_least;         /* there may be more */
+    uint64_t identity;        /* changes when another volume is meant */
+    uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
+    double amount;
+    double scale;   /* so much mail makes it short */
+    double minimum; /* less is never a flood */
+} StoreSight;
+
 /* One sender's part in one store. shares.c keeps it. */
 typedef struct {
     double fresh;             /* came since the last step */
@@ -36,7 +49,7 @@ typedef struct {
     double unplaced;          /* came lately, and has not been seen in the store */
     double held;              /* is thought to be in it */
     double most;              /* could be in it */
-    double young;             /* the part of what is held which came lately */
+    double young;             /* the part of what is held which came lately, or in doubt */
     double newest;            /* and that which came in the last seconds */
     double claim;             /* the rise that was put down to others while its own mail came */
     double surplus;           /* what is held and unusual, and no stall explains */
@@ -58,6 +71,9 @@ typedef struct {
 
 enum { TRANSIT_TIMES = 4, BATCHES_KEPT = 48 };
 
+/* What its mail did, when it was let send alone. */
+typedef enum { TRIED_NOT, TRIED_STAYS, TRIED_LEAVES } TrialOutcome;
+
 typedef enum { STANDS_CLEAR, STANDS_PROLIFIC, STANDS_FILLING } SenderStanding;
 
 typedef struct {
@@ -78,15 +94,30 @@ typedef struct {
     double recent_messages;
     Transit transits[TRANSIT_TIMES]; /* from the shortest time to the longest */
     double unusual;                  /* the fraction that is beyond its usual */
-    double staying;                  /* so much may have stayed in the queue */
-    double passing;                  /* so much is only on its way out */
 
-    bool is_apart;        /* the queue's rise began before its burst, or well after */
-    bool is_beside_stall; /* that rise may be other people's mail */
+    /* By the fit of stayers.c. */
+    double part;           /* of its mail, that stays by the best fit */
+    double staying;        /* so much of about ten minutes' may have stayed in the queue */
+    double passing;        /* so much is only on its way out */
+    bool is_shown;         /* no set without it explains the queue's rise */
+    bool is_seen_to_leave; /* no set with it does */
+    bool is_doubted;       /* the rise is as well explained with it as without */
+    bool is_much_doubted;  /* and that concerns enough mail to try it */
 
-    bool is_doubted; /* the queue's rise is as well explained with it as without */
-    double in_doubt; /* what it has brought meanwhile, beyond its usual */
-    bool is_tried;   /* it is to be deferred, to see whether the rise then ends */
+    double in_doubt; /* what it has brought in doubt, beyond its usual */
+    double brought;  /* likewise in the time that `young` covers */
+
+    /* stall.c keeps these. */
+    bool is_apart;        /* the rise began before its burst, or well after */
+    bool is_beside_stall; /* so, or for its size, the rise may be other people's mail */
+
+    /* trial.c keeps these. */
+    bool is_tried; /* it is deferred, but for its turn */
+    bool has_turn;
+    bool is_idle; /* it has let its turn go by, and not sent since */
+    TrialOutcome outcome;
+    uint64_t turn_at, outcome_at;
+    double outcome_level; /* of the queue */
 
     bool fills[STORE_COUNT];      /* its mail is what makes that store short */
     bool is_counted[STORE_COUNT]; /* so is its own, or it is a part of one whose mail is */

@@ -56,7 +56,10 @@ double batches_weigh(Batches *batches, Accounts *accounts, uint64_t oldest_at, d
     const double slack = 2 * batches->full;
     const bool is_in_order = total >= level * 7 / 8 && total <= level * 5 / 4 + slack + in_seconds;
     batches->is_out_of_order = level >= slack && (batches->is_out_of_order || !is_in_order);
-    batches->is_in_turn = level >= slack && !batches->is_out_of_order;
+    const bool has_moved = batches->oldest_at > 0 && oldest_at != batches->oldest_at;
+    batches->is_in_turn =
+        level >= slack && !batches->is_out_of_order && (batches->is_in_turn || has_moved);
+    batches->oldest_at = level >= slack ? oldest_at : 0;
     if (is_in_order && !batches->is_out_of_order && total > 0)
         return fmin(1, level / total);
     EACH_ACCOUNT (it, accounts)

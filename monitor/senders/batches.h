@@ -10,7 +10,8 @@ typedef struct {
     uint64_t began_at[BATCHES_KEPT]; /* or 0 */
     size_t newest;
     double size, full;    /* of that */
-    bool is_in_turn;      /* enough mail waits to show that it leaves in order */
+    uint64_t oldest_at;   /* at the last step, if enough mail waited to show an order; or 0 */
+    bool is_in_turn;      /* the oldest files have been leaving first */
     bool is_out_of_order; /* the dates have not always fitted, since the queue was last small */
 } Batches;
 

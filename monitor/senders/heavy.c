@@ -60,6 +60,7 @@ typedef struct {
     Store store;
     const StoreSight *sight;
     const Gauge *gauge;
+    bool is_in_turn;         /* the queue is seen to deliver so */
     double largest, busiest; /* the greatest surplus, and the most recent mail */
     double seen;             /* what it holds of the mail that was seen to come */
     double suspected;        /* the surplus of all suspects */
@@ -84,7 +85,8 @@ static Case case_of(Tally *tally, Store store, const StoreSight *sight)
 {
     Accounts *accounts = &tally->accounts;
     const Weight *all = weights[store];
-    Case of = {store, sight, .gauge = &tally->shares.gauges[store]};
+    Case of = {store, sight, .gauge = &tally->shares.gauges[store],
+               .is_in_turn = tally->shares.batches.is_in_turn};
     for (size_t i = 0; i < accounts->count; i++) {
         /* One that comes after a flood has been named must be large in its own right. */
         of.largest =
@@ -140,33 +142,51 @@ static bool is_too_new(const Account *it, const Weight *weight, const Case *of)
            weight->surplus - newest < least_of(it, of->sight, of->largest);
 }
 
+/* Where mail is seen to leave in turn, or the fit has shown it, its share is known. */
+static bool stands_beside(const Account *it, const Account *sole, const Case *of)
+{
+    return of->store == STORE_QUEUE &&
+           (it->is_shown ||
+            (it->since_oldest < HUGE_VAL && it->since_oldest >= sole->since_oldest * 3 / 4));
+}
+
 typedef enum { FOUND_NOT, FOUND_SUSPECT, FOUND_IN_DOUBT, FOUND_SURELY } Finding;
+
+static Finding finding_by_shares(const Account *it, const Weight *weight, const Case *of,
+                                 const Account *sole)
+{
+    if (!of->sight->is_short || of->suspected < of->sight->scale / 2 || !is_suspect(it, weight, of))
+        return FOUND_NOT;
+    const bool is_spared = sole && it != sole && !stands_beside(it, sole, of);
+    return is_spared || !has_evidence(it, weight, of) ? FOUND_SUSPECT : FOUND_SURELY;
+}
 
 /* While the queue shrinks, mail that waits its turn is not what makes it short. Senders that cannot
    be told apart get time to differ, while they send and the queue has room. */
 static Finding finding_of(const Account *it, const Weight *weight, const Case *of,
                           const Account *sole)
 {
-    if (!of->sight->is_short || of->suspected < of->sight->scale / 2 || !is_suspect(it, weight, of))
-        return FOUND_NOT;
-    /* Where mail is seen to leave in turn, the shares are known. */
-    const bool is_its_peer = sole && of->store == STORE_QUEUE && it->since_oldest < HUGE_VAL &&
-                             it->since_oldest >= sole->since_oldest * 3 / 4;
-    if (sole ? it != sole && !is_its_peer : !has_evidence(it, weight, of))
-        return FOUND_SUSPECT;
-    if (of->store == STORE_DISK)
+    const Finding by_shares = finding_by_shares(it, weight, of, sole);
+    if (of->store == STORE_DISK || !of->sight->is_short || it->is_exempt)
+        return by_shares;
+    if (trial_has_convicted(it) && weight->held >= of->sight->minimum)
         return FOUND_SURELY;
-    const bool has_time = it->is_doubted
-                              ? is_piling(it, weight, of) && of->seen < of->sight->scale * 3 / 2
-                              : of->gauge->is_ebbing;
-    if (has_time || is_too_new(it, weight, of))
-        return FOUND_SUSPECT;
-    return it->is_doubted ? FOUND_IN_DOUBT : FOUND_SURELY;
+    if (it->is_tried)
+        return FOUND_IN_DOUBT;
+    if (by_shares != FOUND_NOT && it->is_doubted && is_piling(it, weight, of))
+        return of->seen < of->sight->scale * 5 / 4 ? FOUND_SUSPECT : FOUND_IN_DOUBT;
+    if (by_shares != FOUND_SURELY)
+        return by_shares;
+    if (it->is_doubted)
+        return FOUND_IN_DOUBT;
+    return of->gauge->is_ebbing || (!of->is_in_turn && is_too_new(it, weight, of)) ? FOUND_SUSPECT
+                                                                                   : FOUND_SURELY;
 }
 
 /* What is held by suspects that are not named. */
 typedef struct {
     double suspect, in_doubt;
+    bool is_piling; /* the mail of one in doubt */
 } Unnamed;
 
 static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)
@@ -180,20 +200,19 @@ static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_
     EACH_ACCOUNT (it, accounts) {
         const Weight *weight = &all[it - accounts->all];
         const Finding finding = finding_of(it, weight, &of, sole);
-        const bool goes_on = it->fills[store] && !it->is_exempt && sight->is_short &&
+        const bool did_fill = it->fills[store];
+        const bool goes_on = did_fill && !it->is_exempt && sight->is_short &&
                              of.held >= sight->scale / 8 && weight->held >= sight->minimum / 2;
-        /* The day runs on through a release, so that the respite is sure to come. */
-        const bool floods_on =
-            now >= it->respite_ends_at && (!it->fills[store] || weight->recent >= sight->minimum);
-        if (finding >= FOUND_IN_DOUBT && floods_on)
-            it->respite_ends_at = now + HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS;
         it->fills[store] = finding == FOUND_SURELY || goes_on;
         it->shares[store].blamed = fmin(weight->own, sight->amount);
         const Finding open = it->fills[store] ? FOUND_NOT : finding;
         unnamed.suspect += open == FOUND_SUSPECT ? weight->held : 0;
         unnamed.in_doubt += open == FOUND_IN_DOUBT ? weight->held : 0;
-        if (store == STORE_QUEUE)
-            it->is_tried = open == FOUND_IN_DOUBT && is_piling(it, weight, &of);
+        unnamed.is_piling |= open == FOUND_IN_DOUBT && is_piling(it, weight, &of);
+        /* The day runs on through a release, so that the respite is sure to come. */
+        const bool floods_on = !did_fill || weight->recent >= sight->minimum;
+        if (finding == FOUND_SURELY && now >= it->respite_ends_at && floods_on)
+            it->respite_ends_at = now + HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS;
     }
     EACH_ACCOUNT (it, accounts) {
         it->is_counted[store] = false;
@@ -206,6 +225,8 @@ static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_
 /* A sender that has had its respite of its own accord starts afresh. */
 static void keep_time(Account *it, uint64_t now)
 {
+    if (it->is_tried && now >= it->respite_ends_at)
+        it->respite_ends_at = now + HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS;
     if (account_fills_any(it) || it->is_tried)
         it->filled_at = now;
     else if (now >= it->filled_at + HEAVY_RESPITE_MS)
@@ -233,7 +254,7 @@ static void list(HeavySenders *heavy, const HeavySender *sender)
     heavy->prolific += sender->reason == HEAVY_IN_HOUR;
     heavy->refused += sender->is_refused;
     heavy->has_crowd |= account_is_crowd(sender->kind);
-    heavy->refuses_crowd |= account_is_crowd(sender->kind) && sender->is_refused;
+    heavy->crowds_refused += account_is_crowd(sender->kind) && sender->is_refused;
 }
 
 /* A claim is alerted on by its name, and limited by its address. */
@@ -288,6 +309,8 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         shares_step(&tally->shares, accounts, sight->stores, now);
     exempt_mark_accounts(config, accounts);
     const Unnamed unnamed = judge(tally, STORE_QUEUE, &sight->stores[STORE_QUEUE], now);
+    trial_choose(&tally->shares.trial, accounts, &sight->stores[STORE_QUEUE], unnamed.is_piling,
+                 now);
     HeavySender doubt = {ACCOUNT_NOBODY, .reason = HEAVY_IN_DOUBT,
                          .amount = (uint64_t)llround(unnamed.in_doubt)};
     heavy->undecided = (uint64_t)unnamed.suspect;
@@ -299,7 +322,8 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         const uint64_t in_hour = account_recipients_in_hour(it, now);
         it->is_prolific = sight->is_watched && !it->is_exempt && is_prolific(it, config, in_hour);
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
-        it->is_refused = refuses && (account_fills_any(it) || it->is_tried) &&
+        it->is_refused = refuses &&
+                         (account_fills_any(it) || trial_defers(&tally->shares.trial, it)) &&
                          now + HEAVY_RESPITE_MS < it->respite_ends_at;
         doubt.is_refused |= it->is_tried && it->is_refused;
         heavy->waiting += it->is_counted[STORE_QUEUE] ? (uint64_t)llround(share->held) : 0;

@@ -28,7 +28,8 @@ enum { HEAVY_LISTED_MOST = 10 };
 typedef struct {
     size_t count, refused; /* of all, listed or not */
     size_t prolific;       /* of the count, logins that only send much */
-    bool has_crowd, refuses_crowd, fills_disk;
+    size_t crowds_refused;
+    bool has_crowd, fills_disk;
     uint64_t doubt_since; /* when HEAVY_IN_DOUBT was listed; or 0 */
     bool may_refuse;      /* so a front end must ask charge_is_refused */
     uint64_t waiting;     /* about so much of the queue is theirs */

@@ -5,6 +5,9 @@
 /* Two, since a flood may begin in the last moments of the first. */
 enum { CALM_HOURS_LEAST = 2, IDLE_HOURS_MOST = 14 * 24 };
 
+/* A longer file is written less often. */
+enum { LINES_A_MINUTE = 256 };
+
 #define EACH_REGULAR(it, regulars)                                                                 \
     for (size_t set = 0; set < REGULARS_SETS; set++)                                               \
         for (Regular * (it) = (regulars)->sets[set]; (it) < (regulars)->sets[set] + REGULARS_WAYS; \
@@ -38,10 +41,12 @@ static Regular *place_of(Regulars *regulars, uint64_t address)
 void regulars_note(Regulars *regulars, uint64_t address)
 {
     Regular *it = place_of(regulars, address);
-    if (it && it->tag == 0)
-        *it = (Regular){tag_of(address), .first_minute = regulars->minutes + 1};
-    else if (it)
+    if (it && it->tag == 0) {
+        regulars->newest = regulars->minutes + 1;
+        *it = (Regular){tag_of(address), .first_minute = regulars->newest};
+    } else if (it) {
         it->idle_hours = 0;
+    }
 }
 
 AddressAge regulars_age_of(const Regulars *regulars, uint64_t address)
@@ -75,14 +80,23 @@ void regulars_end_hour(Regulars *regulars, bool was_calm)
     }
 }
 
-void regulars_write(const Regulars *regulars, Text *text)
+bool regulars_need_saving(const Regulars *regulars)
 {
-    for (size_t set = 0; set < REGULARS_SETS; set++)
-        for (const Regular *it = regulars->sets[set]; it < regulars->sets[set] + REGULARS_WAYS;
-             it++)
-            if (it->tag != 0 && age_of(regulars, it) != ADDRESS_NEW)
-                text_format(text, REGULARS_LINE_NAME "\t%" PRIu64 "\t%u\t%u\r\n",
-                            (uint64_t)it->tag << 32 | set, it->calm_hours, it->idle_hours);
+    return min_u64(regulars->known_until, regulars->newest) > regulars->saved_until &&
+           regulars->minutes >= regulars->next_save;
+}
+
+void regulars_write(Regulars *regulars, Text *text)
+{
+    uint32_t count = 0;
+    EACH_REGULAR (it, regulars)
+        if (age_of(regulars, it) != ADDRESS_NEW) {
+            text_format(text, REGULARS_LINE_NAME "\t%" PRIu64 "\t%u\t%u\r\n",
+                        (uint64_t)it->tag << 32 | set, it->calm_hours, it->idle_hours);
+            count++;
+        }
+    regulars->saved_until = regulars->known_until;
+    regulars->next_save = regulars->minutes + count / LINES_A_MINUTE;
 }
 
 bool regulars_read(Regulars *regulars, Span fields)

@@ -19,8 +19,10 @@ typedef struct {
 /* All zeros is empty. */
 typedef struct {
     Regular sets[REGULARS_SETS][REGULARS_WAYS];
-    uint32_t minutes;     /* that have ended */
-    uint32_t known_until; /* those that came after this minute are new */
+    uint32_t minutes;                /* that have ended */
+    uint32_t known_until;            /* those that came after this minute are new */
+    uint32_t newest;                 /* the minute in which the last new one came */
+    uint32_t saved_until, next_save; /* `known_until` at the last save, and a minute */
 } Regulars;
 
 /* `address` is the hash of its name. */
@@ -35,7 +37,9 @@ void regulars_end_hour(Regulars *regulars, bool was_calm);
 #define REGULARS_LINE_NAME "known"
 enum { REGULARS_TEXT_SIZE = REGULARS_SETS * REGULARS_WAYS * 36 };
 
+/* True if more are known than were last written, and it is time. */
+bool regulars_need_saving(const Regulars *regulars);
 /* A line for each address that is not new. */
-void regulars_write(const Regulars *regulars, Text *text);
+void regulars_write(Regulars *regulars, Text *text);
 /* Takes such a line, less its name. False if it is damaged. */
 bool regulars_read(Regulars *regulars, Span fields);

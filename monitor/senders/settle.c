@@ -3,19 +3,29 @@
 
 #include <math.h>
 
+static double unsettled_of(const Account *it)
+{
+    const Stake *share = &it->shares[STORE_QUEUE];
+    return fmin(share->held, share->young);
+}
+
+/* How much of that mail may have stayed. */
+static double due_of(const Account *it)
+{
+    return it->staying * it->brought / fmax(it->shares[STORE_QUEUE].recent * it->unusual, 1);
+}
+
 static double room_of(const Account *it)
 {
     const Stake *share = &it->shares[STORE_QUEUE];
-    const double unsettled =
-        it->staying * fmax(1, it->in_doubt / fmax(share->recent * it->unusual, 1));
     const double could_hold = fmin(share->most, it->since_oldest);
-    return fmax(0, fmin(fmin(could_hold - share->held, share->claim), unsettled - share->young));
+    return fmax(0, fmin(fmin(could_hold - share->held, it->is_shown ? HUGE_VAL : share->claim),
+                        due_of(it) - unsettled_of(it)));
 }
 
 static double spare_of(const Account *it)
 {
-    const Stake *share = &it->shares[STORE_QUEUE];
-    return it->staying > 0 ? 0 : fmin(share->held, fmax(share->young, it->in_doubt));
+    return fmax(0, unsettled_of(it) - due_of(it));
 }
 
 static void unhold(Stake *share, double gone)
@@ -59,7 +69,10 @@ static void bound_by_oldest(const SharesStep *step, const Split *split, double w
         Stake *share = &it->shares[STORE_QUEUE];
         /* Where deferring a flooder works, it answers for the mail that its own has held up. */
         const bool answers = it->is_counted[STORE_QUEUE] && step->gauge->is_ebbing;
-        const double gone = answers ? 0 : fmax(0, share->held - it->since_oldest);
+        const double gone =
+            answers ? 0
+                    : fmax(0, share->held - it->since_oldest *
+                                                (step->shares->batches.is_in_turn ? waits : 1));
         unhold(share, gone);
         freed += gone;
         room += lack_of(it, waits);

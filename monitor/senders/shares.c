@@ -26,6 +26,14 @@ static double kept_of_latest(const SharesStep *step)
     return fmin(kept(step, HEAVY_PERIOD_MS), 1 - ratio(step->fresh, step->sight->scale / 2));
 }
 
+/* While there is a doubt, no share is settled. */
+static double kept_unsettled(const SharesStep *step)
+{
+    return step->store == STORE_QUEUE && step->shares->stayers.has_doubt
+               ? 1
+               : kept(step, HEAVY_PERIOD_MS);
+}
+
 static double per_hour(double recent)
 {
     return recent * (double)HOUR / (double)HEAVY_PERIOD_MS;
@@ -57,6 +65,7 @@ static void age(const SharesStep *step)
     const double recent = kept(step, HEAVY_PERIOD_MS), unplaced = kept(step, UNPLACED_LASTS_MS);
     /* Delivered mail stays on the disk, but is no flood for ever. */
     const double held = step->store == STORE_DISK ? kept(step, DAY) : 1;
+    const double settling = kept_unsettled(step);
     const double latest = kept_of_latest(step);
     EACH_ACCOUNT (it, step->accounts) {
         Stake *share = &it->shares[step->store];
@@ -64,9 +73,9 @@ static void age(const SharesStep *step)
         share->latest = share->latest * latest + share->fresh;
         share->hour += share->fresh;
         share->unplaced *= unplaced;
-        share->young *= recent;
+        share->young *= settling;
         share->newest *= kept(step, NEWEST_LASTS_MS);
-        share->claim *= it->is_doubted ? 1 : recent;
+        share->claim *= settling;
         share->unproven *= recent;
         share->held *= held;
         share->surplus *= held;
@@ -131,6 +140,8 @@ static void watch_ebb(const SharesStep *step, double change)
     Gauge *gauge = step->gauge;
     const double remains = kept(step, HEAVY_PERIOD_MS);
     gauge->fall = fmin(fmax(0, gauge->fall * remains - change), step->sight->scale / 8);
+    gauge->dip = fmax(0, gauge->dip * remains - change);
+    gauge->swing = fmax(gauge->swing * remains, gauge->dip);
     gauge->came_in_fall = gauge->fall > 0 ? gauge->came_in_fall * remains + step->fresh : 0;
     gauge->is_ebbing = gauge->fall > fmax(2, gauge->came_in_fall / 8);
 }
@@ -251,12 +262,15 @@ static void find_stayers(const SharesStep *step)
     EACH_ACCOUNT (it, step->accounts) {
         const Stake *share = &it->shares[STORE_QUEUE];
         it->unusual = unusual_part(step, share);
+        it->brought = it->brought * kept_unsettled(step) + share->fresh * it->unusual;
         it->in_doubt = it->is_doubted ? fmin(it->in_doubt, share->most) + share->fresh * it->unusual
                                       : it->in_doubt * kept(step, HEAVY_PERIOD_MS);
     }
-    step->gauge->is_leaving |= stayers_step(&step->shares->stayers, step->accounts,
-                                            step->gauge->rise, sight->scale / 4, step->elapsed) &&
-                               !sight->is_at_least;
+    Shares *shares = step->shares;
+    const StayersSight seen = {step->gauge->rise, sight->scale / 4, step->elapsed,
+                               shares->batches.is_in_turn, shares->trial.is_firm};
+    step->gauge->is_leaving |=
+        stayers_step(&shares->stayers, step->accounts, &seen) && !sight->is_at_least;
 }
 
 /* Mail that a count did not get as far as is no evidence. */
@@ -291,6 +305,8 @@ static void step_store(const SharesStep *step)
     else if (gauge->has_level && step->sight->is_read)
         watch_delivery(step, &split, change);
     if (step->store == STORE_QUEUE) {
+        trial_watch(&step->shares->trial, step->accounts,
+                    &(TrialSight){level, step->sight->scale, gauge->swing, step->now});
         find_stayers(step);
         shares_watch_stall(step, &split);
         batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16,

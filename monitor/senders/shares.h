@@ -5,19 +5,7 @@
 
 #include "monitor/senders/batches.h"
 #include "monitor/senders/stayers.h"
-
-/* What is seen of a store at one step. */
-typedef struct {
-    bool is_read;
-    bool is_short;
-    bool is_closed;           /* mail is refused, so senders will bring it later */
-    bool is_at_least;         /* there may be more */
-    uint64_t identity;        /* changes when another volume is meant */
-    uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
-    double amount;
-    double scale;   /* so much mail makes it short */
-    double minimum; /* less is never a flood */
-} StoreSight;
+#include "monitor/senders/trial.h"
 
 /* All zeros at first. */
 typedef struct {
@@ -26,6 +14,7 @@ typedef struct {
     double level;
     double rise, fall;  /* in about ten minutes */
     double rise_latest; /* the same, or in less time where much mail comes */
+    double dip, swing;  /* the fall with no limit, and the deepest of late */
     double came_in_fall;
     double left,
         rest; /* messages that left in about an hour, and that came from the smaller senders */
@@ -43,6 +32,7 @@ typedef struct {
     Gauge gauges[STORE_COUNT];
     Stayers stayers;
     Batches batches;
+    Trial trial;
 } Shares;
 
 /* Its busiest hour of those that count as usual. */

@@ -15,32 +15,32 @@ typedef struct {
 typedef struct {
     Flow bursts; /* what the large senders bring beyond their usual */
     Flow rest;
-    double rest_messages; /* in about ten minutes */
-    double staying;       /* of the bursts, so much may have stayed */
-    double passing;       /* and so much of the rise may be on its way out */
+    Flow staying;   /* of the bursts, so much may have stayed */
+    double passing; /* and so much of the rise may be on its way out */
 } Flows;
+
+static bool is_burst(const Account *it, const Split *split)
+{
+    return it->shares[STORE_QUEUE].recent >= split->recent / 16 ||
+           split_is_large(split, it, STORE_QUEUE);
+}
 
 static Flows flows_of(const SharesStep *step, const Split *split)
 {
     Flows flows = {0};
     EACH_ACCOUNT (it, step->accounts) {
         const Stake *share = &it->shares[STORE_QUEUE];
-        const bool is_large = split_is_large(split, it, STORE_QUEUE);
+        const bool is_large = is_burst(it, split);
         const double part = is_large ? it->unusual : 0;
         flows.bursts.recent += share->recent * part;
         flows.bursts.latest += share->latest * part;
         flows.rest.recent += share->recent * (1 - part);
         flows.rest.latest += share->latest * (1 - part);
-        flows.rest_messages += it->recent_messages * (1 - part);
-        flows.staying += is_large ? it->staying : 0;
+        flows.staying.recent += is_large ? it->staying : 0;
+        flows.staying.latest += it->is_shown && !it->is_apart ? share->latest * part * it->part : 0;
         flows.passing += fmax(0, it->transits[TRANSIT_TIMES - 2].rise) * part;
     }
     return flows;
-}
-
-static bool is_near(double rise, double flow, double passing)
-{
-    return rise > flow * 3 / 4 && rise < flow * 5 / 4 + passing;
 }
 
 /* The latest mail shows it sooner on a busy server, but less finely. */
@@ -48,17 +48,8 @@ static bool is_beyond_the_rest(const Gauge *gauge, const Flows *flows)
 {
     return gauge->rise >
                flows->rest.recent * 5 / 4 + fmin(flows->passing, flows->bursts.recent / 2) ||
-           gauge->rise_latest > flows->rest.latest * 5 / 4 + flows->bursts.latest / 4;
-}
-
-/* True if the queue has gained just what the rest have brought since the bursts began, as
- * recipients or as messages. */
-static bool matches_the_rest(double rise, const Flows *flows)
-{
-    const double rest = flows->bursts.recent * ratio(flows->rest.latest, flows->bursts.latest);
-    return !is_near(rise, flows->staying, 0) &&
-           (is_near(rise, rest, flows->passing) ||
-            is_near(rise, rest * ratio(flows->rest_messages, flows->rest.recent), flows->passing));
+           gauge->rise_latest > flows->rest.latest * 5 / 4 + flows->bursts.latest / 4 ||
+           flows->staying.latest > flows->rest.latest * 2;
 }
 
 /* A backlog that drains would hide mail that stays. */
@@ -66,8 +57,7 @@ static bool is_seen_to_pass(const Account *it, const Gauge *gauge)
 {
     const double settled =
         it->recent_messages * it->unusual - it->transits[TRANSIT_TIMES - 1].waiting;
-    return gauge->fall < 1 && settled >= 2 * NOISE &&
-           gauge->rise - it->transits[TRANSIT_TIMES - 2].rise < settled / 16;
+    return gauge->fall < 1 && settled >= 2 * NOISE && gauge->rise < settled / 12;
 }
 
 /* True if the queue gains more than the senders that stand out could have brought. */
@@ -89,13 +79,14 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
     const Flows flows = flows_of(step, split);
     const bool could_be_stall =
         !is_beyond_the_rest(gauge, &flows) && !step->shares->batches.is_in_turn;
-    const bool matches = matches_the_rest(gauge->rise, &flows);
+    const bool is_theirs = gauge->rise > flows.staying.recent * 7 / 8 - 2 &&
+                           gauge->rise < flows.staying.recent * 9 / 8 + 2 + flows.passing;
     EACH_ACCOUNT (it, step->accounts) {
-        const bool is_burst = split_is_large(split, it, STORE_QUEUE);
         const bool has_ebbed = gauge->fall > 5 * NOISE + it->transits[TRANSIT_TIMES - 1].waiting;
-        it->is_apart = is_burst && !has_ebbed &&
+        it->is_apart = is_burst(it, split) && !has_ebbed &&
                        (it->is_apart || gauge->rest_piles_up || is_seen_to_pass(it, gauge));
-        it->is_beside_stall = is_burst && could_be_stall && (it->is_apart || matches);
+        it->is_beside_stall = is_burst(it, split) && could_be_stall && it->outcome != TRIED_STAYS &&
+                              (it->is_apart || !is_theirs || it->part < 7.0 / 8);
     }
     gauge->rest_piles_up = rest_piles_up(step, split);
 }

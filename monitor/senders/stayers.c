@@ -9,15 +9,9 @@
 /* A set is as good as the best within twice its misfit, and this much of the rise. */
 #define AS_GOOD 0.02
 
-enum { EVERYONE = STAYER_SETS - 1 };
+enum { EVERYONE = FIT_SETS - 1 };
 
 static const uint64_t transit_ms[TRANSIT_TIMES] = {0, 2 * SECOND, 5 * SECOND, 15 * SECOND};
-
-/* For each set, what it has brought, and the rise to expect if just its mail stays. */
-typedef struct {
-    double brought[UNIT_COUNT][STAYER_SETS];
-    double expected[MODEL_COUNT][STAYER_SETS];
-} Sums;
 
 static void follow_messages(Accounts *accounts, uint64_t elapsed_ms)
 {
@@ -58,15 +52,12 @@ static double flow_at(const Stayers *stayers, const Accounts *accounts, size_t s
     return place > 0 ? flow_of(&accounts->all[place - 1], unit) : 0;
 }
 
-/* The newcomer had no part in the past, so a set fits that as well with it as without. */
 static void give_seat(Stayers *stayers, size_t seat, size_t index)
 {
     stayers->seats[seat] = index + 1;
     for (size_t model = 0; model < MODEL_COUNT; model++)
-        for (unsigned set = 0; set < STAYER_SETS; set++) {
-            double *misfits = stayers->misfits[model];
-            misfits[set] = fmin(misfits[set], misfits[set ^ 1U << seat]);
-        }
+        fit_vacate(&stayers->moments[model], seat, stayers->parts[seat]);
+    stayers->parts[seat] = 0;
 }
 
 /* One in doubt keeps its seat, or the others would seem to be proved guilty by its going. */
@@ -85,7 +76,7 @@ static void seat_the_busiest(Stayers *stayers, const Accounts *accounts)
             continue;
         size_t weakest = 0;
         bool is_seated = false;
-        for (size_t seat = 0; seat < STAYERS_MOST; seat++) {
+        for (size_t seat = 0; seat < FIT_SEATS; seat++) {
             is_seated |= stayers->seats[seat] == i + 1;
             if (claim_to(stayers, accounts, seat) < claim_to(stayers, accounts, weakest))
                 weakest = seat;
@@ -95,42 +86,93 @@ static void seat_the_busiest(Stayers *stayers, const Accounts *accounts)
     }
 }
 
-static void add_up(Sums *sums, const Stayers *stayers, const Accounts *accounts)
+/* This step, by one model. Mail on its way out is in neither figure. */
+typedef struct {
+    double flows[FIT_SEATS], rise;
+} Observation;
+
+static Observation observe(const Stayers *stayers, const Accounts *accounts, size_t model,
+                           double rise)
 {
-    for (size_t model = 0; model < MODEL_COUNT; model++) {
-        double *brought = sums->brought[model % UNIT_COUNT], *expected = sums->expected[model];
-        double passing[STAYERS_MOST];
-        brought[0] = expected[0] = 0;
-        for (size_t seat = 0; seat < STAYERS_MOST; seat++) {
-            const size_t place = stayers->seats[seat];
-            passing[seat] = place > 0 ? transit_of(&accounts->all[place - 1], model).rise : 0;
-            expected[0] += passing[seat];
-        }
-        for (size_t seat = 0; seat < STAYERS_MOST; seat++) {
-            const double flow = flow_at(stayers, accounts, seat, model % UNIT_COUNT);
-            for (unsigned set = 0; set < 1U << seat; set++) {
-                brought[set | 1U << seat] = brought[set] + flow;
-                expected[set | 1U << seat] = expected[set] + flow - passing[seat];
-            }
-        }
+    Observation seen = {.rise = rise};
+    for (size_t seat = 0; seat < FIT_SEATS; seat++) {
+        const size_t place = stayers->seats[seat];
+        const double passing = place > 0 ? transit_of(&accounts->all[place - 1], model).rise : 0;
+        seen.flows[seat] = flow_at(stayers, accounts, seat, model % UNIT_COUNT) - passing;
+        seen.rise -= passing;
     }
+    return seen;
+}
+
+static unsigned seats_with(const Stayers *stayers, const Accounts *accounts, TrialOutcome outcome)
+{
+    unsigned seats = 0;
+    for (size_t seat = 0; seat < FIT_SEATS; seat++)
+        if (stayers->seats[seat] > 0 && accounts->all[stayers->seats[seat] - 1].outcome == outcome)
+            seats |= 1U << seat;
+    return seats;
+}
+
+/* Misfits that differ by less are as good. The empty set's is the rise itself, so a flood of
+ * seconds is judged as finely. And no model has mail leave just as it does, which can hide the
+ * moment at which a second burst began. */
+static double margin_of(const Stayers *stayers, const Accounts *accounts, double rise)
+{
+    const double of_none = fit_whole(stayers->moments, 0).misfit;
+    double passing = 0, largest = 0;
+    for (size_t seat = 0; seat < FIT_SEATS; seat++) {
+        const size_t place = stayers->seats[seat];
+        const double waiting = place > 0 ? accounts->all[place - 1].transits[1].waiting : 0;
+        passing += waiting;
+        largest = fmax(largest, waiting);
+    }
+    return of_none * (AS_GOOD + SLACK / 4 / fmax(rise, of_none + SLACK)) + (passing - largest) / 8;
+}
+
+/* Parts can be bent to fit, so they must fit better than whole flows do, and the more so the more
+ * they are. */
+static double cost_of(const Fit *partly, double margin)
+{
+    double count = 0;
+    for (size_t seat = 0; seat < FIT_SEATS; seat++)
+        count += partly->parts[seat] > 0;
+    return partly->misfit * (1 + count / 10) + margin * (2 + count) / 20;
 }
 
 typedef struct {
     size_t model;
-    unsigned set;
-} Fit;
+    Fit fit;
+    bool is_whole;
+    unsigned in_any, in_each; /* of the sets that are as good */
+} Finding;
 
-static Fit fit_best(Stayers *stayers, const Sums *sums, double rise, uint64_t elapsed_ms)
+/* A set must agree with what the trials have shown. */
+static Finding find(const Stayers *stayers, const Accounts *accounts, double rise)
 {
-    const double weight = fmin(1, (double)elapsed_ms / (double)MEMORY_MS);
-    Fit best = {0, 0};
-    for (size_t model = 0; model < MODEL_COUNT; model++)
-        for (unsigned set = 0; set < STAYER_SETS; set++) {
-            double *misfit = &stayers->misfits[model][set];
-            *misfit += (fabs(rise - sums->expected[model][set]) - *misfit) * weight;
-            if (*misfit < stayers->misfits[best.model][best.set])
-                best = (Fit){model, set};
+    const double margin = margin_of(stayers, accounts, rise);
+    const unsigned staying = seats_with(stayers, accounts, TRIED_STAYS),
+                   open = seats_with(stayers, accounts, TRIED_NOT);
+    double misfits[FIT_SETS], least = HUGE_VAL, lowest = HUGE_VAL;
+    Finding best = {0};
+    for (unsigned set = 0; set < FIT_SETS; set++) {
+        misfits[set] = HUGE_VAL;
+        for (size_t model = 0; model < MODEL_COUNT && (set & ~open) == staying; model++) {
+            const Moments *moments = &stayers->moments[model];
+            const Fit whole = fit_whole(moments, set), partly = fit_partly(moments, set);
+            const double cost = fmin(whole.misfit, cost_of(&partly, margin));
+            misfits[set] = fmin(misfits[set], partly.misfit - fit_chance(moments, &partly));
+            least = fmin(least, partly.misfit);
+            if (cost < lowest)
+                best = (Finding){model, cost < whole.misfit ? partly : whole,
+                                 .is_whole = cost >= whole.misfit};
+            lowest = fmin(lowest, cost);
+        }
+    }
+    best.in_each = EVERYONE;
+    for (unsigned set = 0; set < FIT_SETS; set++)
+        if (misfits[set] <= 2 * least + margin) {
+            best.in_any |= set;
+            best.in_each &= set;
         }
     return best;
 }
@@ -140,49 +182,86 @@ static bool is_close(double misfit, double stays, double leaves)
     return misfit < fmin(stays / 4, leaves / 8);
 }
 
-bool stayers_step(Stayers *stayers, Accounts *accounts, double rise, double material,
-                  uint64_t elapsed_ms)
+typedef struct {
+    bool is_plain; /* the best fit is a good one */
+    bool much_leaves;
+} Quality;
+
+static Quality quality_of(const Stayers *stayers, const Accounts *accounts, const Finding *best,
+                          double rise)
 {
-    Sums all_sums;
-    follow_messages(accounts, elapsed_ms);
-    seat_the_busiest(stayers, accounts);
-    add_up(&all_sums, stayers, accounts);
-    const Fit best = fit_best(stayers, &all_sums, rise, elapsed_ms);
-    const double *sums = all_sums.brought[best.model % UNIT_COUNT];
-    const double *misfits = stayers->misfits[best.model % UNIT_COUNT];
-    const double stays = sums[best.set], leaves = sums[EVERYONE] - stays;
-    const double least = stayers->misfits[best.model][best.set];
-    const bool fits_now =
-        is_close(fabs(rise - all_sums.expected[best.model][best.set]) - SLACK, stays, leaves);
-    /* One count that is out must not undo what half an hour has shown. */
-    const bool is_plain = fits_now || is_close(least, misfits[0], misfits[EVERYONE]);
-
-    /* The empty set's misfit is the rise itself, so a flood of seconds is judged as finely. */
-    const double margin = misfits[0] * (AS_GOOD + SLACK / 4 / fmax(rise, misfits[0] + SLACK));
-    unsigned in_any = 0, in_each = EVERYONE;
-    for (size_t model = 0; model < MODEL_COUNT; model++)
-        for (unsigned set = 0; set < STAYER_SETS; set++)
-            if (stayers->misfits[model][set] <= 2 * least + margin) {
-                in_any |= set;
-                in_each &= set;
-            }
-
-    EACH_ACCOUNT (it, accounts) {
-        it->staying = 0;
-        it->passing = transit_of(it, best.model).waiting;
-        /* Only evidence ends a doubt that matters, and not time. */
-        it->is_doubted &= it->in_doubt >= material;
+    const QueueUnit unit = best->model % UNIT_COUNT;
+    const Observation seen = observe(stayers, accounts, best->model, rise);
+    double stays = 0, leaves = 0, miss = seen.rise;
+    for (size_t seat = 0; seat < FIT_SEATS; seat++) {
+        const double flow = flow_at(stayers, accounts, seat, unit), part = best->fit.parts[seat];
+        stays += flow * part;
+        leaves += flow * (1 - part);
+        miss -= seen.flows[seat] * part;
     }
-    for (size_t seat = 0; seat < STAYERS_MOST; seat++) {
+    const bool fits_now = is_close(fabs(miss) - SLACK, stays, leaves);
+    /* One count that is out must not undo what half an hour has shown. */
+    const bool has_fitted = is_close(best->fit.misfit, fit_whole(&stayers->moments[unit], 0).misfit,
+                                     fit_whole(&stayers->moments[unit], EVERYONE).misfit);
+    return (Quality){fits_now || has_fitted,
+                     best->is_whole && fits_now && leaves >= rise / 4 + 5 * SLACK};
+}
+
+/* Where no fit is good, all of everyone's mail may have stayed. */
+static void apply(const Finding *best, size_t seat, bool is_plain, bool awaits_turn, Account *it)
+{
+    const bool goes_by_fit = is_plain || it->is_doubted || it->outcome != TRIED_NOT;
+    const bool is_possible = best->in_any & 1U << seat,
+               is_needed = best->in_each & 1U << seat && !awaits_turn;
+    it->is_doubted = goes_by_fit && is_possible && !is_needed;
+    it->is_shown = is_plain && is_needed;
+    it->is_seen_to_leave = is_plain && !is_possible;
+    it->part = best->fit.parts[seat];
+    it->staying = flow_of(it, best->model % UNIT_COUNT) * (goes_by_fit ? it->part : 1);
+    it->passing *= goes_by_fit ? 1 - it->part : 0;
+}
+
+bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sight)
+{
+    const double weight = fmin(1, (double)sight->elapsed_ms / (double)MEMORY_MS);
+    follow_messages(accounts, sight->elapsed_ms);
+    seat_the_busiest(stayers, accounts);
+    for (size_t model = 0; model < MODEL_COUNT; model++) {
+        const Observation seen = observe(stayers, accounts, model, sight->rise);
+        fit_add(&stayers->moments[model], seen.flows, seen.rise, weight);
+    }
+    /* With no rise there is no evidence either way, and where mail leaves in turn none is needed.
+     */
+    const bool has_rise = fmax(sight->rise, fit_whole(stayers->moments, 0).misfit) > SLACK;
+    const bool has_fit = has_rise && !sight->is_in_turn;
+    const Finding best = has_fit ? find(stayers, accounts, sight->rise) : (Finding){0};
+    const Quality quality = quality_of(stayers, accounts, &best, sight->rise);
+    size_t doubted = 0;
+    EACH_ACCOUNT (it, accounts) {
+        doubted += it->is_much_doubted;
+        it->staying = it->part = 0;
+        it->passing = transit_of(it, best.model).waiting;
+        it->is_shown = it->is_seen_to_leave = false;
+        /* Only evidence ends a doubt that matters, and not time. */
+        it->is_doubted &= it->in_doubt >= sight->material && !sight->is_in_turn;
+    }
+    for (size_t seat = 0; seat < FIT_SEATS; seat++) {
+        stayers->parts[seat] = best.fit.parts[seat];
         if (stayers->seats[seat] == 0)
             continue;
         Account *it = &accounts->all[stayers->seats[seat] - 1];
-        const bool goes_by_fit = is_plain || it->is_doubted;
-        it->is_doubted = goes_by_fit && in_any & ~in_each & 1U << seat;
-        if (!goes_by_fit || best.set & 1U << seat) {
-            it->staying = sums[1U << seat];
-            it->passing = 0;
-        }
+        /* The fit is easily misled as senders are stopped, so only a turn shows one of several. */
+        const bool awaits_turn =
+            it->is_tried && it->outcome == TRIED_NOT && (sight->is_trial_firm || doubted > 1);
+        if (has_fit)
+            apply(&best, seat, quality.is_plain, awaits_turn, it);
+        else if (sight->is_in_turn)
+            it->staying = flow_of(it, UNIT_RECIPIENT);
     }
-    return fits_now && leaves >= rise / 4 + 5 * SLACK;
+    stayers->has_doubt = false;
+    EACH_ACCOUNT (it, accounts) {
+        it->is_much_doubted = it->is_doubted && it->in_doubt >= sight->material / 2;
+        stayers->has_doubt |= it->is_much_doubted;
+    }
+    return quality.much_leaves;
 }

@@ -15,7 +15,7 @@ void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t no
     bool is_calm = true;
     EACH_ACCOUNT (it, accounts) {
         const Stake *queued = &it->shares[STORE_QUEUE];
-        const bool is_piling = it->has_flooded || queued->held >= minimum;
+        const bool is_piling = it->has_flooded || it->is_much_doubted || queued->held >= minimum;
         const bool has_left = !is_piling && fmax(queued->held, fmin(queued->most, gain)) <=
                                                 (double)it->hour_messages / 2;
         const bool is_ripe = it->peak_at > 0 && now >= it->peak_at + DAY;
@@ -57,6 +57,14 @@ static size_t count_from(Tally *tally, uint64_t least)
     EACH_ACCOUNT (it, &tally->accounts)
         count += usual_of(tally, it, STORE_QUEUE) >= least;
     return count;
+}
+
+bool usual_needs_saving(Tally *tally)
+{
+    mutex_lock(&tally->mutex);
+    const bool needs = regulars_need_saving(&tally->accounts.regulars);
+    mutex_unlock(&tally->mutex);
+    return needs;
 }
 
 void usual_write(Tally *tally, Text *text)

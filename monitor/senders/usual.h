@@ -13,6 +13,8 @@ enum {
 void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t now);
 /* Gives what the new addresses hold of the queue, which is the next call's `held_before`. */
 double usual_end_minute(Accounts *accounts, double minimum, double held_before);
+/* True if that should not wait for the hour to end. */
+bool usual_needs_saving(Tally *tally);
 void usual_write(Tally *tally, Text *text);
 /* False if the text is damaged, in which case what can be read of it is taken. */
 bool usual_read(Tally *tally, Span text);

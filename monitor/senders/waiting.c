@@ -9,6 +9,9 @@
 
 #define FIRST_LINE "BackPressure waiting 1"
 
+static const char *const standing_names[] = {
+    [STANDS_CLEAR] = "clear", [STANDS_PROLIFIC] = "prolific", [STANDS_FILLING] = "heavy"};
+
 /* Less is not worth a write each minute. */
 static bool has_busy_hour(const Account *it, const Config *config)
 {
@@ -16,14 +19,20 @@ static bool has_busy_hour(const Account *it, const Config *config)
     return mark > 0 && it->in_hour > mark / 4 && !it->is_exempt;
 }
 
+static bool is_in_doubt(const Account *it)
+{
+    return it->is_much_doubted && !account_fills_any(it) && it->key.kind != ACCOUNT_NOBODY;
+}
+
 static void take_sender(Waiting *waiting, Account *it, uint64_t now)
 {
     if (waiting->count == WAITING_SENDERS_MOST)
         return;
     WaitingSender *sender = &waiting->senders[waiting->count++];
-    *sender = (WaitingSender){it->key, .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
+    *sender = (WaitingSender){it->key, it->standing,
+                              .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
     for (Store store = 0; store < STORE_COUNT; store++)
-        if (it->fills[store])
+        if (it->fills[store] || (store == STORE_QUEUE && is_in_doubt(it)))
             sender->amounts[store] =
                 min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
     for (size_t age = 0; age < HOUR_SLICES; age++)
@@ -40,10 +49,10 @@ void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t
         waiting->stores[store].level = (uint64_t)tally->shares.gauges[store].level;
     }
     EACH_ACCOUNT (it, &tally->accounts)
-        if (account_fills_any(it))
+        if (account_fills_any(it) || is_in_doubt(it))
             take_sender(waiting, it, now);
     EACH_ACCOUNT (it, &tally->accounts)
-        if (!account_fills_any(it) && has_busy_hour(it, config))
+        if (!account_fills_any(it) && !is_in_doubt(it) && has_busy_hour(it, config))
             take_sender(waiting, it, now);
     mutex_unlock(&tally->mutex);
 }
@@ -62,21 +71,29 @@ static void restore_hour(WaitingSender *sender, Accounts *accounts, uint64_t sto
 {
     const uint64_t older = 1 + (stop_ms + HOUR_SLICE_MS - 1) / HOUR_SLICE_MS;
     for (size_t age = 0; age + older < HOUR_SLICES; age++)
-        if (sender->slices[age] > 0)
-            account_add_recipients_of_age(open_account(accounts, sender->key, now),
-                                          sender->slices[age], age + older, now);
+        if (sender->slices[age] > 0) {
+            Account *it = open_account(accounts, sender->key, now);
+            account_add_recipients_of_age(it, sender->slices[age], age + older, now);
+            it->is_prolific = sender->standing == STANDS_PROLIFIC;
+            it->standing = sender->standing;
+        }
     memset(sender->slices, 0, sizeof sender->slices);
 }
 
-static void restore_share(const WaitingSender *sender, Store store, Accounts *accounts,
-                          uint64_t stop_ms, uint64_t now)
+static void restore_share(const WaitingSender *sender, Store store, uint64_t level,
+                          Accounts *accounts, uint64_t stop_ms, uint64_t now)
 {
     Account *it = open_account(accounts, sender->key, now);
     Stake *share = &it->shares[store];
     share->held = share->surplus = share->most = (double)sender->amounts[store];
     it->since_oldest = HUGE_VAL;
-    it->fills[store] = it->is_counted[store] = true;
-    it->standing = STANDS_FILLING;
+    it->standing = sender->standing;
+    it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
+    if (!it->fills[store]) {
+        it->is_doubted = true;
+        it->in_doubt = (double)level;
+        it->brought = share->young = share->held;
+    }
     it->respite_ends_at = now + excess_u64(sender->respite_ends_in_ms, stop_ms);
 }
 
@@ -93,7 +110,7 @@ static bool restore_store(Waiting *waiting, Store store, Tally *tally, const Sto
                 return false;
             gauge->identity = sight->identity;
             gauge->level = (double)waiting->stores[store].level;
-            restore_share(it, store, &tally->accounts, stop_ms, now);
+            restore_share(it, store, waiting->stores[store].level, &tally->accounts, stop_ms, now);
         }
         it->amounts[store] = 0;
     }
@@ -124,7 +141,7 @@ void waiting_write(const Waiting *waiting, Text *text)
     text_add(text, "\r\n");
     for (const WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
         account_key_write(it->key, text);
-        text_format(text, "\t%" PRIu64, it->respite_ends_in_ms);
+        text_format(text, "\t%s\t%" PRIu64, standing_names[it->standing], it->respite_ends_in_ms);
         for (Store store = 0; store < STORE_COUNT; store++)
             text_format(text, "\t%" PRIu64, it->amounts[store]);
         for (size_t age = 0; age < HOUR_SLICES; age++)
@@ -152,9 +169,12 @@ static bool read_sender(Waiting *waiting, Span line)
     if (waiting->count == WAITING_SENDERS_MOST)
         return false;
     WaitingSender *it = &waiting->senders[waiting->count++];
-    bool is_whole =
-        account_key_read(&line, &it->key) && it->key.kind != ACCOUNT_NOBODY &&
-        take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms);
+    bool is_whole = account_key_read(&line, &it->key) && it->key.kind != ACCOUNT_NOBODY;
+    const int standing =
+        span_index(span_cut(&line, "\t"), standing_names, COUNT_OF(standing_names));
+    it->standing = standing < 0 ? STANDS_CLEAR : (SenderStanding)standing;
+    is_whole = is_whole && standing >= 0 &&
+               take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms);
     for (Store store = 0; store < STORE_COUNT; store++)
         is_whole = is_whole && take_field(&line, waiting->stores[store].level, &it->amounts[store]);
     for (size_t age = 0; age < HOUR_SLICES; age++) {

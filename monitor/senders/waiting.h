@@ -10,13 +10,14 @@
 
 enum {
     WAITING_SENDERS_MOST = 128,
-    WAITING_TEXT_SIZE = 160 + WAITING_SENDERS_MOST * (112 + HOUR_SLICES * 11)
+    WAITING_TEXT_SIZE = 160 + WAITING_SENDERS_MOST * (136 + HOUR_SLICES * 11)
 };
 
 typedef struct {
     AccountKey key;
+    SenderStanding standing;
     uint64_t respite_ends_in_ms;
-    uint64_t amounts[STORE_COUNT]; /* 0 where it is not heavy */
+    uint64_t amounts[STORE_COUNT]; /* 0 where it is neither heavy nor in doubt */
     uint32_t slices[HOUR_SLICES];  /* the newest first */
 } WaitingSender;
 

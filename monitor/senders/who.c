@@ -164,8 +164,9 @@ static Span without_label(Span who)
     Span label = span_trim(span_cut(&inner, "<"));
     const char *strays = take_around(&label, "\"", "\"") ? "\"" : "\"@,;>";
     const bool is_sender = span_has(inner, '@') || span_ends(label, span_of("="));
-    return is_sender && count_among(label, strays) == 0 && take_around(&inner, "", ">") ? inner
-                                                                                        : who;
+    if (!is_sender || count_among(label, strays) > 0 || !take_around(&inner, "", ">"))
+        return who;
+    return inner.size > 0 ? inner : span_of(NULL_SENDER);
 }
 
 /* = and % are legal in a mailbox, and SRS and VERP use them. So only these forms are doubted. */

@@ -93,7 +93,7 @@ void queue_words_of_flood(const HeavySenders *heavy, Names names, Text *text)
 static const char *name_for_command(const SenderName *name)
 {
     const char *text = name->text;
-    const bool is_plain = !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789@._+=:/-")] &&
+    const bool is_plain = !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789@._+=:/\\-")] &&
                           (is_digit(*text) || (*text >= 'a' && *text <= 'z')) &&
                           strlen(text) < SENDER_NAME_MOST;
     return is_plain ? text : "WHO";

@@ -170,7 +170,7 @@ TEST(a_block_stops_whom_the_admin_meant_and_nobody_else)
 TEST(bounces_can_be_blocked_and_exempted)
 {
     reset("Rules=General");
-    assert_lacks(ask_block("'<>'", 60), "error=");
+    assert_lacks(ask_block("from=<>", 60), "error=");
     assert_false(offer("", "<>", "192.0.2.1"));
     assert_true(offer("", "a@a.test", "192.0.2.1"));
     assert_has(ask_block("<>", 0), "ended=true");

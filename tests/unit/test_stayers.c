@@ -371,7 +371,7 @@ TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
 TEST(a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_rest)
 {
     static const Stall rows[] = {{20, 10, 0, 100, 0, 0}, {20, 20, 0, 100, 0, 0},
-                                 {80, 80, 0, 50, 0, 0},  {20, 200, 0, 25, 0, 0},
+                                 {20, 80, 0, 50, 0, 0},  {20, 200, 0, 25, 0, 0},
                                  {80, 800, 0, 50, 0, 0}, {20, 10, 100, 100, -10, 20}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};

@@ -119,11 +119,11 @@ static bool is_fairly_tried(size_t kind)
 {
     static uint64_t began_at[SENDER_KINDS_MOST];
     if (!strstr(service_report()->causes, "deferred in turn") ||
-        mail_server.waiting < medium() * 3 / 2)
+        mail_server.waiting < medium() * 5 / 4)
         return false;
     if (began_at[kind] == 0 || world.now > began_at[kind] + 6 * HOUR)
         began_at[kind] = world.now;
-    return world.now <= began_at[kind] + 5 * MINUTE + world.scenario.interval;
+    return world.now <= began_at[kind] + 15 * MINUTE + 4 * world.scenario.interval;
 }
 
 static void on_attempt(const Attempt *it)
