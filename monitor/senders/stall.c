@@ -86,7 +86,7 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
         it->is_apart = is_burst(it, split) && !has_ebbed &&
                        (it->is_apart || gauge->rest_piles_up || is_seen_to_pass(it, gauge));
         it->is_beside_stall = is_burst(it, split) && could_be_stall && it->outcome != TRIED_STAYS &&
-                              (it->is_apart || !is_theirs || it->part < 7.0 / 8);
+                              (it->is_apart || !is_theirs || it->part < 11.0 / 12);
     }
     gauge->rest_piles_up = rest_piles_up(step, split);
 }

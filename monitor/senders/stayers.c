@@ -4,6 +4,7 @@
 
 /* Long enough to remember who began first. */
 #define MEMORY_MS (30 * MINUTE)
+#define REFIT_MS (30 * SECOND)
 /* A count is always out by a message or two. */
 #define SLACK 2.0
 /* A set is as good as the best within twice its misfit, and this much of the rise. */
@@ -56,8 +57,9 @@ static void give_seat(Stayers *stayers, size_t seat, size_t index)
 {
     stayers->seats[seat] = index + 1;
     for (size_t model = 0; model < MODEL_COUNT; model++)
-        fit_vacate(&stayers->moments[model], seat, stayers->parts[seat]);
-    stayers->parts[seat] = 0;
+        fit_vacate(&stayers->moments[model], seat, stayers->best.fit.parts[seat]);
+    stayers->best.fit.parts[seat] = 0;
+    stayers->best_age_ms = REFIT_MS;
 }
 
 /* One in doubt keeps its seat, or the others would seem to be proved guilty by its going. */
@@ -113,6 +115,22 @@ static unsigned seats_with(const Stayers *stayers, const Accounts *accounts, Tri
     return seats;
 }
 
+/* The rest are too small to explain anything, and each would double the work. */
+static unsigned seats_that_matter(const Stayers *stayers, const Accounts *accounts, double rise)
+{
+    const Moments *moments = &stayers->moments[UNIT_RECIPIENT];
+    unsigned seats = 0;
+    for (size_t seat = 0; seat < FIT_SEATS; seat++) {
+        const size_t place = stayers->seats[seat];
+        const bool matters =
+            flow_at(stayers, accounts, seat, UNIT_RECIPIENT) > fmax(rise / 16, 4 * SLACK) ||
+            sqrt(moments->xx[seat][seat]) > fmax(sqrt(moments->yy) / 16, 4 * SLACK);
+        seats |=
+            place > 0 && (matters || accounts->all[place - 1].is_much_doubted) ? 1U << seat : 0;
+    }
+    return seats;
+}
+
 /* Misfits that differ by less are as good. The empty set's is the rise itself, so a flood of
  * seconds is judged as finely. And no model has mail leave just as it does, which can hide the
  * moment at which a second burst began. */
@@ -139,21 +157,15 @@ static double cost_of(const Fit *partly, double margin)
     return partly->misfit * (1 + count / 10) + margin * (2 + count) / 20;
 }
 
-typedef struct {
-    size_t model;
-    Fit fit;
-    bool is_whole;
-    unsigned in_any, in_each; /* of the sets that are as good */
-} Finding;
-
 /* A set must agree with what the trials have shown. */
-static Finding find(const Stayers *stayers, const Accounts *accounts, double rise)
+static BestFit find(const Stayers *stayers, const Accounts *accounts, double rise)
 {
     const double margin = margin_of(stayers, accounts, rise);
     const unsigned staying = seats_with(stayers, accounts, TRIED_STAYS),
-                   open = seats_with(stayers, accounts, TRIED_NOT);
+                   open = seats_with(stayers, accounts, TRIED_NOT) &
+                          seats_that_matter(stayers, accounts, rise);
     double misfits[FIT_SETS], least = HUGE_VAL, lowest = HUGE_VAL;
-    Finding best = {0};
+    BestFit best = {0};
     for (unsigned set = 0; set < FIT_SETS; set++) {
         misfits[set] = HUGE_VAL;
         for (size_t model = 0; model < MODEL_COUNT && (set & ~open) == staying; model++) {
@@ -163,7 +175,7 @@ static Finding find(const Stayers *stayers, const Accounts *accounts, double ris
             misfits[set] = fmin(misfits[set], partly.misfit - fit_chance(moments, &partly));
             least = fmin(least, partly.misfit);
             if (cost < lowest)
-                best = (Finding){model, cost < whole.misfit ? partly : whole,
+                best = (BestFit){model, cost < whole.misfit ? partly : whole,
                                  .is_whole = cost >= whole.misfit};
             lowest = fmin(lowest, cost);
         }
@@ -177,6 +189,20 @@ static Finding find(const Stayers *stayers, const Accounts *accounts, double ris
     return best;
 }
 
+/* The search is costly, and a few more messages hardly change it. */
+static void refit(Stayers *stayers, Accounts *accounts, const StayersSight *sight, bool has_fit)
+{
+    stayers->best_age_ms += sight->elapsed_ms;
+    EACH_ACCOUNT (it, accounts)
+        stayers->best_age_messages += it->messages;
+    if (has_fit && !sight->has_trial && stayers->best_age_ms < REFIT_MS &&
+        (double)stayers->best_age_messages < fmax(sight->rise / 32, 10 * SLACK))
+        return;
+    stayers->best = has_fit ? find(stayers, accounts, sight->rise) : (BestFit){0};
+    stayers->best_age_ms = has_fit ? 0 : REFIT_MS;
+    stayers->best_age_messages = 0;
+}
+
 static bool is_close(double misfit, double stays, double leaves)
 {
     return misfit < fmin(stays / 4, leaves / 8);
@@ -187,7 +213,7 @@ typedef struct {
     bool much_leaves;
 } Quality;
 
-static Quality quality_of(const Stayers *stayers, const Accounts *accounts, const Finding *best,
+static Quality quality_of(const Stayers *stayers, const Accounts *accounts, const BestFit *best,
                           double rise)
 {
     const QueueUnit unit = best->model % UNIT_COUNT;
@@ -208,7 +234,7 @@ static Quality quality_of(const Stayers *stayers, const Accounts *accounts, cons
 }
 
 /* Where no fit is good, all of everyone's mail may have stayed. */
-static void apply(const Finding *best, size_t seat, bool is_plain, bool awaits_turn, Account *it)
+static void apply(const BestFit *best, size_t seat, bool is_plain, bool awaits_turn, Account *it)
 {
     const bool goes_by_fit = is_plain || it->is_doubted || it->outcome != TRIED_NOT;
     const bool is_possible = best->in_any & 1U << seat,
@@ -234,7 +260,8 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
      */
     const bool has_rise = fmax(sight->rise, fit_whole(stayers->moments, 0).misfit) > SLACK;
     const bool has_fit = has_rise && !sight->is_in_turn;
-    const Finding best = has_fit ? find(stayers, accounts, sight->rise) : (Finding){0};
+    refit(stayers, accounts, sight, has_fit);
+    const BestFit best = stayers->best;
     const Quality quality = quality_of(stayers, accounts, &best, sight->rise);
     size_t doubted = 0;
     EACH_ACCOUNT (it, accounts) {
@@ -246,7 +273,6 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
         it->is_doubted &= it->in_doubt >= sight->material && !sight->is_in_turn;
     }
     for (size_t seat = 0; seat < FIT_SEATS; seat++) {
-        stayers->parts[seat] = best.fit.parts[seat];
         if (stayers->seats[seat] == 0)
             continue;
         Account *it = &accounts->all[stayers->seats[seat] - 1];

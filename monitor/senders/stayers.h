@@ -12,12 +12,20 @@ typedef enum { UNIT_MESSAGE, UNIT_RECIPIENT, UNIT_COUNT } QueueUnit;
 /* A model of the server is a unit, and a time that mail takes to leave. */
 enum { MODEL_COUNT = UNIT_COUNT * TRANSIT_TIMES };
 
+typedef struct {
+    size_t model;
+    Fit fit;
+    bool is_whole;
+    unsigned in_any, in_each; /* of the sets that are as good */
+} BestFit;
+
 /* All zeros at first. */
 typedef struct {
     size_t seats[FIT_SEATS]; /* of the busiest: an account's index plus one; or 0 */
     Moments moments[MODEL_COUNT];
-    double parts[FIT_SEATS]; /* of each one's mail that stays, by the last best fit */
-    bool has_doubt;          /* some account `is_much_doubted` */
+    BestFit best;
+    uint64_t best_age_ms, best_age_messages;
+    bool has_doubt; /* some account `is_much_doubted` */
 } Stayers;
 
 typedef struct {
@@ -25,7 +33,7 @@ typedef struct {
     double material; /* a doubt about less mail does not matter */
     uint64_t elapsed_ms;
     bool is_in_turn; /* the server is seen to deliver so */
-    bool is_trial_firm;
+    bool has_trial, is_trial_firm;
 } StayersSight;
 
 /* Sets what each account has "by the fit". True if it is plain that much of the mail leaves. */

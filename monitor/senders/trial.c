@@ -123,7 +123,9 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
     const bool stays = gain >= least + (turn->is_given ? 0 : slack_of(accounts, sight));
     const bool has_sample = turn->own >= sight->scale / 5;
     const bool is_told =
-        stays && (has_sample || (!turn->has_paused && fmin(turn->own, gain) >= sight->scale / 20));
+        stays &&
+        (has_sample || (!turn->has_paused &&
+                        fmin(turn->own, gain) >= (turn->is_given ? sight->scale / 20 : least)));
     if (has_sample && gain < least) {
         end_turn(turn, accounts, TRIED_LEAVES, sight->level, sight->now);
     } else if (turn->phase == TURN_SETTLING) {
@@ -183,12 +185,11 @@ void trial_choose(Trial *trial, Accounts *accounts, const StoreSight *sight, boo
                                it->shares[STORE_QUEUE].surplus >= sight->scale / 8;
         const bool is_tried = trial->is_on && sight->is_short && is_open(it) &&
                               (trial->is_firm ? it->is_tried : is_likely);
-        has_changed |=
-            is_tried != it->is_tried && (is_tried || it->has_turn || !it->fills[STORE_QUEUE]);
+        has_changed |= it->has_turn ? !is_open(it) || is_tried != it->is_tried
+                                    : is_tried != it->is_tried && !it->fills[STORE_QUEUE];
         has_any |= sight->is_short && is_open(it);
         it->is_tried = is_tried;
     }
-    trial->is_firm |= has_changed && ++trial->changes > 2;
     if (has_changed || !has_any)
         end_turn(&trial->turn, accounts, TRIED_NOT, sight->amount, now);
     trial->is_on &= has_any;

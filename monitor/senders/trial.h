@@ -19,9 +19,8 @@ typedef struct {
 /* All zeros while there is none. */
 typedef struct {
     bool is_on;
-    unsigned changes; /* of who is tried */
-    bool is_firm;     /* nobody is let go any more, until the doubt about it ends */
-    double level;     /* the queue's lowest, since it last had more tried for its rise */
+    bool is_firm; /* nobody is let go any more, until the doubt about it ends */
+    double level; /* the queue's lowest, since it last had more tried for its rise */
     Turn turn;
 } Trial;
 

@@ -46,6 +46,9 @@ foreach(source IN LISTS sources windows_sources)
   set_tests_properties(${group}.${name} PROPERTIES TIMEOUT 120)
 endforeach()
 
+# Weeks of mail, under the sanitizers.
+set_tests_properties(${group}.stayers PROPERTIES TIMEOUT 300)
+
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 

@@ -108,6 +108,21 @@ TEST(a_disk_that_something_else_fills_is_not_blamed_on_a_flood)
     assert_lacks(alert, "alice");
 }
 
+TEST(a_login_that_is_refused_beside_strangers_is_not_left_out)
+{
+    reset("Rules=General");
+    step(0);
+    flood_from("", "x%u@spam.test", "2001:db8:%u::1");
+    for (unsigned i = 0; i < 20; i++)
+        step(2500);
+    assert_int_equal(heavy->refused, 1);
+    flood_by_login(1200);
+    for (unsigned i = 0; i < 20; i++)
+        step(3700);
+    core.snapshot.activity.contacts[ENFORCER_PIPE].asked_at = now;
+    assert_has(ask(&reader, "status"), "Several senders are refused");
+}
+
 TEST(a_strangers_name_is_never_part_of_a_command)
 {
     static const char *const names[] = {"a&calc", "$(calc)", "--cancel", "/json",
@@ -132,6 +147,7 @@ int main(void)
             a_login_that_sends_much_is_not_given_as_the_cause_or_cure_of_other_trouble),
         cmocka_unit_test(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused),
         cmocka_unit_test(a_disk_that_something_else_fills_is_not_blamed_on_a_flood),
+        cmocka_unit_test(a_login_that_is_refused_beside_strangers_is_not_left_out),
         cmocka_unit_test(a_strangers_name_is_never_part_of_a_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

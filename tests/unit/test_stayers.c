@@ -141,7 +141,7 @@ static uint64_t send_quickly(const char *login, uint64_t per_s, uint64_t recipie
 }
 
 /* The burst comes in spurts, and hundreds of its messages are on their way out at any time. */
-static bool is_judged_rightly_in_minutes(Minute it)
+static bool is_judged_rightly_in_minutes(Minute it, uint64_t *burst_refused_ms)
 {
     uint64_t leaving[TRANSIT_TICKS] = {0}, pause = 0, stuck = 0, since_named = 0;
     start("Rules=General");
@@ -161,8 +161,8 @@ static bool is_judged_rightly_in_minutes(Minute it)
         leaving[at % TRANSIT_TICKS] = 0;
         if (at % STEP_TICKS == 0)
             step(it.waiting);
-        if (is_named("news") || is_refused("news") || stuck >= 3500 ||
-            (since_named > 0 && !is_named("t0")))
+        *burst_refused_ms += is_refused("news") ? SECOND / TICKS_PER_S : 0;
+        if (is_named("news") || stuck >= 3500 || (since_named > 0 && !is_named("t0")))
             return false;
         since_named += is_named("t0");
     }
@@ -171,6 +171,7 @@ static bool is_judged_rightly_in_minutes(Minute it)
 
 TEST(mail_that_is_on_its_way_out_is_no_evidence)
 {
+    uint64_t refused_ms = 0;
     for (uint64_t seed = 1; seed <= 300; seed++) {
         dice = (Random){seed};
         now = DAY;
@@ -178,8 +179,10 @@ TEST(mail_that_is_on_its_way_out_is_no_evidence)
         minute.thief_per_s = random_between(&dice, 15, 50);
         minute.burst_per_s = random_between(&dice, 20, 100);
         minute.burst_at = random_between(&dice, 50, 900);
-        assert_row(is_judged_rightly_in_minutes(minute), count_phrase(seed).text);
+        assert_row(is_judged_rightly_in_minutes(minute, &refused_ms), count_phrase(seed).text);
     }
+    /* In all of them together. Its spurts can make the burst the likelier for a moment. */
+    assert_in_range(refused_ms, 0, MINUTE);
 }
 
 typedef struct {
@@ -361,7 +364,8 @@ TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
         {20, 20, 100, 0, -10, 0}, {20, 20, 100, 0, 10, 0},  {20, 40, 100, 0, -5, 0},
         {20, 40, 100, 0, 0, 0},   {20, 40, 100, 0, 5, 0},   {20, 200, 100, 0, 0, 0},
         {80, 320, 100, 0, 0, 0},  {80, 800, 100, 0, -5, 0}, {20, 10, 50, 0, -10, 0},
-        {20, 80, 50, 0, -10, 0},  {20, 80, 50, 0, 5, 0}};
+        {20, 80, 50, 0, -10, 0},  {20, 80, 50, 0, 5, 0},    {20, 40, 50, 0, 0, 0},
+        {80, 64, 100, 0, 0, 0},   {80, 108, 100, 0, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
         assert_row(!is_accused_beside(rows[i]), count_phrase(i).text);

@@ -163,6 +163,40 @@ TEST(known_addresses_pass_a_flood_of_strangers_through_a_restart)
     assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
 }
 
+static uint64_t flood_in_step(uint64_t count)
+{
+    for (unsigned i = 0; i < 50; i++)
+        count += (uint64_t)passes("t0") + passes("t1") > 0;
+    step(count);
+    return count;
+}
+
+TEST(a_doubt_goes_on_and_accuses_nobody)
+{
+    uint64_t count = 0;
+    reset(GENERAL "|LoginAlert=0");
+    while (heavy->refused == 0)
+        count = flood_in_step(count);
+    assert_int_equal(heavy->listed->reason, HEAVY_IN_DOUBT);
+    save();
+    restart((Start){SAVED_AT, count, .pairs = GENERAL "|LoginAlert=0"});
+    assert_int_equal(heavy->listed->reason, HEAVY_IN_DOUBT);
+    const uint64_t before = count;
+    while (heavy->refused == 0)
+        count = flood_in_step(count);
+    assert_in_range(count, before, before + 300);
+}
+
+TEST(a_login_that_sends_much_is_no_news_after_a_restart)
+{
+    reset(GENERAL);
+    flood_by_login(1000);
+    step(0);
+    save();
+    restart((Start){SAVED_AT, .count = 0});
+    assert_true(heavy->count == 1 && heavy->mark == 0);
+}
+
 TEST(no_name_is_stored_and_the_next_attempt_gives_it)
 {
     flood_and_save("mallory", "m@a.test");
@@ -206,6 +240,8 @@ int main(void)
         cmocka_unit_test(a_refusal_for_a_disk_goes_on_only_while_that_mail_is_on_it),
         cmocka_unit_test(a_logins_hour_goes_on_and_grows_no_longer),
         cmocka_unit_test(known_addresses_pass_a_flood_of_strangers_through_a_restart),
+        cmocka_unit_test(a_doubt_goes_on_and_accuses_nobody),
+        cmocka_unit_test(a_login_that_sends_much_is_no_news_after_a_restart),
         cmocka_unit_test(no_name_is_stored_and_the_next_attempt_gives_it),
         cmocka_unit_test(one_that_was_exempted_during_the_stop_is_cleared_as_it_sends),
         cmocka_unit_test(bounces_are_still_called_so),

@@ -1,0 +1,122 @@
+/* Thieves of whose mail only a part stays, and a newsletter that begins at about the same time. */
+#include "monitor/senders/charge.h"
+#include "monitor/senders/fit.h"
+#include "tests/unit/check.h"
+#include "tests/unit/traffic.h"
+
+#include <math.h>
+
+enum { TRANSIT_STEPS = 4, SENDERS_MOST = 5, HIGH = 4000 };
+
+typedef struct {
+    const char *login;
+    uint64_t per_step, stuck_percent, begins_at;
+    uint64_t refused_steps;
+    bool was_named;
+} Login;
+
+static Random dice;
+static Login sources[SENDERS_MOST];
+static size_t count;
+static uint64_t leaving[TRANSIT_STEPS], waiting;
+
+static bool is_named(const char *login)
+{
+    for (size_t i = 0; i < heavy_listed(heavy); i++)
+        if (strcmp(heavy->listed[i].name.text, login) == 0)
+            return true;
+    return false;
+}
+
+static void send(Login *it, uint64_t at)
+{
+    const Config *config = core.snapshot.plan->config;
+    const Identity who = {.login = span_of(it->login)};
+    it->was_named |= is_named(it->login);
+    if (charge_is_refused(core.link.tally, config, &who)) {
+        it->refused_steps++;
+        return;
+    }
+    for (uint64_t i = 0; at >= it->begins_at && i < 4 * it->per_step; i++)
+        if (random_one_in(&dice, 4)) {
+            charge_message(core.link.tally, config, &who, 1, KB, now);
+            waiting++;
+            leaving[(at + random_between(&dice, 0, TRANSIT_STEPS - 1)) % TRANSIT_STEPS] +=
+                random_between(&dice, 1, 100) > it->stuck_percent;
+        }
+}
+
+/* Until ten minutes after Medium. Gives the longest queue. */
+static uint64_t play(void)
+{
+    uint64_t longest = 0;
+    reset("Rules=General|LoginAlert=0");
+    memset(leaving, 0, sizeof leaving);
+    waiting = 0;
+    for (uint64_t at = 0, steps_left = 300; steps_left > 0; at++) {
+        for (Login *it = sources; it < sources + count; it++)
+            send(it, at);
+        waiting -= leaving[at % TRANSIT_STEPS];
+        leaving[at % TRANSIT_STEPS] = 0;
+        step(waiting);
+        longest = max_u64(longest, waiting);
+        steps_left -= longest >= HIGH / 2;
+    }
+    return longest;
+}
+
+/* Seeds give one to three thieves, of 10 to 50 a second each, and every other a newsletter. */
+static void draw(uint64_t seed)
+{
+    static const char *const thieves[] = {"t0", "t1", "t2"};
+    dice = (Random){seed};
+    for (count = 0; count <= seed % COUNT_OF(thieves); count++)
+        sources[count] = (Login){thieves[count], random_between(&dice, 20, 100), .begins_at = 30};
+    if (seed % 2)
+        sources[count++] = (Login){"news", random_between(&dice, 20, 150), .begins_at = 30};
+    for (Login *it = sources; it < sources + count; it++) {
+        it->stuck_percent = *it->login == 't' ? random_between(&dice, 25, 90) : 0;
+        it->begins_at += random_between(&dice, 0, 8);
+    }
+}
+
+TEST(each_thief_is_named_before_high_and_the_newsletter_never)
+{
+    for (uint64_t seed = 1; seed <= 48; seed++) {
+        draw(seed);
+        assert_row(play() < HIGH, count_phrase(seed).text);
+        for (const Login *it = sources; it < sources + count; it++)
+            assert_row(it->stuck_percent > 0 ? it->was_named
+                                             : !it->was_named && it->refused_steps <= 60,
+                       count_phrase(seed).text);
+    }
+}
+
+TEST(the_fit_finds_each_part_within_its_bounds)
+{
+    static const double parts[FIT_SEATS] = {0.3, 0.8, 1.5};
+    Moments moments = {0};
+    dice = (Random){1};
+    for (unsigned i = 0; i < 50; i++) {
+        double flows[FIT_SEATS], rise = 0;
+        for (size_t seat = 0; seat < FIT_SEATS; seat++) {
+            flows[seat] = (double)random_between(&dice, 0, 100);
+            rise += flows[seat] * parts[seat];
+        }
+        fit_add(&moments, flows, rise, 0.1);
+    }
+    assert_true(fabs(fit_partly(&moments, 7).parts[2] - 1) < 1e-3);
+    fit_vacate(&moments, 2, parts[2]);
+    const Fit fit = fit_partly(&moments, 3);
+    assert_true(fabs(fit.parts[0] - 0.3) < 1e-3 && fabs(fit.parts[1] - 0.8) < 1e-3);
+    assert_true(fit.misfit < 0.1 && fit_whole(&moments, 3).misfit > 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_never),
+        cmocka_unit_test(the_fit_finds_each_part_within_its_bounds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
