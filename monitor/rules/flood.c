@@ -27,6 +27,7 @@ static StoreSight see_queue(const Snapshot *snapshot, const Sample *sample)
     const uint64_t count = sight.is_read ? sample->readings[queue].amount : it->value;
     sight.is_short = (sight.is_read ? policy_next_level(it->level, count, &thresholds)
                                     : it->level) != LEVEL_NORMAL;
+    sight.is_raised = sight.is_short || count >= thresholds.amount[MARK_NORMAL];
     sight.is_at_least = snapshot->facts[queue].is_at_least;
     sight.time = sample->time;
     sight.oldest_at = sight.is_read ? oldest_mail(snapshot, queue) : 0;
@@ -59,13 +60,14 @@ static StoreSight see_disk(const Snapshot *snapshot, const Sample *sample)
     uint64_t identity = reading->size;
     for (const char *c = snapshot->facts[disk].volume; *c; c++)
         identity = identity * 31 + (unsigned char)*c;
-    return (StoreSight){.is_read = true,
-                        .is_short =
-                            is_short(snapshot, disk) || reading->amount >= t.amount[MARK_MEDIUM],
-                        .identity = identity,
-                        .amount = (double)reading->amount,
-                        .scale = (double)scale,
-                        .minimum = (double)max_u64(scale / 20, DISK_SCALE_LEAST / 2)};
+    return (StoreSight){
+        .is_read = true,
+        .is_short = is_short(snapshot, disk) || reading->amount >= t.amount[MARK_MEDIUM],
+        .is_raised = is_short(snapshot, disk) || reading->amount >= t.amount[MARK_NORMAL],
+        .identity = identity,
+        .amount = (double)reading->amount,
+        .scale = (double)scale,
+        .minimum = (double)max_u64(scale / 20, DISK_SCALE_LEAST / 2)};
 }
 
 HeavySight flood_see(const Snapshot *snapshot, const Sample *sample)
@@ -79,6 +81,7 @@ HeavySight flood_see(const Snapshot *snapshot, const Sample *sample)
                                     !sample->override};
     for (StoreSight *it = sight.stores; it < sight.stores + STORE_COUNT; it++) {
         it->is_short &= is_watched;
+        it->is_raised &= is_watched;
         it->is_closed =
             policy_decide_for(&snapshot->state, SOURCE_INTERNET).verdict == VERDICT_REJECT;
     }

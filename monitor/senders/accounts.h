@@ -32,6 +32,7 @@ typedef enum { STORE_QUEUE, STORE_DISK, STORE_COUNT } Store;
 typedef struct {
     bool is_read;
     bool is_short;
+    bool is_raised;           /* short, or not back at Normal, which a restart takes for Normal */
     bool is_closed;           /* mail is refused, so senders will bring it later */
     bool is_at_least;         /* there may be more */
     uint64_t identity;        /* changes when another volume is meant */
@@ -74,6 +75,14 @@ enum { TRANSIT_TIMES = 4, BATCHES_KEPT = 48 };
 /* What its mail did, when it was let send alone. */
 typedef enum { TRIED_NOT, TRIED_STAYS, TRIED_LEAVES } TrialOutcome;
 
+/* A sender whose mail a stall could also explain is refused, but not named until the rise has
+ * ended. */
+typedef struct {
+    bool stands;
+    double gain; /* of the queue since it was refused, that no burst explains */
+    uint64_t since;
+} Presumption;
+
 typedef enum { STANDS_CLEAR, STANDS_PROLIFIC, STANDS_FILLING } SenderStanding;
 
 typedef struct {
@@ -99,6 +108,7 @@ typedef struct {
     double part;           /* of its mail, that stays by the best fit */
     double staying;        /* so much of about ten minutes' may have stayed in the queue */
     double passing;        /* so much is only on its way out */
+    bool stays_whole;      /* all of it does, by a fit that has been close all along */
     bool is_shown;         /* no set without it explains the queue's rise */
     bool is_seen_to_leave; /* no set with it does */
     bool is_doubted;       /* the rise is as well explained with it as without */
@@ -110,6 +120,7 @@ typedef struct {
     /* stall.c keeps these. */
     bool is_apart;        /* the rise began before its burst, or well after */
     bool is_beside_stall; /* so, or for its size, the rise may be other people's mail */
+    Presumption presumption;
 
     /* trial.c keeps these. */
     bool is_tried; /* it is deferred, but for its turn */
@@ -121,6 +132,7 @@ typedef struct {
 
     bool fills[STORE_COUNT];      /* its mail is what makes that store short */
     bool is_counted[STORE_COUNT]; /* so is its own, or it is a part of one whose mail is */
+    bool is_restored;             /* it has been heavy since before the restart */
     bool is_exempt;               /* since it was charged */
     bool is_prolific;             /* a login that has reached LoginAlert or LoginLimit */
     bool has_flooded;             /* in this hour */

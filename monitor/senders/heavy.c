@@ -201,7 +201,8 @@ static Unnamed judge(Tally *tally, Store store, const StoreSight *sight, uint64_
         const Weight *weight = &all[it - accounts->all];
         const Finding finding = finding_of(it, weight, &of, sole);
         const bool did_fill = it->fills[store];
-        const bool goes_on = did_fill && !it->is_exempt && sight->is_short &&
+        const bool goes_on = did_fill && !it->is_exempt &&
+                             (sight->is_short || (it->is_restored && sight->is_raised)) &&
                              of.held >= sight->scale / 8 && weight->held >= sight->minimum / 2;
         it->fills[store] = finding == FOUND_SURELY || goes_on;
         it->shares[store].blamed = fmin(weight->own, sight->amount);
@@ -227,6 +228,7 @@ static void keep_time(Account *it, uint64_t now)
 {
     if (it->is_tried && now >= it->respite_ends_at)
         it->respite_ends_at = now + HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS;
+    it->is_restored &= account_fills_any(it);
     if (account_fills_any(it) || it->is_tried)
         it->filled_at = now;
     else if (now >= it->filled_at + HEAVY_RESPITE_MS)
@@ -325,13 +327,16 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         it->is_refused = refuses &&
                          (account_fills_any(it) || trial_defers(&tally->shares.trial, it)) &&
                          now + HEAVY_RESPITE_MS < it->respite_ends_at;
-        doubt.is_refused |= it->is_tried && it->is_refused;
+        const bool is_presumed = it->fills[STORE_QUEUE] && it->presumption.stands;
+        doubt.is_refused |= (it->is_tried || is_presumed) && it->is_refused;
+        doubt.amount += is_presumed ? (uint64_t)llround(share->blamed) : 0;
         heavy->waiting += it->is_counted[STORE_QUEUE] ? (uint64_t)llround(share->held) : 0;
         heavy->others_leave |= tally->shares.gauges[STORE_QUEUE].is_leaving &&
                                share->surplus >= sight->stores[STORE_QUEUE].minimum;
-        const SenderStanding standing = account_fills_any(it) ? STANDS_FILLING
-                                        : it->is_prolific     ? STANDS_PROLIFIC
-                                                              : STANDS_CLEAR;
+        const SenderStanding standing = is_presumed             ? STANDS_CLEAR
+                                        : account_fills_any(it) ? STANDS_FILLING
+                                        : it->is_prolific       ? STANDS_PROLIFIC
+                                                                : STANDS_CLEAR;
         heavy->mark += standing > it->standing;
         it->named_at = standing > it->standing ? now : it->named_at;
         it->standing = standing;

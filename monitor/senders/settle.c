@@ -25,7 +25,8 @@ static double room_of(const Account *it)
 
 static double spare_of(const Account *it)
 {
-    return fmax(0, unsettled_of(it) - due_of(it));
+    const bool is_settled = it->fills[STORE_QUEUE] && !it->is_seen_to_leave;
+    return is_settled ? 0 : fmax(0, unsettled_of(it) - due_of(it));
 }
 
 static void unhold(Stake *share, double gone)

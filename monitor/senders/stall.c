@@ -6,6 +6,8 @@
 
 /* Fewer messages than this in ten minutes are noise. */
 #define NOISE 20.0
+/* Long enough for the slowest rise to be seen to go on. */
+#define PRESUMED_MS (3 * MINUTE)
 
 /* Recipients, in about ten minutes and of the latest mail. */
 typedef struct {
@@ -15,8 +17,9 @@ typedef struct {
 typedef struct {
     Flow bursts; /* what the large senders bring beyond their usual */
     Flow rest;
-    Flow staying;   /* of the bursts, so much may have stayed */
-    double passing; /* and so much of the rise may be on its way out */
+    Flow staying;         /* of the bursts, so much may have stayed */
+    double passing;       /* and so much of the rise may be on its way out */
+    double fresh_staying; /* of their mail in this step */
 } Flows;
 
 static bool is_burst(const Account *it, const Split *split)
@@ -38,6 +41,7 @@ static Flows flows_of(const SharesStep *step, const Split *split)
         flows.rest.latest += share->latest * (1 - part);
         flows.staying.recent += is_large ? it->staying : 0;
         flows.staying.latest += it->is_shown && !it->is_apart ? share->latest * part * it->part : 0;
+        flows.fresh_staying += share->fresh * part * it->part;
         flows.passing += fmax(0, it->transits[TRANSIT_TIMES - 2].rise) * part;
     }
     return flows;
@@ -73,6 +77,30 @@ static bool rest_piles_up(const SharesStep *step, const Split *split)
     return rise > fmax(NOISE, messages / 8);
 }
 
+/* A stall can begin with a burst and match it. The rise then goes on after that sender is refused.
+ */
+static void check_presumption(const SharesStep *step, const Flows *flows, Account *it,
+                              bool could_be_stall)
+{
+    const Gauge *gauge = step->gauge;
+    Presumption *own = &it->presumption;
+    Stake *share = &it->shares[STORE_QUEUE];
+    if (!it->fills[STORE_QUEUE]) {
+        *own = (Presumption){share->fresh > 0 ? could_be_stall && it->outcome == TRIED_NOT
+                                              : own->stands,
+                             .since = step->now};
+        return;
+    }
+    own->gain +=
+        (step->sight->is_read ? step->sight->amount - gauge->level : 0) - flows->fresh_staying;
+    own->stands &= step->now < own->since + PRESUMED_MS;
+    if (own->stands &&
+        own->gain > fmax(NOISE / 2, fmin(step->sight->scale / 8, gauge->rise / 5)) + gauge->swing) {
+        share->held = share->surplus = share->unproven = share->young = 0;
+        it->is_apart = true;
+    }
+}
+
 void shares_watch_stall(const SharesStep *step, const Split *split)
 {
     Gauge *gauge = step->gauge;
@@ -85,8 +113,9 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
         const bool has_ebbed = gauge->fall > 5 * NOISE + it->transits[TRANSIT_TIMES - 1].waiting;
         it->is_apart = is_burst(it, split) && !has_ebbed &&
                        (it->is_apart || gauge->rest_piles_up || is_seen_to_pass(it, gauge));
+        check_presumption(step, &flows, it, could_be_stall && is_burst(it, split));
         it->is_beside_stall = is_burst(it, split) && could_be_stall && it->outcome != TRIED_STAYS &&
-                              (it->is_apart || !is_theirs || it->part < 11.0 / 12);
+                              (it->is_apart || !is_theirs || !it->stays_whole);
     }
     gauge->rest_piles_up = rest_piles_up(step, split);
 }

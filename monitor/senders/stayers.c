@@ -189,12 +189,13 @@ static BestFit find(const Stayers *stayers, const Accounts *accounts, double ris
     return best;
 }
 
-/* The search is costly, and a few more messages hardly change it. */
+/* The search is costly, and a few more messages, come or on their way out, hardly change it. */
 static void refit(Stayers *stayers, Accounts *accounts, const StayersSight *sight, bool has_fit)
 {
     stayers->best_age_ms += sight->elapsed_ms;
     EACH_ACCOUNT (it, accounts)
-        stayers->best_age_messages += it->messages;
+        stayers->best_age_messages +=
+            it->messages + (uint64_t)(it->transits[TRANSIT_TIMES - 1].waiting / 16);
     if (has_fit && !sight->has_trial && stayers->best_age_ms < REFIT_MS &&
         (double)stayers->best_age_messages < fmax(sight->rise / 32, 10 * SLACK))
         return;
@@ -210,6 +211,7 @@ static bool is_close(double misfit, double stays, double leaves)
 
 typedef struct {
     bool is_plain; /* the best fit is a good one */
+    bool is_tight; /* and has been all along */
     bool much_leaves;
 } Quality;
 
@@ -229,13 +231,16 @@ static Quality quality_of(const Stayers *stayers, const Accounts *accounts, cons
     /* One count that is out must not undo what half an hour has shown. */
     const bool has_fitted = is_close(best->fit.misfit, fit_whole(&stayers->moments[unit], 0).misfit,
                                      fit_whole(&stayers->moments[unit], EVERYONE).misfit);
-    return (Quality){fits_now || has_fitted,
+    const bool is_tight =
+        best->fit.misfit < fit_whole(&stayers->moments[unit], 0).misfit / 12 + 5 * SLACK;
+    return (Quality){fits_now || has_fitted, is_tight,
                      best->is_whole && fits_now && leaves >= rise / 4 + 5 * SLACK};
 }
 
 /* Where no fit is good, all of everyone's mail may have stayed. */
-static void apply(const BestFit *best, size_t seat, bool is_plain, bool awaits_turn, Account *it)
+static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits_turn, Account *it)
 {
+    const bool is_plain = quality.is_plain;
     const bool goes_by_fit = is_plain || it->is_doubted || it->outcome != TRIED_NOT;
     const bool is_possible = best->in_any & 1U << seat,
                is_needed = best->in_each & 1U << seat && !awaits_turn;
@@ -243,6 +248,7 @@ static void apply(const BestFit *best, size_t seat, bool is_plain, bool awaits_t
     it->is_shown = is_plain && is_needed;
     it->is_seen_to_leave = is_plain && !is_possible;
     it->part = best->fit.parts[seat];
+    it->stays_whole = quality.is_tight && it->part >= 11.0 / 12;
     it->staying = flow_of(it, best->model % UNIT_COUNT) * (goes_by_fit ? it->part : 1);
     it->passing *= goes_by_fit ? 1 - it->part : 0;
 }
@@ -268,7 +274,7 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
         doubted += it->is_much_doubted;
         it->staying = it->part = 0;
         it->passing = transit_of(it, best.model).waiting;
-        it->is_shown = it->is_seen_to_leave = false;
+        it->is_shown = it->is_seen_to_leave = it->stays_whole = false;
         /* Only evidence ends a doubt that matters, and not time. */
         it->is_doubted &= it->in_doubt >= sight->material && !sight->is_in_turn;
     }
@@ -280,7 +286,7 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
         const bool awaits_turn =
             it->is_tried && it->outcome == TRIED_NOT && (sight->is_trial_firm || doubted > 1);
         if (has_fit)
-            apply(&best, seat, quality.is_plain, awaits_turn, it);
+            apply(&best, seat, quality, awaits_turn, it);
         else if (sight->is_in_turn)
             it->staying = flow_of(it, UNIT_RECIPIENT);
     }

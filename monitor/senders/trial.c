@@ -7,6 +7,9 @@
 /* One that sends nothing for so long in its turn is let go. */
 #define IDLE_MS (5 * MINUTE)
 
+/* Fewer messages do not show whether the others' mail leaves. */
+#define REST_LEAST 20
+
 /* The least suspected goes first, since a deferral wrongs it most. */
 static bool goes_before(const Account *a, const Account *b)
 {
@@ -30,13 +33,19 @@ static bool is_likelier(const Account *a, const Account *b)
                       : a->shares[STORE_QUEUE].latest > b->shares[STORE_QUEUE].latest);
 }
 
-/* Those in doubt that still send have the first turn together, so they need not be deferred. */
+/* Those in doubt that still send have the first turn together, so they need not be deferred. A much
+ * smaller one would keep the others waiting. */
 static void begin_turn(Trial *trial, Accounts *accounts, double level, uint64_t now)
 {
     Account *first = NULL;
     bool has_untried = false;
+    double largest = 0;
+    EACH_ACCOUNT (it, accounts)
+        largest = fmax(largest, it->is_tried ? it->in_doubt : 0);
+    if (trial->turn.rest >= REST_LEAST)
+        trial->rest_leaves = level - trial->level < trial->turn.rest / 4;
     EACH_ACCOUNT (it, accounts) {
-        it->has_turn = is_untried(it);
+        it->has_turn = is_untried(it) && it->in_doubt >= largest / 4;
         has_untried |= it->has_turn;
         if (it->is_tried && it->outcome == TRIED_NOT && goes_before(it, first))
             first = it;
@@ -111,6 +120,16 @@ static double slack_of(Accounts *accounts, const TrialSight *sight)
     return fmin(passing, 2 * sight->swing);
 }
 
+/* What was put down to it is no evidence, and nor are the retries that the trial has caused. */
+static void forgive(Accounts *accounts, const TrialSight *sight)
+{
+    EACH_ACCOUNT (it, accounts)
+        if (it->has_turn && it->is_tried) {
+            it->shares[STORE_QUEUE].surplus = 0;
+            it->shares[STORE_QUEUE].spent = -sight->scale / 8;
+        }
+}
+
 /* A turn pauses early for a gain, so that a fast sender adds little. */
 static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sight)
 {
@@ -119,7 +138,7 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
         turn->since = sight->now;
     const double gain = sight->level - turn->level;
     const double least = fmax(fmax(sight->scale / 50, turn->messages / 10),
-                              fmin(turn->rest, turn->messages * 3 / 4));
+                              trial->rest_leaves ? 0 : fmin(turn->rest, turn->messages * 3 / 4));
     const bool stays = gain >= least + (turn->is_given ? 0 : slack_of(accounts, sight));
     const bool has_sample = turn->own >= sight->scale / 5;
     const bool is_told =
@@ -127,6 +146,7 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
         (has_sample || (!turn->has_paused &&
                         fmin(turn->own, gain) >= (turn->is_given ? sight->scale / 20 : least)));
     if (has_sample && gain < least) {
+        forgive(accounts, sight);
         end_turn(turn, accounts, TRIED_LEAVES, sight->level, sight->now);
     } else if (turn->phase == TURN_SETTLING) {
         if (!stays)
@@ -162,8 +182,10 @@ void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight)
         try_another(trial, accounts, level, now);
     } else if (trial->turn.phase != TURN_NONE) {
         follow_turn(trial, accounts, sight);
-    } else if (now >= trial->turn.since + SETTLES_MS) {
-        begin_turn(trial, accounts, level, now);
+    } else {
+        count_mail(&trial->turn, accounts);
+        if (now >= trial->turn.since + SETTLES_MS)
+            begin_turn(trial, accounts, level, now);
     }
 }
 

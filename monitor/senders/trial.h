@@ -19,8 +19,9 @@ typedef struct {
 /* All zeros while there is none. */
 typedef struct {
     bool is_on;
-    bool is_firm; /* nobody is let go any more, until the doubt about it ends */
-    double level; /* the queue's lowest, since it last had more tried for its rise */
+    bool rest_leaves; /* as was seen between turns */
+    bool is_firm;     /* nobody is let go any more, until the doubt about it ends */
+    double level;     /* the queue's lowest, since it last had more tried for its rise */
     Turn turn;
 } Trial;
 

@@ -89,6 +89,7 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     it->since_oldest = HUGE_VAL;
     it->standing = sender->standing;
     it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
+    it->is_restored = it->fills[store];
     if (!it->fills[store]) {
         it->is_doubted = true;
         it->in_doubt = (double)level;

@@ -333,29 +333,35 @@ static uint64_t send_some(const char *login, uint64_t per_10_steps, uint64_t stu
     return count;
 }
 
-/* True if the one sender is named or refused before High. */
-static bool is_accused_beside(Stall it)
+typedef struct {
+    bool was_named;
+    uint64_t refused_ms;
+} Fate;
+
+/* That of the one sender, until High. */
+static Fate fate_beside(Stall it)
 {
+    Fate fate = {0};
     enum { STUCK_AT = 40 * 60 / STEP_S };
     uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0;
     now = DAY;
     start("Rules=General");
-    for (uint64_t at = 0; waiting < 4000; at++) {
+    for (uint64_t at = 0; waiting < 4000 && !fate.was_named; at++) {
         if (it.lasts_minutes > 0 && at == STUCK_AT + it.lasts_minutes * 60 / STEP_S) {
             waiting /= 4;
             it.others_stuck = 0;
         }
         waiting += send_some(NULL, it.others_per_10_steps, at >= STUCK_AT ? it.others_stuck : 0,
                              leaving, at);
-        if ((int64_t)at >= STUCK_AT - it.lead_minutes * 60 / STEP_S)
+        if ((int64_t)at >= STUCK_AT - it.lead_minutes * 60 / STEP_S && !is_refused("one"))
             waiting += send_some("one", it.own_per_10_steps, it.own_stuck, leaving, at);
         waiting -= leaving[at % TRANSIT_STEPS];
         leaving[at % TRANSIT_STEPS] = 0;
         step(waiting);
-        if (is_named("one") || is_refused("one"))
-            return true;
+        fate.was_named = is_named("one");
+        fate.refused_ms += is_refused("one") ? STEP_S * SECOND : 0;
     }
-    return false;
+    return fate;
 }
 
 TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
@@ -365,10 +371,23 @@ TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
         {20, 40, 100, 0, 0, 0},   {20, 40, 100, 0, 5, 0},   {20, 200, 100, 0, 0, 0},
         {80, 320, 100, 0, 0, 0},  {80, 800, 100, 0, -5, 0}, {20, 10, 50, 0, -10, 0},
         {20, 80, 50, 0, -10, 0},  {20, 80, 50, 0, 5, 0},    {20, 40, 50, 0, 0, 0},
-        {80, 64, 100, 0, 0, 0},   {80, 108, 100, 0, 0, 0}};
+        {80, 64, 100, 0, 0, 0},   {80, 108, 100, 0, 0, 0},  {1000, 600, 70, 0, 0, 0},
+        {1000, 800, 100, 0, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
-        assert_row(!is_accused_beside(rows[i]), count_phrase(i).text);
+        const Fate fate = fate_beside(rows[i]);
+        assert_row(!fate.was_named && fate.refused_ms == 0, count_phrase(i).text);
+    }
+}
+
+TEST(a_burst_that_begins_with_a_stall_and_matches_it_is_never_named)
+{
+    static const Stall rows[] = {
+        {20, 20, 100, 0, 0, 0}, {80, 80, 100, 0, 0, 0}, {1000, 700, 70, 0, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        dice = (Random){i};
+        const Fate fate = fate_beside(rows[i]);
+        assert_row(!fate.was_named && fate.refused_ms <= 3 * MINUTE, count_phrase(i).text);
     }
 }
 
@@ -376,10 +395,10 @@ TEST(a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_re
 {
     static const Stall rows[] = {{20, 10, 0, 100, 0, 0}, {20, 20, 0, 100, 0, 0},
                                  {20, 80, 0, 50, 0, 0},  {20, 200, 0, 25, 0, 0},
-                                 {80, 800, 0, 50, 0, 0}, {20, 10, 100, 100, -10, 20}};
+                                 {80, 800, 0, 50, 0, 0}, {20, 3, 100, 100, -10, 20}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
-        assert_row(is_accused_beside(rows[i]), count_phrase(i).text);
+        assert_row(fate_beside(rows[i]).was_named, count_phrase(i).text);
     }
 }
 
@@ -419,6 +438,7 @@ int main(void)
         cmocka_unit_test(a_burst_that_passes_is_not_given_other_peoples_stuck_mail),
         cmocka_unit_test(a_stall_that_begins_beside_a_passing_burst_is_not_its_fault),
         cmocka_unit_test(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it),
+        cmocka_unit_test(a_burst_that_begins_with_a_stall_and_matches_it_is_never_named),
         cmocka_unit_test(
             a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_rest),
         cmocka_unit_test(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share),

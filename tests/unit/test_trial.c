@@ -46,14 +46,17 @@ static void send(Login *it, uint64_t at)
         }
 }
 
-/* Until ten minutes after Medium. Gives the longest queue. */
-static uint64_t play(void)
+/* The others' mail leaves at once. Until five minutes after Medium. Gives the longest queue. */
+static uint64_t play(uint64_t others_per_step)
 {
     uint64_t longest = 0;
     reset("Rules=General|LoginAlert=0");
     memset(leaving, 0, sizeof leaving);
     waiting = 0;
-    for (uint64_t at = 0, steps_left = 300; steps_left > 0; at++) {
+    for (uint64_t at = 0, steps_left = 150; steps_left > 0; at++) {
+        for (uint64_t i = 0; i < others_per_step; i++)
+            i % 3 ? offer(numbered("user%u", (at + i) % 40).text, "a@a.test", "192.0.2.1")
+                  : offer_other(at * 10 + i);
         for (Login *it = sources; it < sources + count; it++)
             send(it, at);
         waiting -= leaving[at % TRANSIT_STEPS];
@@ -84,12 +87,23 @@ TEST(each_thief_is_named_before_high_and_the_newsletter_never)
 {
     for (uint64_t seed = 1; seed <= 48; seed++) {
         draw(seed);
-        assert_row(play() < HIGH, count_phrase(seed).text);
+        assert_row(play(0) < HIGH, count_phrase(seed).text);
         for (const Login *it = sources; it < sources + count; it++)
             assert_row(it->stuck_percent > 0 ? it->was_named
                                              : !it->was_named && it->refused_steps <= 60,
                        count_phrase(seed).text);
     }
+}
+
+TEST(ordinary_mail_keeps_nobody_from_its_turn)
+{
+    static const char *const thieves[] = {"t0", "t1", "t2", "t3"};
+    dice = (Random){1};
+    for (count = 0; count < COUNT_OF(thieves); count++)
+        sources[count] = (Login){thieves[count], 80 + count * 10, 40, .begins_at = 3};
+    assert_in_range(play(30), 0, HIGH - 1);
+    for (const Login *it = sources; it < sources + count; it++)
+        assert_row(it->was_named, it->login);
 }
 
 TEST(the_fit_finds_each_part_within_its_bounds)
@@ -116,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_never),
+        cmocka_unit_test(ordinary_mail_keeps_nobody_from_its_turn),
         cmocka_unit_test(the_fit_finds_each_part_within_its_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

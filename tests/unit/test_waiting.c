@@ -82,6 +82,8 @@ TEST(a_refusal_goes_on_only_while_that_mail_can_be_taken_to_wait)
     } rows[] = {{"unchanged", SAVED_AT + WAITING_LASTS_MS, 2500, SAVED_AT - HOUR, 2500},
                 {"others' mail has come", SAVED_AT, 3500, 0, 2500},
                 {"some has left", SAVED_AT, 2200, 0, 2200},
+                {"it is below Medium", SAVED_AT, 1500, 0, 1500},
+                {"it is below Normal", SAVED_AT, 900, 0, 0},
                 {"it was removed", SAVED_AT, 20, 0, 0},
                 {"it was replaced", SAVED_AT + MINUTE, 2500, SAVED_AT + 10 * SECOND, 0},
                 {"a long stop", SAVED_AT + WAITING_LASTS_MS + 1, 2500, 0, 0},
