@@ -86,14 +86,13 @@ static void check_presumption(const SharesStep *step, const Flows *flows, Accoun
     Presumption *own = &it->presumption;
     Stake *share = &it->shares[STORE_QUEUE];
     if (!it->fills[STORE_QUEUE]) {
-        *own = (Presumption){share->fresh > 0 ? could_be_stall && it->outcome == TRIED_NOT
-                                              : own->stands,
+        *own = (Presumption){share->fresh > 0 ? could_be_stall && !it->is_tried : own->stands,
                              .since = step->now};
         return;
     }
     own->gain +=
         (step->sight->is_read ? step->sight->amount - gauge->level : 0) - flows->fresh_staying;
-    own->stands &= step->now < own->since + PRESUMED_MS;
+    own->stands &= it->outcome != TRIED_STAYS && step->now < own->since + PRESUMED_MS;
     if (own->stands &&
         own->gain > fmax(NOISE / 2, fmin(step->sight->scale / 8, gauge->rise / 5)) + gauge->swing) {
         share->held = share->surplus = share->unproven = share->young = 0;

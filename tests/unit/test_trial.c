@@ -46,14 +46,14 @@ static void send(Login *it, uint64_t at)
         }
 }
 
-/* The others' mail leaves at once. Until five minutes after Medium. Gives the longest queue. */
+/* The others' mail leaves at once. Until ten minutes after Medium. Gives the longest queue. */
 static uint64_t play(uint64_t others_per_step)
 {
     uint64_t longest = 0;
     reset("Rules=General|LoginAlert=0");
     memset(leaving, 0, sizeof leaving);
     waiting = 0;
-    for (uint64_t at = 0, steps_left = 150; steps_left > 0; at++) {
+    for (uint64_t at = 0, steps_left = 300; steps_left > 0; at++) {
         for (uint64_t i = 0; i < others_per_step; i++)
             i % 3 ? offer(numbered("user%u", (at + i) % 40).text, "a@a.test", "192.0.2.1")
                   : offer_other(at * 10 + i);
