@@ -253,6 +253,13 @@ static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits
     it->passing *= goes_by_fit ? 1 - it->part : 0;
 }
 
+/* False if the rise is more than everyone else has brought. `recent` is all the mail. */
+static bool could_be_others(const Account *it, double rise, double recent)
+{
+    return rise - it->transits[TRANSIT_TIMES - 1].waiting <
+           (recent - it->shares[STORE_QUEUE].recent) * 9 / 8;
+}
+
 bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sight)
 {
     const double weight = fmin(1, (double)sight->elapsed_ms / (double)MEMORY_MS);
@@ -270,8 +277,10 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
     const BestFit best = stayers->best;
     const Quality quality = quality_of(stayers, accounts, &best, sight->rise);
     size_t doubted = 0;
+    double recent = 0;
     EACH_ACCOUNT (it, accounts) {
         doubted += it->is_much_doubted;
+        recent += it->shares[STORE_QUEUE].recent;
         it->staying = it->part = 0;
         it->passing = transit_of(it, best.model).waiting;
         it->is_shown = it->is_seen_to_leave = it->stays_whole = false;
@@ -283,8 +292,9 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
             continue;
         Account *it = &accounts->all[stayers->seats[seat] - 1];
         /* The fit is easily misled as senders are stopped, so only a turn shows one of several. */
-        const bool awaits_turn =
-            it->is_tried && it->outcome == TRIED_NOT && (sight->is_trial_firm || doubted > 1);
+        const bool awaits_turn = it->is_tried && it->outcome == TRIED_NOT &&
+                                 (sight->is_trial_firm || doubted > 1) &&
+                                 could_be_others(it, sight->rise, recent);
         if (has_fit)
             apply(&best, seat, quality, awaits_turn, it);
         else if (sight->is_in_turn)
@@ -292,7 +302,9 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
     }
     stayers->has_doubt = false;
     EACH_ACCOUNT (it, accounts) {
-        it->is_much_doubted = it->is_doubted && it->in_doubt >= sight->material / 2;
+        /* A crowd is many people, so it is tried only for as much as could name it. */
+        const double least = sight->material * (account_is_crowd(it->key.kind) ? 2 : 0.5);
+        it->is_much_doubted = it->is_doubted && it->in_doubt >= least;
         stayers->has_doubt |= it->is_much_doubted;
     }
     return quality.much_leaves;

@@ -91,7 +91,9 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
     it->is_restored = it->fills[store];
     if (!it->fills[store]) {
-        it->is_doubted = true;
+        /* Only a trial begins the day of one in doubt. */
+        it->is_tried = sender->respite_ends_in_ms > 0;
+        it->is_doubted = it->is_much_doubted = true;
         it->in_doubt = (double)level;
         it->brought = share->young = share->held;
     }
@@ -112,6 +114,10 @@ static bool restore_store(Waiting *waiting, Store store, Tally *tally, const Sto
             gauge->identity = sight->identity;
             gauge->level = (double)waiting->stores[store].level;
             restore_share(it, store, waiting->stores[store].level, &tally->accounts, stop_ms, now);
+            if (store == STORE_QUEUE && it->standing != STANDS_FILLING &&
+                it->respite_ends_in_ms > 0)
+                tally->shares.trial = (Trial){
+                    .is_on = true, .is_firm = true, .level = sight->amount, .turn.since = now};
         }
         it->amounts[store] = 0;
     }

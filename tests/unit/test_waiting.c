@@ -183,10 +183,7 @@ TEST(a_doubt_goes_on_and_accuses_nobody)
     save();
     restart((Start){SAVED_AT, count, .pairs = GENERAL "|LoginAlert=0"});
     assert_int_equal(heavy->listed->reason, HEAVY_IN_DOUBT);
-    const uint64_t before = count;
-    while (heavy->refused == 0)
-        count = flood_in_step(count);
-    assert_in_range(count, before, before + 300);
+    assert_false(passes("t0") && passes("t1"));
 }
 
 TEST(a_login_that_sends_much_is_no_news_after_a_restart)
