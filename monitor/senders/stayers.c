@@ -292,9 +292,9 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
             continue;
         Account *it = &accounts->all[stayers->seats[seat] - 1];
         /* The fit is easily misled as senders are stopped, so only a turn shows one of several. */
-        const bool awaits_turn = it->is_tried && it->outcome == TRIED_NOT &&
-                                 (sight->is_trial_firm || doubted > 1) &&
-                                 could_be_others(it, sight->rise, recent);
+        const bool awaits_turn =
+            it->is_tried && it->outcome == TRIED_NOT && (sight->is_trial_firm || doubted > 1) &&
+            ((it->has_turn && sight->is_turn_used) || could_be_others(it, sight->rise, recent));
         if (has_fit)
             apply(&best, seat, quality, awaits_turn, it);
         else if (sight->is_in_turn)

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t elapsed_ms;
     bool is_in_turn; /* the server is seen to deliver so */
     bool has_trial, is_trial_firm;
+    bool is_turn_used; /* mail has come in it, so it will tell */
 } StayersSight;
 
 /* Sets what each account has "by the fit". True if it is plain that much of the mail leaves. */
