@@ -79,11 +79,12 @@ HeavySight flood_see(const Snapshot *snapshot, const Sample *sample)
                         .is_watched = is_watched,
                         .enforces = is_watched && config->number[KEY_EnforceDecisions] &&
                                     !sample->override};
+    const bool is_closed =
+        policy_decide_for(&snapshot->state, SOURCE_INTERNET).verdict == VERDICT_REJECT;
     for (StoreSight *it = sight.stores; it < sight.stores + STORE_COUNT; it++) {
         it->is_short &= is_watched;
         it->is_raised &= is_watched;
-        it->is_closed =
-            policy_decide_for(&snapshot->state, SOURCE_INTERNET).verdict == VERDICT_REJECT;
+        it->is_closed = is_closed;
     }
     return sight;
 }

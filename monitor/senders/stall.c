@@ -109,11 +109,12 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
     const bool is_theirs = gauge->rise > flows.staying.recent * 7 / 8 - 2 &&
                            gauge->rise < flows.staying.recent * 9 / 8 + 2 + flows.passing;
     EACH_ACCOUNT (it, step->accounts) {
+        const bool is_large = is_burst(it, split);
         const bool has_ebbed = gauge->fall > 5 * NOISE + it->transits[TRANSIT_TIMES - 1].waiting;
-        it->is_apart = is_burst(it, split) && !has_ebbed &&
+        it->is_apart = is_large && !has_ebbed &&
                        (it->is_apart || gauge->rest_piles_up || is_seen_to_pass(it, gauge));
-        check_presumption(step, &flows, it, could_be_stall && is_burst(it, split));
-        it->is_beside_stall = is_burst(it, split) && could_be_stall && it->outcome != TRIED_STAYS &&
+        check_presumption(step, &flows, it, could_be_stall && is_large);
+        it->is_beside_stall = is_large && could_be_stall && it->outcome != TRIED_STAYS &&
                               (it->is_apart || !is_theirs || !it->stays_whole);
     }
     gauge->rest_piles_up = rest_piles_up(step, split);

@@ -227,12 +227,12 @@ static Quality quality_of(const Stayers *stayers, const Accounts *accounts, cons
         leaves += flow * (1 - part);
         miss -= seen.flows[seat] * part;
     }
+    const double of_none = fit_whole(&stayers->moments[unit], 0).misfit;
     const bool fits_now = is_close(fabs(miss) - SLACK, stays, leaves);
     /* One count that is out must not undo what half an hour has shown. */
-    const bool has_fitted = is_close(best->fit.misfit, fit_whole(&stayers->moments[unit], 0).misfit,
-                                     fit_whole(&stayers->moments[unit], EVERYONE).misfit);
-    const bool is_tight =
-        best->fit.misfit < fit_whole(&stayers->moments[unit], 0).misfit / 12 + 5 * SLACK;
+    const bool has_fitted =
+        is_close(best->fit.misfit, of_none, fit_whole(&stayers->moments[unit], EVERYONE).misfit);
+    const bool is_tight = best->fit.misfit < of_none / 12 + 5 * SLACK;
     return (Quality){fits_now || has_fitted, is_tight,
                      best->is_whole && fits_now && leaves >= rise / 4 + 5 * SLACK};
 }

@@ -80,6 +80,12 @@ static void restore_hour(WaitingSender *sender, Accounts *accounts, uint64_t sto
     memset(sender->slices, 0, sizeof sender->slices);
 }
 
+/* Only a trial begins the day of one in doubt. */
+static bool was_tried(const WaitingSender *sender)
+{
+    return sender->standing != STANDS_FILLING && sender->respite_ends_in_ms > 0;
+}
+
 static void restore_share(const WaitingSender *sender, Store store, uint64_t level,
                           Accounts *accounts, uint64_t stop_ms, uint64_t now)
 {
@@ -91,8 +97,7 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
     it->is_restored = it->fills[store];
     if (!it->fills[store]) {
-        /* Only a trial begins the day of one in doubt. */
-        it->is_tried = sender->respite_ends_in_ms > 0;
+        it->is_tried = was_tried(sender);
         it->is_doubted = it->is_much_doubted = true;
         it->in_doubt = (double)level;
         it->brought = share->young = share->held;
@@ -114,8 +119,7 @@ static bool restore_store(Waiting *waiting, Store store, Tally *tally, const Sto
             gauge->identity = sight->identity;
             gauge->level = (double)waiting->stores[store].level;
             restore_share(it, store, waiting->stores[store].level, &tally->accounts, stop_ms, now);
-            if (store == STORE_QUEUE && it->standing != STANDS_FILLING &&
-                it->respite_ends_in_ms > 0)
+            if (store == STORE_QUEUE && was_tried(it))
                 tally->shares.trial = (Trial){
                     .is_on = true, .is_firm = true, .level = sight->amount, .turn.since = now};
         }

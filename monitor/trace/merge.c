@@ -49,12 +49,17 @@ static bool is_only_damaged(const JournalEntry *entry, const History *history, c
            row->sample.time - last < excess_u64(last, entry->time);
 }
 
+static bool follows_state(const JournalCursor *cursor, const JournalEntry *entry)
+{
+    return cursor->next > 0 && entry[-1].kind == ENTRY_STATE;
+}
+
 /* An ENTRY_STATE is the last entry of its step, so the next entry cannot precede that step's row.
    After a mark, the next may be of the second pass and yet have the same time. */
 static bool is_of_a_later_step(const JournalCursor *cursor, const JournalEntry *entry,
                                const TraceRow *row)
 {
-    return cursor->next > 0 && entry[-1].kind == ENTRY_STATE && !cursor->has_broken &&
+    return follows_state(cursor, entry) && !cursor->has_broken &&
            entry[-1].time == row->sample.time;
 }
 
@@ -62,7 +67,7 @@ static bool is_of_a_later_step(const JournalCursor *cursor, const JournalEntry *
 static bool has_passed_mark(const JournalCursor *cursor, const JournalEntry *entry,
                             const TraceRow *row)
 {
-    return cursor->next > 0 && entry[-1].kind == ENTRY_STATE && entry->time < entry[-1].time &&
+    return follows_state(cursor, entry) && entry->time < entry[-1].time &&
            row->sample.time > entry[-1].time;
 }
 
