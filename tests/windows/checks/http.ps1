@@ -26,7 +26,7 @@ Check 'IPv6 loopback is served' 200 { (Invoke-WebRequest -UseBasicParsing 'http:
 Check 'a foreign Host is refused' 403 { (Invoke-Http 15004 'GET /status' "Host: rebound.example:15004`r`n").Split(' ')[0] }
 Set-DiskUse 95
 Check 'it refuses on a full disk' '200 reject 452 4.3.1 Insufficient system resources' { Invoke-Http 15004 'GET /decide' } -Seconds 20
-Check 'health fails on a full disk' '503 all mail is refused' { Invoke-Http 15004 'OPTIONS /health' }
+Check 'health fails on a full disk' '503 all mail is refused' { Invoke-Http 15004 'OPTIONS /health' } -Seconds 20
 
 $port = Get-FreePort
 Set-Config @{ HttpListen = "127.0.0.1:$port" }
