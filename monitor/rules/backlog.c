@@ -54,7 +54,7 @@ static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint6
     const bool stays_stuck = backlog->state == BACKLOG_STUCK && sight->is_above_normal &&
                              none_leave && !sight->others_leave;
     if (!sight->has_heavy_sender && is_known && !none_leave && backlog->arrived > backlog->left)
-        return backlog->has_just_stopped ? BACKLOG_UNKNOWN : BACKLOG_FLOODED;
+        return backlog->has_just_stopped || sight->may_be_stall ? BACKLOG_UNKNOWN : BACKLOG_FLOODED;
     if (patience_ms > 0 &&
         (has_stalled || stays_stuck || (is_known && none_leave && !sight->has_heavy_sender)))
         return BACKLOG_STUCK;

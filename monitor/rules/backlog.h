@@ -25,6 +25,7 @@ typedef struct {
     uint64_t oldest_ms; /* how long the oldest file has waited */
     bool is_above_normal;
     bool has_heavy_sender; /* whose mail fills it */
+    bool may_be_stall;     /* ordinary mail that is stuck could explain its rise */
     bool others_leave;     /* while one sender's mail piles up */
 } QueueSight;
 

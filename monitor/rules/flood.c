@@ -97,7 +97,8 @@ void flood_step(Snapshot *snapshot, Tally *tally, Sample *sample, uint64_t now)
     const HeavySenders last = *heavy;
     heavy_step(heavy, tally, config, &sight, now);
     snapshot->deferrals.edition += heavy->mark != last.mark || heavy->refused != last.refused ||
-                                   heavy->may_refuse != last.may_refuse;
+                                   heavy->may_refuse != last.may_refuse ||
+                                   heavy->defers_in_doubt != last.defers_in_doubt;
     const StoreSight *queue = &sight.stores[STORE_QUEUE];
     const uint64_t explained = heavy->waiting + heavy->undecided;
     sample->spares_queue = config->number[KEY_RefuseHeavySender] && sight.enforces &&
@@ -122,6 +123,7 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
         sight.oldest_ms = excess_u64(snapshot->time, facts->oldest);
         sight.is_above_normal = it->level != LEVEL_NORMAL;
         sight.has_heavy_sender = snapshot->deferrals.heavy.waiting > 0;
+        sight.may_be_stall = snapshot->deferrals.heavy.may_be_stall;
         sight.others_leave = snapshot->deferrals.heavy.others_leave;
     }
     backlog_step(&snapshot->backlog, &sight, number[KEY_SubmissionQueueStuckAfter]);

@@ -155,13 +155,17 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
     /* A load balancer does not say who is sending. */
     if (enforcer != ENFORCER_BALANCER) {
         const HeavySenders *heavy = &snapshot->deferrals.heavy;
-        outcome->refuses_heavy = heavy->refused > 0;
-        outcome->refused_flood = heavy->doubt_since > 0 ? FLOOD_IN_DOUBT
-                                 : heavy->refused > 0 && heavy->refused == heavy->crowds_refused
-                                     ? FLOOD_OF_STRANGERS
-                                 : heavy->refused > 1 ? FLOOD_OF_SEVERAL
-                                 : heavy->refused > 0 ? FLOOD_OF_ONE
-                                                      : FLOOD_NONE;
+        const bool holds = heavy->defers_in_doubt && can_delay && !heavy->has_refused_in_doubt &&
+                           snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval] > 0;
+        const bool refuses = heavy->defers_in_doubt && !holds;
+        outcome->holds_in_doubt |= holds;
+        outcome->refuses_heavy |= heavy->refused > 0 || refuses;
+        outcome->refused_flood =
+            refuses || outcome->refused_flood == FLOOD_IN_DOUBT             ? FLOOD_IN_DOUBT
+            : heavy->refused > 0 && heavy->refused == heavy->crowds_refused ? FLOOD_OF_STRANGERS
+            : heavy->refused > 1                                            ? FLOOD_OF_SEVERAL
+            : heavy->refused > 0                                            ? FLOOD_OF_ONE
+                                                                            : FLOOD_NONE;
         outcome->blocked = snapshot->deferrals.blocks.count;
     }
 }

@@ -62,6 +62,7 @@ typedef struct {
     bool server_cannot_ask;      /* and the admin has put nothing before it */
     bool refuses_heavy;          /* a heavy sender meets a refusal of its own */
     FloodKind refused_flood;     /* whose it then is */
+    bool holds_in_doubt;         /* a sender in doubt meets a delay of its own */
     size_t blocked;              /* how many of the admin's blocks senders meet */
     Fault blockage;              /* with FLOW_BLOCKED, the fault that says why */
     EnforcerOutcome enforcers[ENFORCER_COUNT];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "monitor/senders/identity.h"
+#include "monitor/senders/lobby.h"
 #include "monitor/senders/regulars.h"
 
 typedef enum {
@@ -75,15 +76,20 @@ enum { TRANSIT_TIMES = 4, BATCHES_KEPT = 48 };
 /* What its mail did, when it was let send alone. */
 typedef enum { TRIED_NOT, TRIED_STAYS, TRIED_LEAVES } TrialOutcome;
 
-/* A sender whose mail a stall could also explain is refused, but not named until the rise has
- * ended. */
+/* A sender whose mail a stall could also explain is deferred in doubt, and named only if that ends
+ * the rise. */
 typedef struct {
     bool stands;
-    double gain; /* of the queue since it was refused, that no burst explains */
+    double gain;   /* of the queue since it was deferred, that no burst explains */
+    double let_in; /* of its mail since, after a hold */
+    double per_ms; /* its pace before */
     uint64_t since;
 } Presumption;
 
 typedef enum { STANDS_CLEAR, STANDS_PROLIFIC, STANDS_FILLING } SenderStanding;
+
+/* One in doubt is only to be kept waiting, where that can be done. */
+typedef enum { DEFERRAL_NONE, DEFERRAL_IN_DOUBT, DEFERRAL_PROVEN } Deferral;
 
 typedef struct {
     AccountKey key;
@@ -127,6 +133,7 @@ typedef struct {
     bool has_turn;
     bool is_idle; /* it has let its turn go by, and not sent since */
     TrialOutcome outcome;
+    double in_turn; /* recipients, since its turn began */
     uint64_t turn_at, outcome_at;
     double outcome_level; /* of the queue */
 
@@ -136,11 +143,12 @@ typedef struct {
     bool is_exempt;               /* since it was charged */
     bool is_prolific;             /* a login that has reached LoginAlert or LoginLimit */
     bool has_flooded;             /* in this hour */
-    bool is_refused;              /* for what it fills */
-    SenderStanding standing;      /* at the last step */
-    uint64_t respite_ends_at;     /* which follows its day of refusal; or 0 */
-    uint64_t named_at;            /* when it was last named anew */
-    uint64_t filled_at;           /* when it last made a store short */
+    Deferral deferral;            /* for what it fills, or may fill */
+    Lobby lobby;
+    SenderStanding standing;  /* at the last step */
+    uint64_t respite_ends_at; /* which follows its day of refusal; or 0 */
+    uint64_t named_at;        /* when it was last named anew */
+    uint64_t filled_at;       /* when it last made a store short */
 } Account;
 
 /* All zeros is empty. */

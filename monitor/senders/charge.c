@@ -116,23 +116,9 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     mutex_unlock(&tally->mutex);
 }
 
-void charge_refusal(Tally *tally, const Identity *identity, uint64_t now)
-{
-    bool stands_out[NAME_KIND_COUNT];
-    mutex_lock(&tally->mutex);
-    const Identity listed = as_listed(&tally->accounts, *identity);
-    tally_add(tally, &listed, (Load){.refused = 1}, stands_out, now);
-    mutex_unlock(&tally->mutex);
-}
-
-static bool is_refused(const Account *it)
-{
-    return it && it->is_refused;
-}
-
 /* One from before a restart is known only by its key, until it tries again. Its name may then show
    it to be exempt. */
-static const Account *find_and_name(Accounts *accounts, AccountKey key, const SenderName *name)
+static Account *find_and_name(Accounts *accounts, AccountKey key, const SenderName *name)
 {
     Account *it = accounts_find(accounts, key);
     if (it && it->standing != STANDS_CLEAR && !*it->name.text) {
@@ -142,28 +128,68 @@ static const Account *find_and_name(Accounts *accounts, AccountKey key, const Se
     return it;
 }
 
-/* If addresses that are better known flood, no lesser stranger can be told from them. */
-static bool is_crowd_refused(Accounts *accounts, AccountKey crowd)
+static Deferral deferral_of(const Account *it)
 {
-    for (; crowd.kind <= ACCOUNT_REGULARS; crowd.kind++)
-        if (is_refused(accounts_find(accounts, crowd)))
-            return true;
-    return false;
+    return it ? it->deferral : DEFERRAL_NONE;
 }
 
-bool charge_is_refused(Tally *tally, const Config *config, const Identity *identity)
+static Account *graver(Account *a, Account *b)
+{
+    return deferral_of(b) > deferral_of(a) ? b : a;
+}
+
+/* The account that defers such a message most; or NULL. If addresses that are better known flood,
+   no lesser stranger can be told from them. */
+static Account *deferrer_of(Accounts *accounts, const Chain *chain)
+{
+    Account *own = find_and_name(accounts, chain->own, &chain->own_name);
+    Account *it =
+        graver(graver(NULL, own), find_and_name(accounts, chain->address, &chain->address_name));
+    for (AccountKey crowd = chain->crowd; crowd.kind <= ACCOUNT_REGULARS; crowd.kind++)
+        it = graver(it, accounts_find(accounts, crowd));
+    return it;
+}
+
+static bool is_over_limit(Accounts *accounts, const Chain *chain, uint64_t limit)
+{
+    const Account *own =
+        limit > 0 && chain->own.kind <= ACCOUNT_CLAIM ? accounts_find(accounts, chain->own) : NULL;
+    return own && own->in_hour >= limit;
+}
+
+Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity)
 {
     Accounts *accounts = &tally->accounts;
-    const uint64_t limit = config->number[KEY_LoginLimit];
     mutex_lock(&tally->mutex);
     const Chain chain = chain_of(accounts, config, identity);
-    const Account *own = find_and_name(accounts, chain.own, &chain.own_name);
-    const Account *address = find_and_name(accounts, chain.address, &chain.address_name);
-    const bool is_over =
-        own && own->key.kind <= ACCOUNT_CLAIM && limit > 0 && own->in_hour >= limit;
-    const bool result = (is_over || is_refused(own) || is_refused(address) ||
-                         is_crowd_refused(accounts, chain.crowd)) &&
-                        !exempt_has(config, *identity);
+    const Deferral of_flood = deferral_of(deferrer_of(accounts, &chain));
+    const Deferral deferral = is_over_limit(accounts, &chain, config->number[KEY_LoginLimit])
+                                  ? DEFERRAL_PROVEN
+                                  : of_flood;
     mutex_unlock(&tally->mutex);
-    return result;
+    return deferral != DEFERRAL_NONE && exempt_has(config, *identity) ? DEFERRAL_NONE : deferral;
+}
+
+bool charge_wait(Tally *tally, const Config *config, const Identity *identity, uint64_t wait_ms,
+                 uint64_t now)
+{
+    mutex_lock(&tally->mutex);
+    const Chain chain = chain_of(&tally->accounts, config, identity);
+    Account *it = deferrer_of(&tally->accounts, &chain);
+    const bool has_place = !it || lobby_enter(&it->lobby, wait_ms, now);
+    mutex_unlock(&tally->mutex);
+    return has_place;
+}
+
+void charge_refusal(Tally *tally, const Config *config, const Identity *identity, uint64_t now)
+{
+    bool stands_out[NAME_KIND_COUNT];
+    mutex_lock(&tally->mutex);
+    const Chain chain = chain_of(&tally->accounts, config, identity);
+    Account *it = deferrer_of(&tally->accounts, &chain);
+    if (it)
+        it->lobby.has_refused = true;
+    const Identity listed = as_listed(&tally->accounts, *identity);
+    tally_add(tally, &listed, (Load){.refused = 1}, stands_out, now);
+    mutex_unlock(&tally->mutex);
 }

@@ -9,6 +9,9 @@
 void charge_message(Tally *tally, const Config *config, const Identity *identity,
                     uint64_t recipients, uint64_t bytes, uint64_t now);
 /* Shows a refusal in the list of senders. It is no load. */
-void charge_refusal(Tally *tally, const Identity *identity, uint64_t now);
-/* True if the message's sender is refused for a flood, or has reached LoginLimit. */
-bool charge_is_refused(Tally *tally, const Config *config, const Identity *identity);
+void charge_refusal(Tally *tally, const Config *config, const Identity *identity, uint64_t now);
+/* For a flood, or for LoginLimit. */
+Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity);
+/* Takes a place for a message of a sender in doubt to wait that long. False if there is none. */
+bool charge_wait(Tally *tally, const Config *config, const Identity *identity, uint64_t wait_ms,
+                 uint64_t now);

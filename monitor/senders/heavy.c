@@ -254,7 +254,7 @@ static void list(HeavySenders *heavy, const HeavySender *sender)
         heavy->listed[place] = *sender;
     heavy->count++;
     heavy->prolific += sender->reason == HEAVY_IN_HOUR;
-    heavy->refused += sender->is_refused;
+    heavy->refused += sender->is_refused && sender->reason != HEAVY_IN_DOUBT;
     heavy->has_crowd |= account_is_crowd(sender->kind);
     heavy->crowds_refused += account_is_crowd(sender->kind) && sender->is_refused;
 }
@@ -279,8 +279,9 @@ static bool is_prolific(const Account *it, const Config *config, uint64_t in_hou
 
 static HeavySender sender_of(const Account *it)
 {
-    HeavySender sender = {it->key.kind, it->name,       HEAVY_IN_HOUR,
-                          it->in_hour,  it->is_refused, it->named_at};
+    HeavySender sender = {
+        it->key.kind, it->name, HEAVY_IN_HOUR, it->in_hour, it->deferral == DEFERRAL_PROVEN,
+        it->named_at};
     if (account_fills_any(it)) {
         const Store store = it->fills[STORE_QUEUE] ? STORE_QUEUE : STORE_DISK;
         sender.reason = store == STORE_QUEUE ? HEAVY_IN_QUEUE : HEAVY_ON_DISK;
@@ -298,54 +299,85 @@ static bool is_listed(const HeavySenders *heavy, const Account *it)
     return false;
 }
 
+static bool is_presumed(const Account *it)
+{
+    return it->fills[STORE_QUEUE] && it->presumption.stands && !it->fills[STORE_DISK];
+}
+
+static void defer(HeavySenders *heavy, Account *it, const Trial *trial, bool refuses, uint64_t now)
+{
+    const bool is_proven = account_fills_any(it) && !is_presumed(it);
+    keep_time(it, now);
+    it->deferral = !refuses || now + HEAVY_RESPITE_MS >= it->respite_ends_at ? DEFERRAL_NONE
+                   : is_proven                                               ? DEFERRAL_PROVEN
+                   : is_presumed(it) || trial_defers(trial, it)              ? DEFERRAL_IN_DOUBT
+                                                                             : DEFERRAL_NONE;
+    const bool is_deferred = it->deferral == DEFERRAL_IN_DOUBT;
+    lobby_step(&it->lobby, it->transits[TRANSIT_TIMES - 1].waiting,
+               !is_proven && (it->is_tried || is_deferred), is_deferred);
+    heavy->defers_in_doubt |= is_deferred;
+    heavy->has_refused_in_doubt |= it->lobby.has_refused;
+    heavy->tests_stall |= is_deferred && is_presumed(it);
+}
+
+/* Adds its mail to the sums. */
+static void count_share(HeavySenders *heavy, const Account *it, const Gauge *gauge, double minimum)
+{
+    const Stake *share = &it->shares[STORE_QUEUE];
+    const uint64_t held = (uint64_t)llround(share->held);
+    if (it->is_counted[STORE_QUEUE])
+        *(is_presumed(it) ? &heavy->undecided : &heavy->waiting) += held;
+    heavy->exempt += it->is_exempt && share->held >= minimum ? held : 0;
+    heavy->others_leave |= gauge->is_leaving && share->surplus >= minimum;
+    heavy->fills_disk |= it->fills[STORE_DISK];
+}
+
+static void name(HeavySenders *heavy, Account *it, uint64_t limit, uint64_t now)
+{
+    const SenderStanding standing = is_presumed(it)         ? STANDS_CLEAR
+                                    : account_fills_any(it) ? STANDS_FILLING
+                                    : it->is_prolific       ? STANDS_PROLIFIC
+                                                            : STANDS_CLEAR;
+    heavy->mark += standing > it->standing;
+    it->named_at = standing > it->standing ? now : it->named_at;
+    it->standing = standing;
+    if (standing != STANDS_CLEAR && it->key.kind != ACCOUNT_CLAIM_ANYWHERE) {
+        HeavySender sender = sender_of(it);
+        sender.is_refused |= it->key.kind <= ACCOUNT_CLAIM && limit > 0 && it->in_hour >= limit;
+        list(heavy, &sender);
+    }
+}
+
 void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const HeavySight *sight,
                 uint64_t now)
 {
     Accounts *accounts = &tally->accounts;
+    Shares *shares = &tally->shares;
+    const StoreSight *queue = &sight->stores[STORE_QUEUE];
     const uint64_t limit = sight->enforces ? config->number[KEY_LoginLimit] : 0;
     const bool refuses = sight->enforces && config->number[KEY_RefuseHeavySender];
     const uint64_t doubt_since = heavy->doubt_since;
-    *heavy = (HeavySenders){.mark = heavy->mark};
     mutex_lock(&tally->mutex);
     if (sight->is_new)
-        shares_step(&tally->shares, accounts, sight->stores, now);
+        shares_step(shares, accounts, sight->stores, now);
     exempt_mark_accounts(config, accounts);
-    const Unnamed unnamed = judge(tally, STORE_QUEUE, &sight->stores[STORE_QUEUE], now);
-    trial_choose(&tally->shares.trial, accounts, &sight->stores[STORE_QUEUE], unnamed.is_piling,
-                 now);
+    const Unnamed unnamed = judge(tally, STORE_QUEUE, queue, now);
+    trial_choose(&shares->trial, accounts, queue, unnamed.is_piling, now);
+    judge(tally, STORE_DISK, &sight->stores[STORE_DISK], now);
     HeavySender doubt = {ACCOUNT_NOBODY, .reason = HEAVY_IN_DOUBT,
                          .amount = (uint64_t)llround(unnamed.in_doubt)};
-    heavy->undecided = (uint64_t)unnamed.suspect;
-    heavy->waiting = doubt.amount;
-    judge(tally, STORE_DISK, &sight->stores[STORE_DISK], now);
+    *heavy = (HeavySenders){.may_be_stall = shares->gauges[STORE_QUEUE].could_be_stall,
+                            .waiting = doubt.amount,
+                            .undecided = (uint64_t)unnamed.suspect,
+                            .mark = heavy->mark};
     EACH_ACCOUNT (it, accounts) {
-        const Stake *share = &it->shares[STORE_QUEUE];
-        keep_time(it, now);
         const uint64_t in_hour = account_recipients_in_hour(it, now);
         it->is_prolific = sight->is_watched && !it->is_exempt && is_prolific(it, config, in_hour);
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
-        it->is_refused = refuses &&
-                         (account_fills_any(it) || trial_defers(&tally->shares.trial, it)) &&
-                         now + HEAVY_RESPITE_MS < it->respite_ends_at;
-        const bool is_presumed = it->fills[STORE_QUEUE] && it->presumption.stands;
-        doubt.is_refused |= (it->is_tried || is_presumed) && it->is_refused;
-        doubt.amount += is_presumed ? (uint64_t)llround(share->blamed) : 0;
-        heavy->waiting += it->is_counted[STORE_QUEUE] ? (uint64_t)llround(share->held) : 0;
-        heavy->others_leave |= tally->shares.gauges[STORE_QUEUE].is_leaving &&
-                               share->surplus >= sight->stores[STORE_QUEUE].minimum;
-        const SenderStanding standing = is_presumed             ? STANDS_CLEAR
-                                        : account_fills_any(it) ? STANDS_FILLING
-                                        : it->is_prolific       ? STANDS_PROLIFIC
-                                                                : STANDS_CLEAR;
-        heavy->mark += standing > it->standing;
-        it->named_at = standing > it->standing ? now : it->named_at;
-        it->standing = standing;
-        heavy->fills_disk |= it->fills[STORE_DISK];
-        if (standing != STANDS_CLEAR && it->key.kind != ACCOUNT_CLAIM_ANYWHERE) {
-            HeavySender sender = sender_of(it);
-            sender.is_refused |= it->key.kind <= ACCOUNT_CLAIM && limit > 0 && in_hour >= limit;
-            list(heavy, &sender);
-        }
+        defer(heavy, it, &shares->trial, refuses, now);
+        doubt.is_refused |= it->is_tried && it->deferral == DEFERRAL_IN_DOUBT;
+        count_share(heavy, it, &shares->gauges[STORE_QUEUE], queue->minimum);
+        name(heavy, it, limit, now);
     }
     EACH_ACCOUNT (it, accounts)
         if (it->is_prolific && it->key.kind == ACCOUNT_CLAIM_ANYWHERE && !is_listed(heavy, it)) {
@@ -358,5 +390,5 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         heavy->doubt_since = doubt_since > 0 ? doubt_since : now;
         list(heavy, &doubt);
     }
-    heavy->may_refuse = heavy->refused > 0 || limit > 0;
+    heavy->may_refuse = heavy->refused > 0 || heavy->defers_in_doubt || limit > 0;
 }

@@ -18,7 +18,7 @@ typedef struct {
     SenderName name; /* empty for a crowd */
     HeavyReason reason;
     uint64_t amount; /* about so many waiting messages, or bytes; or the hour's recipients */
-    bool is_refused;
+    bool is_refused; /* or, in doubt, deferred */
     uint64_t named_at;
 } HeavySender;
 
@@ -26,16 +26,21 @@ enum { HEAVY_LISTED_MOST = 10 };
 
 /* All zeros is none. */
 typedef struct {
-    size_t count, refused; /* of all, listed or not */
+    size_t count, refused; /* of all, listed or not; nobody in doubt counts as refused */
     size_t prolific;       /* of the count, logins that only send much */
     size_t crowds_refused;
     bool has_crowd, fills_disk;
     uint64_t doubt_since; /* when HEAVY_IN_DOUBT was listed; or 0 */
-    bool may_refuse;      /* so a front end must ask charge_is_refused */
-    uint64_t waiting;     /* about so much of the queue is theirs */
-    uint64_t undecided;   /* and so much is of suspects that are not named */
-    uint64_t mark;        /* changes when another is named */
-    bool others_leave;    /* someone's mail piles up, and yet delivery has not stopped */
+    bool defers_in_doubt;
+    bool has_refused_in_doubt; /* and not all that mail could wait */
+    bool tests_stall;          /* one is deferred, to see whether the rise is its own or a stall */
+    bool may_be_stall;         /* the smaller senders' mail could explain the queue's rise */
+    bool may_refuse;           /* so a front end must ask charge_deferral */
+    uint64_t exempt;           /* about so much of the queue is of senders made exempt since */
+    uint64_t waiting;          /* about so much of the queue is theirs */
+    uint64_t undecided;        /* and so much is of suspects that are not named */
+    uint64_t mark;             /* changes when another is named */
+    bool others_leave;         /* someone's mail piles up, and yet delivery has not stopped */
     HeavySender listed[HEAVY_LISTED_MOST]; /* the gravest first */
 } HeavySenders;
 

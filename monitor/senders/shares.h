@@ -20,9 +20,10 @@ typedef struct {
         rest; /* messages that left in about an hour, and that came from the smaller senders */
     double left_lately; /* in about ten minutes */
     bool is_leaving; /* the queue: the smaller senders' mail leaves, so delivery has not stopped */
-    bool rest_piles_up; /* the queue: it gains more than the large senders bring */
-    bool is_ebbing;     /* plainly more leaves than comes */
-    bool is_mail;       /* the disk: mail is most of what it now gains */
+    bool could_be_stall; /* the queue: it gains no more than the smaller senders bring */
+    bool rest_piles_up;  /* the queue: it gains more than the large senders bring */
+    bool is_ebbing;      /* plainly more leaves than comes */
+    bool is_mail;        /* the disk: mail is most of what it now gains */
 } Gauge;
 
 typedef struct {

@@ -6,8 +6,10 @@
 
 /* Fewer messages than this in ten minutes are noise. */
 #define NOISE 20.0
-/* Long enough for the slowest rise to be seen to go on. */
+/* Long enough for the slowest rise to be seen to go on, if all the sender's mail is kept out. */
 #define PRESUMED_MS (3 * MINUTE)
+/* A hold hardly slows a sender that is slow already. */
+#define PRESUMED_MOST_MS (30 * MINUTE)
 
 /* Recipients, in about ten minutes and of the latest mail. */
 typedef struct {
@@ -77,7 +79,7 @@ static bool rest_piles_up(const SharesStep *step, const Split *split)
     return rise > fmax(NOISE, messages / 8);
 }
 
-/* A stall can begin with a burst and match it. The rise then goes on after that sender is refused.
+/* A stall can begin with a burst and match it. The rise then goes on after that sender is deferred.
  */
 static void check_presumption(const SharesStep *step, const Flows *flows, Account *it,
                               bool could_be_stall)
@@ -87,12 +89,16 @@ static void check_presumption(const SharesStep *step, const Flows *flows, Accoun
     Stake *share = &it->shares[STORE_QUEUE];
     if (!it->fills[STORE_QUEUE]) {
         *own = (Presumption){share->fresh > 0 ? could_be_stall && !it->is_tried : own->stands,
-                             .since = step->now};
+                             .per_ms = share->recent / (double)HEAVY_PERIOD_MS, .since = step->now};
         return;
     }
     own->gain +=
         (step->sight->is_read ? step->sight->amount - gauge->level : 0) - flows->fresh_staying;
-    own->stands &= it->outcome != TRIED_STAYS && step->now < own->since + PRESUMED_MS;
+    own->let_in += share->fresh;
+    const double lost_ms = own->let_in / fmax(own->per_ms, 1 / (double)PRESUMED_MOST_MS);
+    own->stands &=
+        it->outcome != TRIED_STAYS &&
+        step->now < own->since + min_u64(PRESUMED_MS + (uint64_t)lost_ms, PRESUMED_MOST_MS);
     if (own->stands &&
         own->gain > fmax(NOISE / 2, fmin(step->sight->scale / 8, gauge->rise / 5)) + gauge->swing) {
         share->held = share->surplus = share->unproven = share->young = 0;
@@ -106,6 +112,7 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
     const Flows flows = flows_of(step, split);
     const bool could_be_stall =
         !is_beyond_the_rest(gauge, &flows) && !step->shares->batches.is_in_turn;
+    gauge->could_be_stall = could_be_stall;
     const bool is_theirs = gauge->rise > flows.staying.recent * 7 / 8 - 2 &&
                            gauge->rise < flows.staying.recent * 9 / 8 + 2 + flows.passing;
     EACH_ACCOUNT (it, step->accounts) {

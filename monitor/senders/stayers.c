@@ -10,6 +10,8 @@
 /* A set is as good as the best within twice its misfit, and this much of the rise. */
 #define AS_GOOD 0.02
 
+#define SLIGHT_PART 0.25
+
 enum { EVERYONE = FIT_SETS - 1 };
 
 static const uint64_t transit_ms[TRANSIT_TIMES] = {0, 2 * SECOND, 5 * SECOND, 15 * SECOND};
@@ -253,6 +255,16 @@ static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits
     it->passing *= goes_by_fit ? 1 - it->part : 0;
 }
 
+/* True if another has brought over eight times that part of this seat's flow. */
+static bool is_outsent(const Stayers *stayers, const Accounts *accounts, size_t seat, double part)
+{
+    const double own = flow_at(stayers, accounts, seat, UNIT_RECIPIENT) * part;
+    for (size_t other = 0; other < FIT_SEATS; other++)
+        if (other != seat && flow_at(stayers, accounts, other, UNIT_RECIPIENT) > 8 * own)
+            return true;
+    return false;
+}
+
 /* False if the rise is more than everyone else has brought. `recent` is all the mail. */
 static bool could_be_others(const Account *it, double rise, double recent)
 {
@@ -292,8 +304,12 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
             continue;
         Account *it = &accounts->all[stayers->seats[seat] - 1];
         /* The fit is easily misled as senders are stopped, so only a turn shows one of several. */
+        const bool is_one_of_several = it->is_tried && (sight->is_trial_firm || doubted > 1);
+        /* So small a part may stand in for a larger sender's that is too small to be fitted. */
+        const bool is_slight = best.fit.parts[seat] < SLIGHT_PART &&
+                               is_outsent(stayers, accounts, seat, best.fit.parts[seat]);
         const bool awaits_turn =
-            it->is_tried && it->outcome == TRIED_NOT && (sight->is_trial_firm || doubted > 1) &&
+            it->outcome == TRIED_NOT && (is_one_of_several || is_slight) &&
             ((it->has_turn && sight->is_turn_used) || could_be_others(it, sight->rise, recent));
         if (has_fit)
             apply(&best, seat, quality, awaits_turn, it);

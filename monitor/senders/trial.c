@@ -9,6 +9,8 @@
 
 /* Fewer messages do not show whether the others' mail leaves. */
 #define REST_LEAST 20
+/* Under a tenth of a cleared sender's mail was seen to stay, and chance can hide as much again. */
+#define CLEARED_PART_MOST 0.2
 
 /* The least suspected goes first, since a deferral wrongs it most. */
 static bool goes_before(const Account *a, const Account *b)
@@ -33,6 +35,13 @@ static bool is_likelier(const Account *a, const Account *b)
                       : a->shares[STORE_QUEUE].latest > b->shares[STORE_QUEUE].latest);
 }
 
+static void open_turn(Turn *turn, Accounts *accounts, Turn kind, double level, uint64_t now)
+{
+    *turn = (Turn){TURN_SENDING, now, kind.is_given, kind.has_paused, level, .began_at = now};
+    EACH_ACCOUNT (it, accounts)
+        it->in_turn = 0;
+}
+
 /* Those in doubt that still send have the first turn together, so they need not be deferred. A much
  * smaller one would keep the others waiting. */
 static void begin_turn(Trial *trial, Accounts *accounts, double level, uint64_t now)
@@ -52,7 +61,7 @@ static void begin_turn(Trial *trial, Accounts *accounts, double level, uint64_t 
     }
     if (!has_untried && !first)
         return;
-    trial->turn = (Turn){TURN_SENDING, now, !has_untried, .level = level};
+    open_turn(&trial->turn, accounts, (Turn){.is_given = !has_untried}, level, now);
     if (has_untried)
         return;
     first->has_turn = trial->is_firm = true;
@@ -103,8 +112,13 @@ static double count_mail(Turn *turn, Accounts *accounts)
     EACH_ACCOUNT (it, accounts)
         if (it->has_turn) {
             fresh += it->shares[STORE_QUEUE].fresh;
+            it->in_turn += it->shares[STORE_QUEUE].fresh;
             turn->messages += (double)it->messages;
-        } else if (!it->is_seen_to_leave) {
+        } else if (it->is_tried) {
+            turn->let_in += it->shares[STORE_QUEUE].fresh;
+        } else if (it->outcome == TRIED_LEAVES || it->is_seen_to_leave) {
+            turn->of_cleared += it->shares[STORE_QUEUE].fresh;
+        } else {
             turn->rest += (double)it->messages;
         }
     turn->own += fresh;
@@ -130,14 +144,81 @@ static void forgive(Accounts *accounts, const TrialSight *sight)
         }
 }
 
+/* The least that one has brought in the turn. One that has all but stopped does not count. */
+static double smallest_sample(const Turn *turn, Accounts *accounts)
+{
+    double smallest = turn->own;
+    EACH_ACCOUNT (it, accounts)
+        smallest =
+            it->has_turn && it->in_turn >= turn->own / 16 ? fmin(smallest, it->in_turn) : smallest;
+    return smallest;
+}
+
+/* What the queue has gained in the turn, beyond what others got in after a hold. */
+static double gain_of(const Turn *turn, const TrialSight *sight)
+{
+    return sight->level - turn->level - turn->let_in;
+}
+
+/* The largest part of that mail that can have stayed, since chance hides some of a gain. */
+static double part_at_most(double gain, double mail, const TrialSight *sight)
+{
+    return fmin(CLEARED_PART_MOST, (fmax(0, gain) + sight->scale / 100) / fmax(mail, 1));
+}
+
+static void clear(Trial *trial, Accounts *accounts, const TrialSight *sight, double gain)
+{
+    forgive(accounts, sight);
+    trial->cleared_part = fmax(trial->cleared_part, part_at_most(gain, trial->turn.own, sight));
+    end_turn(&trial->turn, accounts, TRIED_LEAVES, sight->level, sight->now);
+}
+
+/* Some of the cleared senders' mail may stay. Where that could be the gain, the sender stays
+ * stopped until it is seen what the queue gains without it. */
+static void end_settling(Trial *trial, Accounts *accounts, const TrialSight *sight, double least)
+{
+    Turn *turn = &trial->turn;
+    const double gain = gain_of(turn, sight);
+    if (gain >= least + turn->of_cleared *
+                            (trial->cleared_part > 0 ? trial->cleared_part : CLEARED_PART_MOST)) {
+        end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
+        return;
+    }
+    turn->phase = TURN_COMPARING;
+    turn->compared =
+        (Comparison){gain, turn->of_cleared, least, sight->now + 2 * (sight->now - turn->began_at)};
+}
+
+/* A turn that paused early, and shows too little, is taken again in full. */
+static void compare(Trial *trial, Accounts *accounts, const TrialSight *sight, bool has_sample)
+{
+    Turn *turn = &trial->turn;
+    const Comparison *with = &turn->compared;
+    const double times = turn->of_cleared / with->of_cleared - 1;
+    if (times < 1.5 && sight->now < with->ends_at)
+        return;
+    const double without = fmax(0, gain_of(turn, sight) - with->gain);
+    const double own_gain = with->gain - without / fmax(times, 0.5);
+    if (times >= 0.5)
+        trial->cleared_part = part_at_most(without, times * with->of_cleared, sight);
+    if (times >= 0.5 && own_gain >= with->least * (has_sample ? 1 : 1.5))
+        end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
+    else if (times >= 0.5 && has_sample)
+        clear(trial, accounts, sight, own_gain);
+    else
+        open_turn(turn, accounts, (Turn){.is_given = true, .has_paused = true}, sight->level,
+                  sight->now);
+}
+
 /* A turn pauses early for a gain, so that a fast sender adds little. */
 static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sight)
 {
     Turn *turn = &trial->turn;
     if (count_mail(turn, accounts) > 0 && turn->phase == TURN_SENDING)
         turn->since = sight->now;
-    const double gain = sight->level - turn->level;
-    const double least = fmax(fmax(sight->scale / 50, turn->messages / 10),
+    const double gain = gain_of(turn, sight), smallest = smallest_sample(turn, accounts);
+    const double tenth = turn->messages / 10 * smallest / fmax(turn->own, 1);
+    const double least = fmax(fmax(sight->scale / 50, tenth),
                               trial->rest_leaves ? 0 : fmin(turn->rest, turn->messages * 3 / 4));
     const bool stays = gain >= least + (turn->is_given ? 0 : slack_of(accounts, sight));
     const bool has_sample = turn->own >= sight->scale / 5;
@@ -145,14 +226,15 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
         stays &&
         (has_sample || (!turn->has_paused &&
                         fmin(turn->own, gain) >= (turn->is_given ? sight->scale / 20 : least)));
-    if (has_sample && gain < least) {
-        forgive(accounts, sight);
-        end_turn(turn, accounts, TRIED_LEAVES, sight->level, sight->now);
+    if (turn->phase == TURN_COMPARING) {
+        compare(trial, accounts, sight, has_sample);
+    } else if (has_sample && smallest >= sight->scale * 3 / 20 && gain < least) {
+        clear(trial, accounts, sight, gain);
     } else if (turn->phase == TURN_SETTLING) {
         if (!stays)
             turn->phase = TURN_SENDING;
         else if (sight->now >= turn->since + SETTLES_MS)
-            end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
+            end_settling(trial, accounts, sight, least);
     } else if (is_told && turn->is_given) {
         turn->phase = TURN_SETTLING;
         turn->has_paused = true;
@@ -177,6 +259,8 @@ void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight)
     }
     if (!trial->is_on)
         return;
+    EACH_ACCOUNT (it, accounts)
+        trial->level += it->is_tried ? it->shares[STORE_QUEUE].fresh : 0;
     trial->level = trial->turn.is_given ? level : fmin(trial->level, level);
     if (level > trial->level + scale / 16 + slack_of(accounts, sight)) {
         try_another(trial, accounts, level, now);

@@ -4,7 +4,14 @@
 
 #include "monitor/senders/accounts.h"
 
-typedef enum { TURN_NONE, TURN_SENDING, TURN_SETTLING } TurnPhase;
+typedef enum { TURN_NONE, TURN_SENDING, TURN_SETTLING, TURN_COMPARING } TurnPhase;
+
+/* A turn's figures when its mail had settled. */
+typedef struct {
+    double gain, of_cleared;
+    double least;     /* gain that names it */
+    uint64_t ends_at; /* if those that were cleared have stopped, the turn is taken again */
+} Comparison;
 
 typedef struct {
     TurnPhase phase;
@@ -13,15 +20,20 @@ typedef struct {
     bool has_paused;
     double level;         /* of the queue, as the turn began */
     double own, messages; /* their recipients since then, and their messages */
+    double let_in;        /* of the others that are tried, after a hold */
     double rest;          /* other messages, which a stall could hold */
+    double of_cleared;    /* recipients of senders that a turn has cleared */
+    uint64_t began_at;
+    Comparison compared;
 } Turn;
 
 /* All zeros while there is none. */
 typedef struct {
     bool is_on;
-    bool rest_leaves; /* as was seen between turns */
-    bool is_firm;     /* nobody is let go any more, until the doubt about it ends */
-    double level;     /* the queue's lowest, since it last had more tried for its rise */
+    bool rest_leaves;    /* as was seen between turns */
+    bool is_firm;        /* nobody is let go any more, until the doubt about it ends */
+    double level;        /* the queue's lowest, since it last had more tried for its rise */
+    double cleared_part; /* of the cleared senders' mail, that may stay; 0 until measured */
     Turn turn;
 } Trial;
 

@@ -98,6 +98,7 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     it->is_restored = it->fills[store];
     if (!it->fills[store]) {
         it->is_tried = was_tried(sender);
+        it->lobby.places = LOBBY_PLACES_MOST;
         it->is_doubted = it->is_much_doubted = true;
         it->in_doubt = (double)level;
         it->brought = share->young = share->held;

@@ -87,8 +87,8 @@ static void assess_senders(Report *report, const Snapshot *snapshot, const Outco
                                              "a flood's senders cannot yet be told apart"};
     const FloodKind flood = heavy_flood_kind(heavy);
     const char *refused = !outcome->refuses_heavy ? ""
-                          : flood == FLOOD_OF_ONE ? ", and is refused"
-                          : heavy->refused < heavy_flooders(heavy) || heavy->doubt_since > 0
+                          : flood == FLOOD_OF_ONE ? (heavy->refused > 0 ? ", and is refused" : "")
+                          : heavy->refused < heavy_flooders(heavy) || heavy->defers_in_doubt
                               ? ", and some are refused"
                               : ", and are refused";
     if (heavy_only_sends_much(heavy))

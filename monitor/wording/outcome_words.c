@@ -104,6 +104,8 @@ static const char *headline_of(const Report *report, const Outcome *outcome)
         return "Mail is taken in, but is stuck in the queue";
     if (outcome->refuses_heavy)
         return refused_floods[outcome->refused_flood].headline;
+    if (outcome->holds_in_doubt)
+        return "Some busy senders are kept waiting, and other mail is flowing";
     if (outcome->guard == GUARD_MONITORING_OFF)
         return "Mail is not guarded: monitoring is off";
     if (outcome->guard == GUARD_OVERRIDE)
@@ -246,6 +248,12 @@ static void say_delay(Report *report, const Snapshot *snapshot, const Outcome *o
         report_say(report, &report->mail, "MAIL FROM is held for %s%s.",
                    duration_phrase(outcome->delay_ms).text, why.data);
     }
+    if (outcome->holds_in_doubt)
+        report_say(
+            report, &report->mail,
+            "Some senders who may be flooding the server wait up to %s at MAIL FROM.",
+            duration_phrase(snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval])
+                .text);
     if (outcome->skips_delay)
         report_say(report, &report->mail,
                    "A delay of %s is called for, but this server cannot delay, so its mail passes "
@@ -327,6 +335,7 @@ void outcome_words_add(Report *report, const Snapshot *snapshot, const Outcome *
     report->tls_login_meets = outcome->meets[SENDER_TLS_LOGIN];
     report->delay_ms = outcome->delay_ms;
     report->refuses_heavy = outcome->refuses_heavy;
+    report->holds_in_doubt = outcome->holds_in_doubt;
     report->blocked = outcome->blocked;
     report->headline = headline_of(report, outcome);
     say_flow(report, snapshot, outcome);

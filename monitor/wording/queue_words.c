@@ -116,16 +116,27 @@ static const char *step_for(const HeavySenders *heavy, const HeavySender *sender
     return alike > 1 && for_several ? for_several : step;
 }
 
+/* Logins that only send much are listed by when they were named. */
+static const HeavySender *largest_like(const HeavySenders *heavy, const HeavySender *first)
+{
+    const HeavySender *largest = first;
+    for (const HeavySender *it = first; it < heavy->listed + heavy_listed(heavy); it++)
+        largest = it->reason == first->reason && it->amount > largest->amount ? it : largest;
+    return largest;
+}
+
 void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
 {
-    const HeavySender *first = heavy->listed;
-    text_add(text, first->reason == HEAVY_IN_HOUR ? "If that mail is unwanted: " : "");
+    const HeavySender *first = heavy->listed, *largest = largest_like(heavy, first);
+    text_add(text, first->reason == HEAVY_IN_HOUR           ? "If that mail is unwanted: "
+                   : has_name(first) && heavy->prolific > 0 ? "For the flood: "
+                                                            : "");
     text_add(text, step_for(heavy, first));
     /* A block of a forged sender would stop its real owner. */
-    if (has_name(first) && first->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
+    if (has_name(largest) && largest->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
         text_format(text, " To hold %s mail back meanwhile, run: bpctl block %s --for 2h",
-                    heavy_flooders(heavy) == 1 ? "its" : "the first one's",
-                    name_for_command(&first->name));
+                    heavy_flooders(heavy) == 1 ? "its" : "the largest one's",
+                    name_for_command(&largest->name));
 }
 
 static void say_steps(Report *report, const HeavySenders *heavy, const MailServer *server)
@@ -201,6 +212,7 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
 {
     const BacklogState state = snapshot->backlog.state;
     const MailServer *server = snapshot->plan->server;
+    const HeavySenders *heavy = &snapshot->deferrals.heavy;
     if (state == BACKLOG_NONE)
         return;
     char buffer[SENTENCE_SIZE];
@@ -210,11 +222,20 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         explain_say_root_cause(report, cause.data);
     else
         report_add_line(report, &report->causes, span_of(cause.data));
-    const bool awaits_names = state == BACKLOG_UNKNOWN && snapshot->deferrals.heavy.undecided > 0;
+    if (heavy->tests_stall)
+        report_say(report, &report->causes,
+                   "It may be one busy sender's mail, or other mail that is stuck. That sender is "
+                   "deferred for some minutes, to find out.");
+    if (heavy->exempt > 0 && snapshot->backlog.last.is_above_normal)
+        report_say(report, &report->causes,
+                   "Senders in HeavySenderExempt made the queue about %s messages longer.",
+                   count_phrase(heavy->exempt).text);
+    const bool awaits_names =
+        state == BACKLOG_UNKNOWN && heavy->undecided > 0 && !heavy->tests_stall;
     if (state != BACKLOG_FLOODED && !awaits_names)
         EACH_LINE (step, server->if_stuck)
             explain_say_step(report, "%.*s", SPAN_ARGS(step));
-    if (snapshot->backlog.last.is_above_normal && snapshot->deferrals.heavy.waiting == 0)
+    if (snapshot->backlog.last.is_above_normal && heavy->waiting == 0)
         explain_say_step(report, "%s",
                          snapshot->backlog.last.arrived > 0
                              ? "To see whether one sender floods it, run: bpctl senders"

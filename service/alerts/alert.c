@@ -30,7 +30,7 @@ static const struct {
                           {"", "The mail server's own records show who sends the most"}},
     [TOPIC_FLOOD] = {"flood",
                      "",
-                     {"No sender floods the server any more", "One sender floods the server",
+                     {"No sender counts as a flood any more", "One sender floods the server",
                       "Several senders flood the server", "Many strangers flood the server",
                       "A flood's senders cannot yet be told apart"}},
     [TOPIC_STUCK] = {"stuck", "The queue is ", {"no longer stuck", "stuck"}},
@@ -296,7 +296,8 @@ static void add_cleaning(const Draft *draft, Text *text)
 /* What senders meet, without what the rest of the line says better. "" if that is not known. */
 static const char *mail_words(const Report *report, bool stands_alone)
 {
-    if (stands_alone || report->flow != FLOW_OPEN || report->is_stuck || report->refuses_heavy)
+    if (stands_alone || report->flow != FLOW_OPEN || report->is_stuck || report->refuses_heavy ||
+        report->holds_in_doubt)
         return report->headline;
     if (report->guard == GUARD_EXCHANGE && !report->has_exchange_level)
         return "";

@@ -33,7 +33,14 @@ HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t no
 {
     Admission admission = admission_by_http(query->hold, query->waits);
     const Decision decision = ask(&admission, core, query, now);
-    return (HttpRuling){decision, admission.held};
+    return (HttpRuling){decision, admission.held, admission.is_in_doubt};
+}
+
+bool http_is_in_doubt(const CoreLink *core, const HttpQuery *query)
+{
+    const MailLink link = mail_link_of(core);
+    const Envelope envelope = envelope_of(&link, query);
+    return envelope_judge(&link, &envelope).is_in_doubt;
 }
 
 Decision http_decide_again(const CoreLink *core, const HttpQuery *query)

@@ -8,9 +8,11 @@
 typedef struct {
     Decision decision;
     bool is_held;
+    bool is_in_doubt; /* so the hold is also over once http_is_in_doubt is false */
 } HttpRuling;
 
 HttpRuling http_decide(const CoreLink *core, const HttpQuery *query, uint64_t now);
+bool http_is_in_doubt(const CoreLink *core, const HttpQuery *query);
 /* Ends a hold. The result is never another delay. */
 Decision http_decide_again(const CoreLink *core, const HttpQuery *query);
 /* Counts a message that the caller's server has accepted. */

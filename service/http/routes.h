@@ -42,6 +42,7 @@ typedef struct {
     const char *allow;            /* with HTTP_BAD_METHOD, the methods that the route takes */
     const HttpDocument *document; /* if not NULL, the body is still to be written */
     uint32_t hold_ms;             /* if not 0, wait, then give `query` to http_decide_again */
+    bool is_in_doubt;             /* as in HttpRuling */
     HttpQuery query;
     char line[128]; /* the body */
 } HttpAnswer;

@@ -165,14 +165,16 @@ static Ruling review_hold(Admission *admission, const MailLink *link, const Enve
                           uint64_t now)
 {
     FrontEndStatus *status = &link->activity->front_ends[admission->enforcer];
-    if (now < admission->held_until && !admission_holds_are_void(link)) {
+    const Judgement judgement = envelope_judge(link, envelope);
+    const bool is_decided = admission->is_in_doubt && !judgement.is_in_doubt;
+    if (now < admission->held_until && !is_decided && !admission_holds_are_void(link)) {
         admission->must_leave = crowds_the_server(admission, envelope->source, status->held, now);
         const uint32_t left = (uint32_t)(admission->held_until - now);
         if (!admission->must_leave)
             return ruling_of(link, (Decision){VERDICT_DELAY, left, NO_RESOURCE});
         status->lapses[LAPSE_MAX_HELD]++;
     }
-    const Decision decision = admission->must_leave ? refusal : envelope_decide(link, envelope);
+    const Decision decision = admission->must_leave ? refusal : judgement.decision;
     const bool refused = decision.verdict == VERDICT_REJECT;
     end_hold(admission, status, refused ? VERDICT_REJECT : VERDICT_DELAY);
     return ruling_of(link, refused ? decision : acceptance);
@@ -214,7 +216,11 @@ static Ruling judge(Admission *admission, const MailLink *link, const Envelope *
                     uint64_t now)
 {
     contact_note(&link->activity->contacts[admission->enforcer], !can_delay(admission));
-    Ruling ruling = ruling_of(link, envelope_decide(link, envelope));
+    const Judgement judgement = envelope_judge(link, envelope);
+    admission->is_in_doubt = judgement.is_in_doubt;
+    Ruling ruling = ruling_of(link, judgement.is_in_doubt
+                                        ? envelope_defer(link, envelope, can_delay(admission), now)
+                                        : judgement.decision);
     if (ruling.verdict == VERDICT_DELAY && admission->can_hold) {
         if (try_to_hold(admission, link, envelope->source, ruling.decision.delay_ms, now))
             return ruling;

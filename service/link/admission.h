@@ -14,6 +14,7 @@ typedef struct Admission {
     bool can_hold;     /* we can keep the answer back for a delay */
     bool caller_waits; /* the caller waits out a delay that it is told of */
     bool held;
+    bool is_in_doubt; /* that is why it is held, so ask again each second or so */
     /* The last refusal was for want of room to hold the sender. Its session should be closed,
        since that occupies the mail server as a held one does. */
     bool must_leave;
@@ -48,10 +49,10 @@ typedef struct {
 } Ruling;
 
 /* If the admission is `held` afterwards, keep the answer back and ask again at held_until. The
-   decision is then taken afresh, and is not another delay. Asking sooner ends the hold only if an
-   override has begun, enforcement has ended, or the mail server needs the session. At the gate and
-   the milter, every VERDICT_DELAY is a hold. One that the gate holds must stay at its address until
-   the hold ends. */
+   decision is then taken afresh, and is not another delay. Asking sooner ends the hold only if the
+   doubt or enforcement has ended, an override has begun, or the mail server needs the session. At
+   the gate and the milter, every VERDICT_DELAY is a hold. One that the gate holds must stay at its
+   address until the hold ends. */
 Ruling admission_ask(Admission *admission, const MailLink *link, Envelope envelope, uint64_t now);
 /* True if holds must end now, rather than when they are due. */
 bool admission_holds_are_void(const MailLink *link);

@@ -62,23 +62,37 @@ Envelope envelope_make(const Config *config, const Address *address, bool authen
                                    .address = address ? *address : (Address){{0}}}};
 }
 
-static bool is_heavy(const MailLink *link, const Envelope *envelope)
+static Deferral deferral_of(const MailLink *link, const Envelope *envelope)
 {
-    return link->deferrals->heavy.may_refuse &&
-           charge_is_refused(link->tally, link->plan->config, &envelope->identity);
+    return link->deferrals->heavy.may_refuse
+               ? charge_deferral(link->tally, link->plan->config, &envelope->identity)
+               : DEFERRAL_NONE;
 }
 
-Decision envelope_decide(const MailLink *link, const Envelope *envelope)
+Judgement envelope_judge(const MailLink *link, const Envelope *envelope)
 {
-    if (is_heavy(link, envelope) || blocks_claim(&link->deferrals->blocks, &envelope->identity))
-        return (Decision){VERDICT_REJECT, 0, NO_RESOURCE};
-    return policy_decide(link->state, link->plan, *envelope);
+    const Deferral deferral = deferral_of(link, envelope);
+    if (deferral == DEFERRAL_PROVEN || blocks_claim(&link->deferrals->blocks, &envelope->identity))
+        return (Judgement){.decision = {VERDICT_REJECT, 0, NO_RESOURCE}};
+    const Decision decision = policy_decide(link->state, link->plan, *envelope);
+    return (Judgement){decision,
+                       deferral == DEFERRAL_IN_DOUBT && decision.verdict != VERDICT_REJECT};
+}
+
+Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can_delay,
+                        uint64_t now)
+{
+    const Config *config = link->plan->config;
+    const uint64_t wait_ms = config->number[KEY_SMTPMaxThrottlingDelayInterval];
+    return can_delay && charge_wait(link->tally, config, &envelope->identity, wait_ms, now)
+               ? (Decision){VERDICT_DELAY, (uint32_t)wait_ms, NO_RESOURCE}
+               : (Decision){VERDICT_REJECT, 0, NO_RESOURCE};
 }
 
 void envelope_count(const MailLink *link, const Envelope *envelope, bool was_refused, uint64_t now)
 {
-    if (was_refused && is_heavy(link, envelope))
-        charge_refusal(link->tally, &envelope->identity, now);
+    if (was_refused && deferral_of(link, envelope) != DEFERRAL_NONE)
+        charge_refusal(link->tally, link->plan->config, &envelope->identity, now);
     else if (!was_refused && !envelope->reports_acceptance)
         charge_message(link->tally, link->plan->config, &envelope->identity, 0, 0, now);
 }

@@ -33,8 +33,15 @@ Span envelope_mailbox(Span path);
 /* Empty if the path has none. */
 Span envelope_domain(Span path);
 
-/* The policy's decision, unless the sender is blocked or is a heavy one. */
-Decision envelope_decide(const MailLink *link, const Envelope *envelope);
+typedef struct {
+    Decision decision; /* the policy's, unless the sender is blocked or is a heavy one */
+    bool is_in_doubt;  /* it is not refused, but is to be kept out for now */
+} Judgement;
+
+Judgement envelope_judge(const MailLink *link, const Envelope *envelope);
+/* For a message in doubt, once: the longest delay, or a refusal if no delay can keep it out. */
+Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can_delay,
+                        uint64_t now);
 /* Call once for each message, when it is known whether it was refused. If its acceptance will not
    be reported, it counts now, as one recipient and no bytes. */
 void envelope_count(const MailLink *link, const Envelope *envelope, bool was_refused, uint64_t now);

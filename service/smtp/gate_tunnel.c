@@ -25,7 +25,7 @@ static uint64_t find_cut_off_time(Gate *gate, const Moment *moment)
     const Config *config = moment->link->plan->config;
     const Envelope envelope = gate_envelope(gate, moment->link, span_of(""));
     if (!config->number[KEY_EnforceDecisions] ||
-        envelope_decide(moment->link, &envelope).verdict != VERDICT_REJECT)
+        envelope_judge(moment->link, &envelope).decision.verdict != VERDICT_REJECT)
         gate->tunnel.grace_ends = 0;
     else if (!gate->tunnel.grace_ends)
         gate->tunnel.grace_ends = moment->now + config->number[KEY_SmtpGateTunnelGrace];

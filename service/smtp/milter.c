@@ -173,7 +173,8 @@ static bool answer_mail(Milter *milter, Span data, const Moment *moment)
             buffer_add(&milter->dialogue->client.out, PROGRESS);
         milter->progress_at = moment->now + PROGRESS_EVERY;
     }
-    milter->dialogue->deadline = min_u64(admission->held_until, milter->progress_at);
+    milter->dialogue->deadline = min_u64(
+        admission->held_until, admission->is_in_doubt ? moment->now + SECOND : milter->progress_at);
     return false;
 }
 

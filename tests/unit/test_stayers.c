@@ -30,8 +30,8 @@ static void charge(const char *login, uint64_t recipients)
 
 static bool is_refused(const char *login)
 {
-    return charge_is_refused(core.link.tally, core.snapshot.plan->config,
-                             &(Identity){.login = span_of(login)});
+    return DEFERRAL_NONE != charge_deferral(core.link.tally, core.snapshot.plan->config,
+                                            &(Identity){.login = span_of(login)});
 }
 
 /* What the queue gains by this step's messages, which have one to five recipients. */

@@ -1,22 +1,26 @@
 /* Thieves of whose mail only a part stays, and a newsletter that begins at about the same time. */
 #include "monitor/senders/charge.h"
 #include "monitor/senders/fit.h"
+#include "service/link/admission.h"
 #include "tests/unit/check.h"
 #include "tests/unit/traffic.h"
 
 #include <math.h>
 
-enum { TRANSIT_STEPS = 4, SENDERS_MOST = 5, HIGH = 4000 };
+enum { TRANSIT_STEPS = 4, SENDERS_MOST = 5, HIGH = 4000, SESSIONS_MOST = 6000 };
 
 typedef struct {
     const char *login;
     uint64_t per_step, stuck_percent, begins_at;
     uint64_t refused_steps;
     bool was_named;
+    size_t sessions; /* that wait for their answers; 0 on a server that cannot delay */
+    uint64_t held_steps, stuck;
 } Login;
 
 static Random dice;
 static Login sources[SENDERS_MOST];
+static Admission sessions[SENDERS_MOST][SESSIONS_MOST];
 static size_t count;
 static uint64_t leaving[TRANSIT_STEPS], waiting;
 
@@ -28,22 +32,40 @@ static bool is_named(const char *login)
     return false;
 }
 
+static Verdict ask_for(Login *it, Admission *session, uint64_t at)
+{
+    const MailLink link = mail_link_of(&core.link);
+    Envelope envelope =
+        envelope_make(link.plan->config, NULL, true, span_of(it->login), span_of("a@a.test"));
+    envelope.reports_acceptance = true;
+    const Verdict verdict = admission_ask(session, &link, envelope, now).verdict;
+    if (verdict == VERDICT_REJECT || session->held)
+        return verdict;
+    envelope_accept(&link, &envelope, 1, KB, now);
+    waiting++;
+    const uint64_t leaves_at = at + random_between(&dice, 0, TRANSIT_STEPS - 1);
+    const bool stays = random_between(&dice, 1, 100) <= it->stuck_percent;
+    leaving[leaves_at % TRANSIT_STEPS] += !stays;
+    it->stuck += stays;
+    return VERDICT_ACCEPT;
+}
+
 static void send(Login *it, uint64_t at)
 {
-    const Config *config = core.snapshot.plan->config;
-    const Identity who = {.login = span_of(it->login)};
+    Admission *next = sessions[it - sources], *const end = next + it->sessions;
+    Admission at_once = admission_by_http(false, false);
+    bool was[VERDICT_REJECT + 1] = {false};
     it->was_named |= is_named(it->login);
-    if (charge_is_refused(core.link.tally, config, &who)) {
-        it->refused_steps++;
-        return;
+    for (Admission *session = next; session < end; session++)
+        was[session->held ? ask_for(it, session, at) : VERDICT_ACCEPT] = true;
+    for (uint64_t i = 0; at >= it->begins_at && i < 4 * it->per_step; i++) {
+        while (next < end && next->held)
+            next++;
+        if (random_one_in(&dice, 4) && (next < end || it->sessions == 0))
+            was[ask_for(it, it->sessions > 0 ? next : &at_once, at)] = true;
     }
-    for (uint64_t i = 0; at >= it->begins_at && i < 4 * it->per_step; i++)
-        if (random_one_in(&dice, 4)) {
-            charge_message(core.link.tally, config, &who, 1, KB, now);
-            waiting++;
-            leaving[(at + random_between(&dice, 0, TRANSIT_STEPS - 1)) % TRANSIT_STEPS] +=
-                random_between(&dice, 1, 100) > it->stuck_percent;
-        }
+    it->refused_steps += was[VERDICT_REJECT];
+    it->held_steps += was[VERDICT_DELAY];
 }
 
 /* The others' mail leaves at once. Until ten minutes after Medium. Gives the longest queue. */
@@ -53,6 +75,9 @@ static uint64_t play(uint64_t others_per_step)
     reset("Rules=General|LoginAlert=0");
     memset(leaving, 0, sizeof leaving);
     waiting = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t session = 0; session < sources[i].sessions; session++)
+            sessions[i][session] = admission_at_milter();
     for (uint64_t at = 0, steps_left = 300; steps_left > 0; at++) {
         for (uint64_t i = 0; i < others_per_step; i++)
             i % 3 ? offer(numbered("user%u", (at + i) % 40).text, "a@a.test", "192.0.2.1")
@@ -95,6 +120,26 @@ TEST(each_thief_is_named_before_high_and_the_newsletter_never)
     }
 }
 
+/* Every third seed's thieves open a new session whenever all theirs are held. */
+TEST(a_server_that_can_delay_never_refuses_the_newsletter)
+{
+    uint64_t held_steps = 0;
+    for (uint64_t seed = 1; seed <= 48; seed++) {
+        draw(seed * 2 + 1);
+        for (Login *it = sources; it < sources + count; it++)
+            it->sessions = it->stuck_percent > 0 && seed / 3 % 3 == 0
+                               ? SESSIONS_MOST
+                               : random_between(&dice, 1, 20);
+        const Login *news = &sources[count - 1];
+        assert_row(play(0) < HIGH, count_phrase(seed).text);
+        for (const Login *it = sources; it < news; it++)
+            assert_row(it->was_named, count_phrase(seed).text);
+        assert_row(!news->was_named && news->refused_steps == 0, count_phrase(seed).text);
+        held_steps += news->held_steps;
+    }
+    assert_true(held_steps > 0);
+}
+
 TEST(ordinary_mail_keeps_nobody_from_its_turn)
 {
     static const char *const thieves[] = {"t0", "t1", "t2", "t3"};
@@ -130,6 +175,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_never),
+        cmocka_unit_test(a_server_that_can_delay_never_refuses_the_newsletter),
         cmocka_unit_test(ordinary_mail_keeps_nobody_from_its_turn),
         cmocka_unit_test(the_fit_finds_each_part_within_its_bounds),
     };

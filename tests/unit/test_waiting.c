@@ -68,8 +68,9 @@ static void flood_and_save(const char *login, const char *from)
 /* It may still meet what everyone does. */
 static bool passes(const char *login)
 {
-    const bool is_refused = charge_is_refused(core.link.tally, core.snapshot.plan->config,
-                                              &(Identity){.login = span_of(login)});
+    const bool is_refused =
+        DEFERRAL_NONE != charge_deferral(core.link.tally, core.snapshot.plan->config,
+                                         &(Identity){.login = span_of(login)});
     offer(login, "a@a.test", "192.0.2.1");
     return !is_refused;
 }

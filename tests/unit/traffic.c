@@ -40,7 +40,8 @@ bool offer_sized(const char *login, const char *from, const char *ip, uint64_t s
     envelope.size = size;
     envelope.reports_acceptance = !is_old_connector;
     envelope.identity.login_is_unverified = is_unverified;
-    const Verdict verdict = envelope_decide(&link, &envelope).verdict;
+    const Judgement judgement = envelope_judge(&link, &envelope);
+    const Verdict verdict = judgement.is_in_doubt ? VERDICT_REJECT : judgement.decision.verdict;
     envelope_count(&link, &envelope, verdict == VERDICT_REJECT, now);
     if (verdict != VERDICT_REJECT && !is_old_connector)
         envelope_accept(&link, &envelope, 1, size, now);

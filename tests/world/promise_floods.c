@@ -118,7 +118,7 @@ static void check_expected_answer(const Attempt *attempt, const char *what, Answ
 static bool is_fairly_tried(size_t kind)
 {
     static uint64_t began_at[SENDER_KINDS_MOST];
-    if (!strstr(service_report()->causes, "deferred in turn") ||
+    if (!strstr(service_report()->causes, ", to find out") ||
         mail_server.waiting < medium() * 5 / 4)
         return false;
     if (began_at[kind] == 0 || world.now > began_at[kind] + 6 * HOUR)

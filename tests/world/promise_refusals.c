@@ -36,7 +36,8 @@ static void on_attempt(const Attempt *it)
         return;
     REQUIRE(world.now > admin.override_until, "<%s> is held back under an override", it->from);
     /* A delay winds down after its cause, and a forecast is cause enough for a flooder. */
-    REQUIRE(it->answer == ANSWER_DELAYED || mail_may_lack_room() || service_report()->refuses_heavy,
+    REQUIRE(it->answer == ANSWER_DELAYED || mail_may_lack_room() ||
+                service_report()->refuses_heavy || service_report()->holds_in_doubt,
             "<%s> is refused, and neither the queue nor its volume is short", it->from);
 }
 

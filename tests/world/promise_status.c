@@ -27,7 +27,11 @@ static void on_attempt(const Attempt *it)
     /* Such refusals are of one sender, or of one message for its size. */
     const bool may_be_own = report->blocked > 0 || report->refuses_heavy ||
                             (may_be_short(disk, disk->used) && report->level != LEVEL_NORMAL);
-    REQUIRE(met == said || (met == VERDICT_REJECT && may_be_own),
+    /* The status learns at the next step that one in doubt had too many sessions to hold. */
+    REQUIRE(met == said || (met == VERDICT_REJECT && may_be_own) ||
+                (met != VERDICT_ACCEPT &&
+                 service_link()->snapshot->deferrals.heavy.defers_in_doubt &&
+                 (report->holds_in_doubt || report->refuses_heavy)),
             "<%s> meets \"%s\", and the status says \"%s\"", it->from, verdict_names[met],
             verdict_names[said]);
 }

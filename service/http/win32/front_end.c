@@ -28,6 +28,8 @@ static void on_step(StepKind kind, const State *before)
     const MailLink link = mail_link_of(core);
     if (admission_holds_are_void(&link))
         http_holds_release();
+    else
+        http_holds_review();
 }
 
 /* Requests are answered to the last: Windows withdraws the URL when the process ends. */

@@ -38,6 +38,15 @@ void http_holds_release(void)
         release(&CONTAINER_OF(link, HttpReply, link)->timer);
 }
 
+void http_holds_review(void)
+{
+    LIST_EACH (link, &holds.waiting) {
+        HttpReply *reply = CONTAINER_OF(link, HttpReply, link);
+        if (reply->answer.is_in_doubt && !http_is_in_doubt(holds.core, &reply->answer.query))
+            release(&reply->timer);
+    }
+}
+
 bool http_holds_are_over(void)
 {
     return holds.unsent == 0;

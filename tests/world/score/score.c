@@ -148,7 +148,9 @@ static bool product_refuses(const Stream *it, uint64_t now)
         .plan = plan, .state = &snapshot.state, .deferrals = &snapshot.deferrals, .tally = &tally};
     const Envelope envelope =
         envelope_make(plan->config, &address, *login, span_of(login), span_of(from));
-    const bool refuses = envelope_decide(&link, &envelope).verdict == VERDICT_REJECT;
+    /* As on a server that cannot delay. */
+    const Judgement judgement = envelope_judge(&link, &envelope);
+    const bool refuses = judgement.decision.verdict == VERDICT_REJECT || judgement.is_in_doubt;
     if (!refuses && !it->is_rejected)
         envelope_accept(&link, &envelope, it->recipients, 20 * KB, now);
     return refuses;
