@@ -1,5 +1,7 @@
 #include "monitor/rules/flood.h"
 
+#include "monitor/rules/outcome.h"
+
 /* Less mail than this makes no disk short, however near its marks lie. */
 #define DISK_SCALE_LEAST (200 * MB)
 
@@ -79,6 +81,8 @@ HeavySight flood_see(const Snapshot *snapshot, const Sample *sample)
                         .is_watched = is_watched,
                         .enforces = is_watched && config->number[KEY_EnforceDecisions] &&
                                     !sample->override};
+    sight.stores[STORE_QUEUE].can_hold =
+        sight.enforces && config->number[KEY_RefuseHeavySender] && outcome_can_hold(snapshot);
     const bool is_closed =
         policy_decide_for(&snapshot->state, SOURCE_INTERNET).verdict == VERDICT_REJECT;
     for (StoreSight *it = sight.stores; it < sight.stores + STORE_COUNT; it++) {

@@ -135,6 +135,24 @@ static void refuse_everyone(Outcome *outcome, Flow flow)
     worsen(outcome, flow);
 }
 
+static bool can_hold(const Snapshot *snapshot, Enforcer enforcer)
+{
+    return !snapshot->activity.contacts[enforcer].is_limited &&
+           snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval] > 0;
+}
+
+bool outcome_can_hold(const Snapshot *snapshot)
+{
+    bool has_any = false;
+    for (Enforcer enforcer = 0; enforcer < ENFORCER_COUNT; enforcer++)
+        if (enforcer != ENFORCER_BALANCER && enforcer_outcome(snapshot, enforcer).applies) {
+            if (!can_hold(snapshot, enforcer))
+                return false;
+            has_any = true;
+        }
+    return has_any;
+}
+
 static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome *outcome)
 {
     const bool is_limited = snapshot->activity.contacts[enforcer].is_limited;
@@ -155,8 +173,8 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
     /* A load balancer does not say who is sending. */
     if (enforcer != ENFORCER_BALANCER) {
         const HeavySenders *heavy = &snapshot->deferrals.heavy;
-        const bool holds = heavy->defers_in_doubt && can_delay && !heavy->has_refused_in_doubt &&
-                           snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval] > 0;
+        const bool holds =
+            heavy->defers_in_doubt && can_hold(snapshot, enforcer) && !heavy->has_refused_in_doubt;
         const bool refuses = heavy->defers_in_doubt && !holds;
         outcome->holds_in_doubt |= holds;
         outcome->refuses_heavy |= heavy->refused > 0 || refuses;

@@ -70,6 +70,8 @@ typedef struct {
 
 /* `now` is on the clock that never goes back. */
 Outcome outcome_of(const Snapshot *snapshot, uint64_t now);
+/* True if a server applies the decisions on senders, and each that does can keep one waiting. */
+bool outcome_can_hold(const Snapshot *snapshot);
 
 Flow flow_of_decision(Level refuses_at, uint64_t delay_ms);
 /* How bad it is, on the scale of the resources. */

@@ -35,6 +35,7 @@ typedef struct {
     bool is_short;
     bool is_raised;           /* short, or not back at Normal, which a restart takes for Normal */
     bool is_closed;           /* mail is refused, so senders will bring it later */
+    bool can_hold;            /* every server that asks can keep a sender waiting */
     bool is_at_least;         /* there may be more */
     uint64_t identity;        /* changes when another volume is meant */
     uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
@@ -80,16 +81,20 @@ typedef enum { TRIED_NOT, TRIED_STAYS, TRIED_LEAVES } TrialOutcome;
  * the rise. */
 typedef struct {
     bool stands;
-    double gain;   /* of the queue since it was deferred, that no burst explains */
-    double let_in; /* of its mail since, after a hold */
-    double per_ms; /* its pace before */
-    uint64_t since;
+    bool is_weak;           /* it would be beside a stall, if it could not be kept waiting */
+    double gain, gain_most; /* of the queue since it was deferred, and that which lets it go */
+    double pace;            /* its recipients in about ten minutes, before */
+    uint64_t since, ends_at;
 } Presumption;
 
 typedef enum { STANDS_CLEAR, STANDS_PROLIFIC, STANDS_FILLING } SenderStanding;
 
-/* One in doubt is only to be kept waiting, where that can be done. */
-typedef enum { DEFERRAL_NONE, DEFERRAL_IN_DOUBT, DEFERRAL_PROVEN } Deferral;
+typedef enum {
+    DEFERRAL_NONE,
+    DEFERRAL_WAIT,     /* it is kept waiting, and never refused */
+    DEFERRAL_IN_DOUBT, /* likewise, but it is refused where waiting cannot keep its mail out */
+    DEFERRAL_PROVEN
+} Deferral;
 
 typedef struct {
     AccountKey key;

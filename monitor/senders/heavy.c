@@ -310,9 +310,10 @@ static void defer(HeavySenders *heavy, Account *it, const Trial *trial, bool ref
     keep_time(it, now);
     it->deferral = !refuses || now + HEAVY_RESPITE_MS >= it->respite_ends_at ? DEFERRAL_NONE
                    : is_proven                                               ? DEFERRAL_PROVEN
+                   : is_presumed(it) && it->presumption.is_weak              ? DEFERRAL_WAIT
                    : is_presumed(it) || trial_defers(trial, it)              ? DEFERRAL_IN_DOUBT
                                                                              : DEFERRAL_NONE;
-    const bool is_deferred = it->deferral == DEFERRAL_IN_DOUBT;
+    const bool is_deferred = it->deferral == DEFERRAL_WAIT || it->deferral == DEFERRAL_IN_DOUBT;
     lobby_step(&it->lobby, it->transits[TRANSIT_TIMES - 1].waiting,
                !is_proven && (it->is_tried || is_deferred), is_deferred);
     heavy->defers_in_doubt |= is_deferred;

@@ -6,10 +6,10 @@
 
 /* Fewer messages than this in ten minutes are noise. */
 #define NOISE 20.0
-/* Long enough for the slowest rise to be seen to go on, if all the sender's mail is kept out. */
-#define PRESUMED_MS (3 * MINUTE)
-/* A hold hardly slows a sender that is slow already. */
-#define PRESUMED_MOST_MS (30 * MINUTE)
+/* A sender is deferred at least so long, to see whether the rise goes on. */
+#define PRESUMED_LEAST_MS (3 * MINUTE)
+/* A hold hardly slows a sender that is slow already, so its test may never end. */
+#define PRESUMED_MOST_MS HOUR
 
 /* Recipients, in about ten minutes and of the latest mail. */
 typedef struct {
@@ -79,28 +79,35 @@ static bool rest_piles_up(const SharesStep *step, const Split *split)
     return rise > fmax(NOISE, messages / 8);
 }
 
-/* A stall can begin with a burst and match it. The rise then goes on after that sender is deferred.
- */
-static void check_presumption(const SharesStep *step, const Flows *flows, Account *it,
-                              bool could_be_stall)
+/* Its test lasts until a stall would have gained well over what lets it go. */
+static Presumption presume(const SharesStep *step, const Account *it, bool stands, bool is_weak)
 {
     const Gauge *gauge = step->gauge;
+    const double gain_most = fmax(NOISE / 2, fmin(step->sight->scale / 8, gauge->rise / 5));
+    const double periods = (gain_most + gauge->swing) * 9 / 4 / fmax(gauge->rise, 1);
+    return (Presumption){
+        stands,
+        is_weak,
+        .gain_most = gain_most,
+        .pace = fmax(it->shares[STORE_QUEUE].recent, 1),
+        .since = step->now,
+        .ends_at =
+            step->now + max_u64((uint64_t)(periods * (double)HEAVY_PERIOD_MS), PRESUMED_LEAST_MS)};
+}
+
+/* A stall can begin with a burst and match it. The rise then goes on after that sender is deferred.
+ * Mail that it gets in after a hold makes the test so much longer. */
+static void test_presumption(const SharesStep *step, const Flows *flows, Account *it)
+{
     Presumption *own = &it->presumption;
     Stake *share = &it->shares[STORE_QUEUE];
-    if (!it->fills[STORE_QUEUE]) {
-        *own = (Presumption){share->fresh > 0 ? could_be_stall && !it->is_tried : own->stands,
-                             .per_ms = share->recent / (double)HEAVY_PERIOD_MS, .since = step->now};
-        return;
-    }
-    own->gain +=
-        (step->sight->is_read ? step->sight->amount - gauge->level : 0) - flows->fresh_staying;
-    own->let_in += share->fresh;
-    const double lost_ms = own->let_in / fmax(own->per_ms, 1 / (double)PRESUMED_MOST_MS);
+    const bool is_overdue = step->now >= own->since + PRESUMED_MOST_MS;
+    own->gain += (step->sight->is_read ? step->sight->amount - step->gauge->level : 0) -
+                 flows->fresh_staying;
+    own->ends_at += (uint64_t)(share->fresh / own->pace * (double)HEAVY_PERIOD_MS);
     own->stands &=
-        it->outcome != TRIED_STAYS &&
-        step->now < own->since + min_u64(PRESUMED_MS + (uint64_t)lost_ms, PRESUMED_MOST_MS);
-    if (own->stands &&
-        own->gain > fmax(NOISE / 2, fmin(step->sight->scale / 8, gauge->rise / 5)) + gauge->swing) {
+        it->outcome != TRIED_STAYS && step->now < own->ends_at && (own->is_weak || !is_overdue);
+    if (own->stands && (own->gain > own->gain_most + step->gauge->swing || is_overdue)) {
         share->held = share->surplus = share->unproven = share->young = 0;
         it->is_apart = true;
     }
@@ -120,9 +127,18 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
         const bool has_ebbed = gauge->fall > 5 * NOISE + it->transits[TRANSIT_TIMES - 1].waiting;
         it->is_apart = is_large && !has_ebbed &&
                        (it->is_apart || gauge->rest_piles_up || is_seen_to_pass(it, gauge));
-        check_presumption(step, &flows, it, could_be_stall && is_large);
+        const bool matches = is_theirs && it->stays_whole;
+        const bool is_weak = !matches && it->is_shown && step->sight->can_hold;
+        const Presumption was = it->presumption;
+        if (it->fills[STORE_QUEUE] && was.stands)
+            test_presumption(step, &flows, it);
+        else if (!it->fills[STORE_QUEUE] && it->shares[STORE_QUEUE].fresh > 0)
+            it->presumption =
+                presume(step, it, could_be_stall && is_large && !it->is_tried, is_weak);
+        else if (!it->fills[STORE_QUEUE] && was.stands)
+            it->presumption = presume(step, it, true, was.is_weak);
         it->is_beside_stall = is_large && could_be_stall && it->outcome != TRIED_STAYS &&
-                              (it->is_apart || !is_theirs || !it->stays_whole);
+                              (it->is_apart || !(matches || is_weak));
     }
     gauge->rest_piles_up = rest_piles_up(step, split);
 }

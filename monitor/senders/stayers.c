@@ -255,12 +255,12 @@ static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits
     it->passing *= goes_by_fit ? 1 - it->part : 0;
 }
 
-/* True if another has brought over eight times that part of this seat's flow. */
+/* True if another has brought over five times that part of this seat's flow. */
 static bool is_outsent(const Stayers *stayers, const Accounts *accounts, size_t seat, double part)
 {
     const double own = flow_at(stayers, accounts, seat, UNIT_RECIPIENT) * part;
     for (size_t other = 0; other < FIT_SEATS; other++)
-        if (other != seat && flow_at(stayers, accounts, other, UNIT_RECIPIENT) > 8 * own)
+        if (other != seat && flow_at(stayers, accounts, other, UNIT_RECIPIENT) > 5 * own)
             return true;
     return false;
 }

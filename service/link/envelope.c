@@ -75,8 +75,7 @@ Judgement envelope_judge(const MailLink *link, const Envelope *envelope)
     if (deferral == DEFERRAL_PROVEN || blocks_claim(&link->deferrals->blocks, &envelope->identity))
         return (Judgement){.decision = {VERDICT_REJECT, 0, NO_RESOURCE}};
     const Decision decision = policy_decide(link->state, link->plan, *envelope);
-    return (Judgement){decision,
-                       deferral == DEFERRAL_IN_DOUBT && decision.verdict != VERDICT_REJECT};
+    return (Judgement){decision, deferral != DEFERRAL_NONE && decision.verdict != VERDICT_REJECT};
 }
 
 Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can_delay,

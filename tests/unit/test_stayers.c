@@ -28,10 +28,15 @@ static void charge(const char *login, uint64_t recipients)
                    &(Identity){.login = span_of(login)}, recipients, KB, now);
 }
 
+static Deferral deferral_of(const char *login)
+{
+    return charge_deferral(core.link.tally, core.snapshot.plan->config,
+                           &(Identity){.login = span_of(login)});
+}
+
 static bool is_refused(const char *login)
 {
-    return DEFERRAL_NONE != charge_deferral(core.link.tally, core.snapshot.plan->config,
-                                            &(Identity){.login = span_of(login)});
+    return deferral_of(login) != DEFERRAL_NONE;
 }
 
 /* What the queue gains by this step's messages, which have one to five recipients. */
@@ -339,13 +344,15 @@ typedef struct {
 } Fate;
 
 /* That of the one sender, until High. */
-static Fate fate_beside(Stall it)
+static Fate fate_on(Stall it, bool can_hold)
 {
     Fate fate = {0};
     enum { STUCK_AT = 40 * 60 / STEP_S };
     uint64_t leaving[TRANSIT_STEPS] = {0}, waiting = 0;
     now = DAY;
     start("Rules=General");
+    core.snapshot.activity.contacts[ENFORCER_PIPE] =
+        (Contact){.has_just_asked = true, .is_limited = !can_hold};
     for (uint64_t at = 0; waiting < 4000 && !fate.was_named; at++) {
         if (it.lasts_minutes > 0 && at == STUCK_AT + it.lasts_minutes * 60 / STEP_S) {
             waiting /= 4;
@@ -359,9 +366,14 @@ static Fate fate_beside(Stall it)
         leaving[at % TRANSIT_STEPS] = 0;
         step(waiting);
         fate.was_named = is_named("one");
-        fate.refused_ms += is_refused("one") ? STEP_S * SECOND : 0;
+        fate.refused_ms += deferral_of("one") > DEFERRAL_WAIT ? STEP_S * SECOND : 0;
     }
     return fate;
+}
+
+static Fate fate_beside(Stall it)
+{
+    return fate_on(it, false);
 }
 
 TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
@@ -399,6 +411,20 @@ TEST(a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_re
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
         assert_row(fate_beside(rows[i]).was_named, count_phrase(i).text);
+    }
+}
+
+TEST(a_server_that_can_delay_finds_a_thief_that_a_stall_could_explain)
+{
+    static const Stall thieves[] = {
+        {20, 20, 0, 50, 0, 0}, {80, 160, 0, 25, 0, 0}, {300, 150, 0, 75, 0, 0}};
+    static const Stall bursts[] = {
+        {20, 40, 25, 0, 0, 0}, {80, 80, 10, 0, 0, 0}, {300, 300, 10, 0, -5, 0}};
+    for (size_t i = 0; i < COUNT_OF(thieves); i++) {
+        dice = (Random){i};
+        assert_row(fate_on(thieves[i], true).was_named, count_phrase(i).text);
+        const Fate fate = fate_on(bursts[i], true);
+        assert_row(!fate.was_named && fate.refused_ms == 0, count_phrase(i).text);
     }
 }
 
@@ -441,6 +467,7 @@ int main(void)
         cmocka_unit_test(a_burst_that_begins_with_a_stall_and_matches_it_is_never_named),
         cmocka_unit_test(
             a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_rest),
+        cmocka_unit_test(a_server_that_can_delay_finds_a_thief_that_a_stall_could_explain),
         cmocka_unit_test(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

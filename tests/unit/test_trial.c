@@ -140,6 +140,20 @@ TEST(a_server_that_can_delay_never_refuses_the_newsletter)
     assert_true(held_steps > 0);
 }
 
+/* About a tenth of the thief's mail stays, so its turn may clear it. */
+TEST(what_a_cleared_sender_adds_is_not_put_down_to_the_next)
+{
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        dice = (Random){seed};
+        count = 3;
+        sources[0] = (Login){"t0", 90, 9 + seed % 4, .begins_at = 30};
+        sources[1] = (Login){"t1", 60, 40, .begins_at = 30};
+        sources[2] = (Login){"news", 75, .begins_at = 30};
+        play(0);
+        assert_row(sources[1].was_named && !sources[2].was_named, count_phrase(seed).text);
+    }
+}
+
 TEST(ordinary_mail_keeps_nobody_from_its_turn)
 {
     static const char *const thieves[] = {"t0", "t1", "t2", "t3"};
@@ -176,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_never),
         cmocka_unit_test(a_server_that_can_delay_never_refuses_the_newsletter),
+        cmocka_unit_test(what_a_cleared_sender_adds_is_not_put_down_to_the_next),
         cmocka_unit_test(ordinary_mail_keeps_nobody_from_its_turn),
         cmocka_unit_test(the_fit_finds_each_part_within_its_bounds),
     };
