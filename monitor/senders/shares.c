@@ -267,10 +267,14 @@ static void find_stayers(const SharesStep *step)
                                       : it->in_doubt * kept(step, HEAVY_PERIOD_MS);
     }
     Shares *shares = step->shares;
-    const StayersSight seen = {
-        step->gauge->rise,          sight->scale / 4,    step->elapsed,
-        shares->batches.is_in_turn, shares->trial.is_on, shares->trial.is_firm,
-        shares->trial.turn.own > 0};
+    const StayersSight seen = {step->gauge->rise,
+                               sight->scale / 4,
+                               step->elapsed,
+                               shares->batches.is_in_turn,
+                               shares->trial.is_on,
+                               shares->trial.is_firm,
+                               shares->trial.turn.own > 0,
+                               shares->trial.cleared_part > 0.15};
     step->gauge->is_leaving |=
         stayers_step(&shares->stayers, step->accounts, &seen) && !sight->is_at_least;
 }

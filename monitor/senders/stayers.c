@@ -10,8 +10,6 @@
 /* A set is as good as the best within twice its misfit, and this much of the rise. */
 #define AS_GOOD 0.02
 
-#define SLIGHT_PART 0.25
-
 enum { EVERYONE = FIT_SETS - 1 };
 
 static const uint64_t transit_ms[TRANSIT_TIMES] = {0, 2 * SECOND, 5 * SECOND, 15 * SECOND};
@@ -255,12 +253,19 @@ static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits
     it->passing *= goes_by_fit ? 1 - it->part : 0;
 }
 
-/* True if another has brought over five times that part of this seat's flow. */
-static bool is_outsent(const Stayers *stayers, const Accounts *accounts, size_t seat, double part)
+/* True if this seat's part may stand in for a part of a larger sender's mail that is too small to
+ * be fitted. */
+static bool may_stand_in(const Stayers *stayers, const Accounts *accounts, size_t seat,
+                         bool is_clearing_close)
 {
-    const double own = flow_at(stayers, accounts, seat, UNIT_RECIPIENT) * part;
+    const double part = stayers->best.fit.parts[seat];
+    const double staying = flow_at(stayers, accounts, seat, UNIT_RECIPIENT) * part;
+    const unsigned larger = part < 0.25         ? EVERYONE
+                            : is_clearing_close ? seats_with(stayers, accounts, TRIED_LEAVES)
+                                                : 0;
     for (size_t other = 0; other < FIT_SEATS; other++)
-        if (other != seat && flow_at(stayers, accounts, other, UNIT_RECIPIENT) > 5 * own)
+        if (other != seat && larger & 1U << other &&
+            flow_at(stayers, accounts, other, UNIT_RECIPIENT) > 8 * staying)
             return true;
     return false;
 }
@@ -305,11 +310,10 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
         Account *it = &accounts->all[stayers->seats[seat] - 1];
         /* The fit is easily misled as senders are stopped, so only a turn shows one of several. */
         const bool is_one_of_several = it->is_tried && (sight->is_trial_firm || doubted > 1);
-        /* So small a part may stand in for a larger sender's that is too small to be fitted. */
-        const bool is_slight = best.fit.parts[seat] < SLIGHT_PART &&
-                               is_outsent(stayers, accounts, seat, best.fit.parts[seat]);
         const bool awaits_turn =
-            it->outcome == TRIED_NOT && (is_one_of_several || is_slight) &&
+            it->outcome == TRIED_NOT &&
+            (is_one_of_several ||
+             may_stand_in(stayers, accounts, seat, sight->is_clearing_close)) &&
             ((it->has_turn && sight->is_turn_used) || could_be_others(it, sight->rise, recent));
         if (has_fit)
             apply(&best, seat, quality, awaits_turn, it);

@@ -34,7 +34,8 @@ typedef struct {
     uint64_t elapsed_ms;
     bool is_in_turn; /* the server is seen to deliver so */
     bool has_trial, is_trial_firm;
-    bool is_turn_used; /* mail has come in it, so it will tell */
+    bool is_turn_used;      /* mail has come in it, so it will tell */
+    bool is_clearing_close; /* some of the mail of one that was cleared did stay */
 } StayersSight;
 
 /* Sets what each account has "by the fit". True if it is plain that much of the mail leaves. */

@@ -163,7 +163,7 @@ static double gain_of(const Turn *turn, const TrialSight *sight)
 /* The largest part of that mail that can have stayed, since chance hides some of a gain. */
 static double part_at_most(double gain, double mail, const TrialSight *sight)
 {
-    return fmin(CLEARED_PART_MOST, (fmax(0, gain) + sight->scale / 100) / fmax(mail, 1));
+    return fmin(CLEARED_PART_MOST, (fmax(0, gain) + sight->scale / 50) / fmax(mail, 1));
 }
 
 static void clear(Trial *trial, Accounts *accounts, const TrialSight *sight, double gain)
@@ -201,7 +201,7 @@ static void compare(Trial *trial, Accounts *accounts, const TrialSight *sight, b
     const double own_gain = with->gain - without / fmax(times, 0.5);
     if (times >= 0.5)
         trial->cleared_part = part_at_most(without, times * with->of_cleared, sight);
-    if (times >= 0.5 && own_gain >= with->least * (has_sample ? 1 : 1.5))
+    if (times >= 0.5 && own_gain >= fmax(with->least * (has_sample ? 1 : 1.5), with->gain / 3))
         end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
     else if (times >= 0.5 && has_sample)
         clear(trial, accounts, sight, own_gain);
