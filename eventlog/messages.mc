@@ -343,10 +343,10 @@ Language=ChineseTraditional
 ; // That has ended |
 MessageId=50020
 Language=English
-No sender floods the server any more.%0
+No sender counts as a flood any more.%0
 .
 Language=ChineseTraditional
-已無寄件者大量寄信。%0
+已無寄件者被視為大量寄信。%0
 .
 
 ; // The queue is stuck | how many wait, and since when

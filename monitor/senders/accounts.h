@@ -62,6 +62,11 @@ typedef struct {
     double hour, peak, usual; /* in this hour, its busiest of the last day, and of those before */
 } Stake;
 
+/* After longer, senders give up and bounce their mail. */
+#define HEAVY_REFUSED_MOST_MS DAY
+/* Longer than any sender waits between two tries. */
+#define HEAVY_RESPITE_MS (6 * HOUR)
+
 #define HEAVY_PERIOD_MS (10 * MINUTE)
 #define HOUR_SLICE_MS (2 * MINUTE)
 enum { HOUR_SLICES = HOUR / HOUR_SLICE_MS, ACCOUNTS_MOST = 1024 };
@@ -200,4 +205,9 @@ static inline bool account_is_group(AccountKind kind)
 static inline bool account_fills_any(const Account *account)
 {
     return account->fills[STORE_QUEUE] || account->fills[STORE_DISK];
+}
+static inline bool account_is_presumed(const Account *account)
+{
+    return account->fills[STORE_QUEUE] && account->presumption.stands &&
+           !account->fills[STORE_DISK];
 }

@@ -5,11 +5,6 @@
 #include "config/config.h"
 #include "monitor/senders/tally.h"
 
-/* After longer, senders give up and bounce their mail. */
-#define HEAVY_REFUSED_MOST_MS DAY
-/* Longer than any sender waits between two tries. */
-#define HEAVY_RESPITE_MS (6 * HOUR)
-
 /* HEAVY_IN_DOUBT stands for senders that cannot be told apart, and is of ACCOUNT_NOBODY. */
 typedef enum { HEAVY_IN_QUEUE, HEAVY_ON_DISK, HEAVY_IN_DOUBT, HEAVY_IN_HOUR } HeavyReason;
 

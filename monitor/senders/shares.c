@@ -274,7 +274,7 @@ static void find_stayers(const SharesStep *step)
                                shares->trial.is_on,
                                shares->trial.is_firm,
                                shares->trial.turn.own > 0,
-                               shares->trial.cleared_part > 0.15};
+                               shares->trial.beside.cleared_part > 0.15};
     step->gauge->is_leaving |=
         stayers_step(&shares->stayers, step->accounts, &seen) && !sight->is_at_least;
 }

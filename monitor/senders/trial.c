@@ -2,15 +2,8 @@
 
 #include <math.h>
 
-/* For mail that is on its way out to leave. */
-#define SETTLES_MS (15 * SECOND)
-/* One that sends nothing for so long in its turn is let go. */
-#define IDLE_MS (5 * MINUTE)
-
 /* Fewer messages do not show whether the others' mail leaves. */
 #define REST_LEAST 20
-/* Under a tenth of a cleared sender's mail was seen to stay, and chance can hide as much again. */
-#define CLEARED_PART_MOST 0.2
 
 /* The least suspected goes first, since a deferral wrongs it most. */
 static bool goes_before(const Account *a, const Account *b)
@@ -35,16 +28,9 @@ static bool is_likelier(const Account *a, const Account *b)
                       : a->shares[STORE_QUEUE].latest > b->shares[STORE_QUEUE].latest);
 }
 
-static void open_turn(Turn *turn, Accounts *accounts, Turn kind, double level, uint64_t now)
-{
-    *turn = (Turn){TURN_SENDING, now, kind.is_given, kind.has_paused, level, .began_at = now};
-    EACH_ACCOUNT (it, accounts)
-        it->in_turn = 0;
-}
-
 /* Those in doubt that still send have the first turn together, so they need not be deferred. A much
  * smaller one would keep the others waiting. */
-static void begin_turn(Trial *trial, Accounts *accounts, double level, uint64_t now)
+static void begin_turn(Trial *trial, Accounts *accounts, const TrialSight *sight)
 {
     Account *first = NULL;
     bool has_untried = false;
@@ -52,7 +38,7 @@ static void begin_turn(Trial *trial, Accounts *accounts, double level, uint64_t 
     EACH_ACCOUNT (it, accounts)
         largest = fmax(largest, it->is_tried ? it->in_doubt : 0);
     if (trial->turn.rest >= REST_LEAST)
-        trial->rest_leaves = level - trial->level < trial->turn.rest / 4;
+        trial->beside.rest_leaves = sight->level - trial->level < trial->turn.rest / 4;
     EACH_ACCOUNT (it, accounts) {
         it->has_turn = is_untried(it) && it->in_doubt >= largest / 4;
         has_untried |= it->has_turn;
@@ -61,11 +47,11 @@ static void begin_turn(Trial *trial, Accounts *accounts, double level, uint64_t 
     }
     if (!has_untried && !first)
         return;
-    open_turn(&trial->turn, accounts, (Turn){.is_given = !has_untried}, level, now);
+    turn_open(&trial->turn, accounts, !has_untried, sight);
     if (has_untried)
         return;
     first->has_turn = trial->is_firm = true;
-    first->turn_at = now;
+    first->turn_at = sight->now;
 }
 
 static void end_turn(Turn *turn, Accounts *accounts, TrialOutcome outcome, double level,
@@ -105,35 +91,6 @@ static void let_idle_go(Trial *trial, Accounts *accounts, const TrialSight *sigh
     end_turn(&trial->turn, accounts, TRIED_NOT, sight->level, sight->now);
 }
 
-/* Gives what those whose turn it is have brought in this step. */
-static double count_mail(Turn *turn, Accounts *accounts)
-{
-    double fresh = 0;
-    EACH_ACCOUNT (it, accounts)
-        if (it->has_turn) {
-            fresh += it->shares[STORE_QUEUE].fresh;
-            it->in_turn += it->shares[STORE_QUEUE].fresh;
-            turn->messages += (double)it->messages;
-        } else if (it->is_tried) {
-            turn->let_in += it->shares[STORE_QUEUE].fresh;
-        } else if (it->outcome == TRIED_LEAVES || it->is_seen_to_leave) {
-            turn->of_cleared += it->shares[STORE_QUEUE].fresh;
-        } else {
-            turn->rest += (double)it->messages;
-        }
-    turn->own += fresh;
-    return fresh;
-}
-
-/* So much of a gain may be the mail of those that are not tried, on its way out. */
-static double slack_of(Accounts *accounts, const TrialSight *sight)
-{
-    double passing = 0;
-    EACH_ACCOUNT (it, accounts)
-        passing += it->is_tried ? 0 : it->transits[TRANSIT_TIMES - 1].waiting;
-    return fmin(passing, 2 * sight->swing);
-}
-
 /* What was put down to it is no evidence, and nor are the retries that the trial has caused. */
 static void forgive(Accounts *accounts, const TrialSight *sight)
 {
@@ -144,104 +101,21 @@ static void forgive(Accounts *accounts, const TrialSight *sight)
         }
 }
 
-/* The least that one has brought in the turn. One that has all but stopped does not count. */
-static double smallest_sample(const Turn *turn, Accounts *accounts)
-{
-    double smallest = turn->own;
-    EACH_ACCOUNT (it, accounts)
-        smallest =
-            it->has_turn && it->in_turn >= turn->own / 16 ? fmin(smallest, it->in_turn) : smallest;
-    return smallest;
-}
-
-/* What the queue has gained in the turn, beyond what others got in after a hold. */
-static double gain_of(const Turn *turn, const TrialSight *sight)
-{
-    return sight->level - turn->level - turn->let_in;
-}
-
-/* The largest part of that mail that can have stayed, since chance hides some of a gain. */
-static double part_at_most(double gain, double mail, const TrialSight *sight)
-{
-    return fmin(CLEARED_PART_MOST, (fmax(0, gain) + sight->scale / 50) / fmax(mail, 1));
-}
-
-static void clear(Trial *trial, Accounts *accounts, const TrialSight *sight, double gain)
-{
-    forgive(accounts, sight);
-    trial->cleared_part = fmax(trial->cleared_part, part_at_most(gain, trial->turn.own, sight));
-    end_turn(&trial->turn, accounts, TRIED_LEAVES, sight->level, sight->now);
-}
-
-/* Some of the cleared senders' mail may stay. Where that could be the gain, the sender stays
- * stopped until it is seen what the queue gains without it. */
-static void end_settling(Trial *trial, Accounts *accounts, const TrialSight *sight, double least)
-{
-    Turn *turn = &trial->turn;
-    const double gain = gain_of(turn, sight);
-    if (gain >= least + turn->of_cleared *
-                            (trial->cleared_part > 0 ? trial->cleared_part : CLEARED_PART_MOST)) {
-        end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
-        return;
-    }
-    turn->phase = TURN_COMPARING;
-    turn->compared =
-        (Comparison){gain, turn->of_cleared, least, sight->now + 2 * (sight->now - turn->began_at)};
-}
-
-/* A turn that paused early, and shows too little, is taken again in full. */
-static void compare(Trial *trial, Accounts *accounts, const TrialSight *sight, bool has_sample)
-{
-    Turn *turn = &trial->turn;
-    const Comparison *with = &turn->compared;
-    const double times = turn->of_cleared / with->of_cleared - 1;
-    if (times < 1.5 && sight->now < with->ends_at)
-        return;
-    const double without = fmax(0, gain_of(turn, sight) - with->gain);
-    const double own_gain = with->gain - without / fmax(times, 0.5);
-    if (times >= 0.5)
-        trial->cleared_part = part_at_most(without, times * with->of_cleared, sight);
-    if (times >= 0.5 && own_gain >= fmax(with->least * (has_sample ? 1 : 1.5), with->gain / 3))
-        end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
-    else if (times >= 0.5 && has_sample)
-        clear(trial, accounts, sight, own_gain);
-    else
-        open_turn(turn, accounts, (Turn){.is_given = true, .has_paused = true}, sight->level,
-                  sight->now);
-}
-
-/* A turn pauses early for a gain, so that a fast sender adds little. */
 static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sight)
 {
     Turn *turn = &trial->turn;
-    if (count_mail(turn, accounts) > 0 && turn->phase == TURN_SENDING)
-        turn->since = sight->now;
-    const double gain = gain_of(turn, sight), smallest = smallest_sample(turn, accounts);
-    const double tenth = turn->messages / 10 * smallest / fmax(turn->own, 1);
-    const double least = fmax(fmax(sight->scale / 50, tenth),
-                              trial->rest_leaves ? 0 : fmin(turn->rest, turn->messages * 3 / 4));
-    const bool stays = gain >= least + (turn->is_given ? 0 : slack_of(accounts, sight));
-    const bool has_sample = turn->own >= sight->scale / 5;
-    const bool is_told =
-        stays &&
-        (has_sample || (!turn->has_paused &&
-                        fmin(turn->own, gain) >= (turn->is_given ? sight->scale / 20 : least)));
-    if (turn->phase == TURN_COMPARING) {
-        compare(trial, accounts, sight, has_sample);
-    } else if (has_sample && smallest >= sight->scale * 3 / 20 && gain < least) {
-        clear(trial, accounts, sight, gain);
-    } else if (turn->phase == TURN_SETTLING) {
-        if (!stays)
-            turn->phase = TURN_SENDING;
-        else if (sight->now >= turn->since + SETTLES_MS)
-            end_settling(trial, accounts, sight, least);
-    } else if (is_told && turn->is_given) {
-        turn->phase = TURN_SETTLING;
-        turn->has_paused = true;
-    } else if (is_told) {
+    const TurnResult result = turn_follow(turn, &trial->beside, accounts, sight);
+    if (result == TURN_MAIL_LEAVES) {
+        forgive(accounts, sight);
+        end_turn(turn, accounts, TRIED_LEAVES, sight->level, sight->now);
+    } else if (result == TURN_MAIL_STAYS && turn->is_given) {
+        end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
+    } else if (result == TURN_MAIL_STAYS) {
         try_another(trial, accounts, sight->level, sight->now);
-    } else if (sight->now >= turn->since + IDLE_MS) {
+    } else if (result == TURN_UNUSED) {
         let_idle_go(trial, accounts, sight);
+    } else if (turn->phase == TURN_NONE && sight->now >= turn->since + TURN_SETTLES_MS) {
+        begin_turn(trial, accounts, sight);
     }
 }
 
@@ -259,18 +133,19 @@ void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight)
     }
     if (!trial->is_on)
         return;
+    /* Mail that got in after a hold tells against nobody else. */
     EACH_ACCOUNT (it, accounts)
         trial->level += it->is_tried ? it->shares[STORE_QUEUE].fresh : 0;
     trial->level = trial->turn.is_given ? level : fmin(trial->level, level);
-    if (level > trial->level + scale / 16 + slack_of(accounts, sight)) {
+    if (level > trial->level + scale / 16 + turn_slack(accounts, sight))
         try_another(trial, accounts, level, now);
-    } else if (trial->turn.phase != TURN_NONE) {
+    else
         follow_turn(trial, accounts, sight);
-    } else {
-        count_mail(&trial->turn, accounts);
-        if (now >= trial->turn.since + SETTLES_MS)
-            begin_turn(trial, accounts, level, now);
-    }
+}
+
+Trial trial_resumed(double level, uint64_t now)
+{
+    return (Trial){.is_on = true, .is_firm = true, .level = level, .turn.since = now};
 }
 
 void trial_choose(Trial *trial, Accounts *accounts, const StoreSight *sight, bool is_due,

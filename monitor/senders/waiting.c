@@ -19,6 +19,12 @@ static bool has_busy_hour(const Account *it, const Config *config)
     return mark > 0 && it->in_hour > mark / 4 && !it->is_exempt;
 }
 
+/* A presumption is no evidence, and its test cannot go on after a gap. */
+static bool is_heavy(const Account *it)
+{
+    return account_fills_any(it) && !account_is_presumed(it);
+}
+
 static bool is_in_doubt(const Account *it)
 {
     return it->is_much_doubted && !account_fills_any(it) && it->key.kind != ACCOUNT_NOBODY;
@@ -32,7 +38,7 @@ static void take_sender(Waiting *waiting, Account *it, uint64_t now)
     *sender = (WaitingSender){it->key, it->standing,
                               .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
     for (Store store = 0; store < STORE_COUNT; store++)
-        if (it->fills[store] || (store == STORE_QUEUE && is_in_doubt(it)))
+        if ((is_heavy(it) && it->fills[store]) || (store == STORE_QUEUE && is_in_doubt(it)))
             sender->amounts[store] =
                 min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
     for (size_t age = 0; age < HOUR_SLICES; age++)
@@ -49,10 +55,10 @@ void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t
         waiting->stores[store].level = (uint64_t)tally->shares.gauges[store].level;
     }
     EACH_ACCOUNT (it, &tally->accounts)
-        if (account_fills_any(it) || is_in_doubt(it))
+        if (is_heavy(it) || is_in_doubt(it))
             take_sender(waiting, it, now);
     EACH_ACCOUNT (it, &tally->accounts)
-        if (!account_fills_any(it) && !is_in_doubt(it) && has_busy_hour(it, config))
+        if (!is_heavy(it) && !is_in_doubt(it) && has_busy_hour(it, config))
             take_sender(waiting, it, now);
     mutex_unlock(&tally->mutex);
 }
@@ -121,8 +127,7 @@ static bool restore_store(Waiting *waiting, Store store, Tally *tally, const Sto
             gauge->level = (double)waiting->stores[store].level;
             restore_share(it, store, waiting->stores[store].level, &tally->accounts, stop_ms, now);
             if (store == STORE_QUEUE && was_tried(it))
-                tally->shares.trial = (Trial){
-                    .is_on = true, .is_firm = true, .level = sight->amount, .turn.since = now};
+                tally->shares.trial = trial_resumed(sight->amount, now);
         }
         it->amounts[store] = 0;
     }

@@ -116,27 +116,18 @@ static const char *step_for(const HeavySenders *heavy, const HeavySender *sender
     return alike > 1 && for_several ? for_several : step;
 }
 
-/* Logins that only send much are listed by when they were named. */
-static const HeavySender *largest_like(const HeavySenders *heavy, const HeavySender *first)
-{
-    const HeavySender *largest = first;
-    for (const HeavySender *it = first; it < heavy->listed + heavy_listed(heavy); it++)
-        largest = it->reason == first->reason && it->amount > largest->amount ? it : largest;
-    return largest;
-}
-
 void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
 {
-    const HeavySender *first = heavy->listed, *largest = largest_like(heavy, first);
+    const HeavySender *first = heavy->listed;
     text_add(text, first->reason == HEAVY_IN_HOUR           ? "If that mail is unwanted: "
                    : has_name(first) && heavy->prolific > 0 ? "For the flood: "
                                                             : "");
     text_add(text, step_for(heavy, first));
     /* A block of a forged sender would stop its real owner. */
-    if (has_name(largest) && largest->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
+    if (has_name(first) && first->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
         text_format(text, " To hold %s mail back meanwhile, run: bpctl block %s --for 2h",
-                    heavy_flooders(heavy) == 1 ? "its" : "the largest one's",
-                    name_for_command(&largest->name));
+                    heavy_flooders(heavy) == 1 ? "its" : "the first one's",
+                    name_for_command(&first->name));
 }
 
 static void say_steps(Report *report, const HeavySenders *heavy, const MailServer *server)

@@ -48,7 +48,7 @@ def explains(service, wanted):
     return all(words in told for words in wanted)
 
 
-class FloodTest(ServerCase):
+class FloodCase(ServerCase):
     def setUp(self):
         self.disk = self.volume(megabytes=400)
         subprocess.run(["ip", "address", "replace", FAR, "dev", "lo"], check=True)  # in the test's own network
@@ -74,6 +74,8 @@ class FloodTest(ServerCase):
                 for file in spool.iterdir():
                     file.unlink()
 
+
+class FloodTest(FloodCase):
     def assert_floods_are_stopped(self, start, spool, play):
         """`play` sends a list of Mail, and gives the replies' codes."""
         for kind, (flood, names) in FLOODS.items():

@@ -90,7 +90,7 @@ TEST(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused)
     assert_int_not_equal(heavy->mark, mark);
     const char *alert = next_alert(&news);
     assert_has(alert, "One sender floods");
-    assert_has(alert, "Change that login's password");
+    assert_has(alert, "For the flood: Change that login's password");
     assert_has(alert, "bpctl block alice");
 }
 

@@ -178,7 +178,7 @@ TEST(a_doubt_goes_on_and_accuses_nobody)
 {
     uint64_t count = 0;
     reset(GENERAL "|LoginAlert=0");
-    while (heavy->refused == 0)
+    while (!heavy->defers_in_doubt)
         count = flood_in_step(count);
     assert_int_equal(heavy->listed->reason, HEAVY_IN_DOUBT);
     save();

@@ -1,0 +1,78 @@
+"""Two logins that send in step at real servers, while half of the mail is delivered."""
+
+import itertools
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from harness.conda import conda_folder
+from harness.connected import Haraka, serve
+from harness.postfix import LOGIN, Postfix, through
+from harness.servers import HOST
+from test_heavy_sender import NO_LIMITS, FloodCase, Mail, by_smtp, explains
+
+LOGINS = ("user0", "user1")
+LONGEST_DELAY_S = 55
+
+
+def deliver_half(spool, over):
+    seen = set()
+    while not over.wait(0.05):
+        for file in sorted(set(spool.iterdir()) - seen):
+            if not file.name.startswith(".") and time.time() > file.stat().st_mtime + 0.3:
+                seen.add(file)
+                if len(seen) % 2:
+                    file.unlink()
+
+
+class DoubtTest(FloodCase):
+    def assert_they_wait_until_named(self, start, spool, send):
+        over, began = threading.Event(), time.monotonic()
+
+        def flood(login):
+            """How long its longest message took that was accepted, and whether its refusal came with its name."""
+            longest = 0
+            for n in itertools.count():
+                sent_at = time.monotonic()
+                if over.is_set() or sent_at > began + 240:
+                    return longest, None
+                if send(Mail("127.0.2.1", f"{n}@spam.test", login)) != 250:
+                    return longest, explains(service, [f'"{login}"'])
+                longest = max(longest, time.monotonic() - sent_at)
+                time.sleep(-time.monotonic() % 0.2)
+
+        with self.guarded(start, spool, scale=2) as (service, _), ThreadPoolExecutor(3) as pool:
+            delivery = pool.submit(deliver_half, spool, over)
+            try:
+                results = list(pool.map(flood, LOGINS))
+            finally:
+                over.set()
+            delivery.result()
+        self.assertEqual([was_named for _, was_named in results], [True, True])
+        # Its turn came, and ended the hold.
+        self.assertTrue(any(5 < longest < LONGEST_DELAY_S - 2 for longest, _ in results), results)
+
+    def test_postfix_through_the_milter(self):
+        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
+        milter, port = through("milter", postfix)
+
+        def start(settings):
+            service = self.console(settings | milter)
+            service.until("milter.listening", "true")
+            return service
+
+        self.assert_they_wait_until_named(
+            start,
+            postfix.spool / "incoming",
+            lambda mail: by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1])),
+        )
+
+    def test_haraka_on_node_for_windows(self):
+        haraka = self.closing(Haraka(self.disk.path / "Haraka"))
+        haraka.add_plugin()
+        haraka.start_under_wine(self.wine, conda_folder("node") / "node.exe")
+        self.assert_they_wait_until_named(
+            lambda settings: serve(self, settings),
+            haraka.folder / "queue",
+            lambda mail: by_smtp(25, mail, lambda session, name: session.docmd("XLOGIN", name)),
+        )
