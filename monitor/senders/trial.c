@@ -30,7 +30,7 @@ static bool is_likelier(const Account *a, const Account *b)
 
 /* Those in doubt that still send have the first turn together, so they need not be deferred. A much
  * smaller one would keep the others waiting. */
-static void begin_turn(Trial *trial, Accounts *accounts, const TrialSight *sight)
+static void give_next_turn(Trial *trial, Accounts *accounts, const TrialSight *sight)
 {
     Account *first = NULL;
     bool has_untried = false;
@@ -47,7 +47,7 @@ static void begin_turn(Trial *trial, Accounts *accounts, const TrialSight *sight
     }
     if (!has_untried && !first)
         return;
-    turn_open(&trial->turn, accounts, !has_untried, sight);
+    turn_begin(&trial->turn, accounts, !has_untried, sight);
     if (has_untried)
         return;
     first->has_turn = trial->is_firm = true;
@@ -115,7 +115,7 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
     } else if (result == TURN_UNUSED) {
         let_idle_go(trial, accounts, sight);
     } else if (turn->phase == TURN_NONE && sight->now >= turn->since + TURN_SETTLES_MS) {
-        begin_turn(trial, accounts, sight);
+        give_next_turn(trial, accounts, sight);
     }
 }
 

@@ -7,7 +7,7 @@
 /* Under a tenth of a cleared sender's mail was seen to stay, and chance can hide as much again. */
 #define CLEARED_PART_MOST 0.2
 
-void turn_open(Turn *turn, Accounts *accounts, bool is_given, const TrialSight *sight)
+void turn_begin(Turn *turn, Accounts *accounts, bool is_given, const TrialSight *sight)
 {
     *turn =
         (Turn){TURN_SENDING, sight->now, is_given, .level = sight->level, .began_at = sight->now};
@@ -108,7 +108,7 @@ static TurnResult compare(Turn *turn, Beside *beside, Accounts *accounts, const 
         if (has_sample(turn, sight))
             return clear(turn, beside, sight, own_gain);
     }
-    turn_open(turn, accounts, true, sight);
+    turn_begin(turn, accounts, true, sight);
     turn->has_paused = true;
     return TURN_GOES_ON;
 }

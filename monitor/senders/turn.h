@@ -49,7 +49,7 @@ typedef enum {
 } TurnResult;
 
 /* For the accounts with `has_turn`. */
-void turn_open(Turn *turn, Accounts *accounts, bool is_given, const TrialSight *sight);
+void turn_begin(Turn *turn, Accounts *accounts, bool is_given, const TrialSight *sight);
 /* Call while the accounts' mail is fresh. Between turns it only counts that mail. */
 TurnResult turn_follow(Turn *turn, Beside *beside, Accounts *accounts, const TrialSight *sight);
 /* So much of a gain may be the mail of those that are not tried, on its way out. */

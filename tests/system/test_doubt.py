@@ -39,7 +39,7 @@ class DoubtTest(FloodCase):
                 if send(Mail("127.0.2.1", f"{n}@spam.test", login)) != 250:
                     return longest, explains(service, [f'"{login}"'])
                 longest = max(longest, time.monotonic() - sent_at)
-                time.sleep(-time.monotonic() % 0.2)
+                time.sleep(-time.monotonic() % 0.08)
 
         with self.guarded(start, spool, scale=2) as (service, _), ThreadPoolExecutor(3) as pool:
             delivery = pool.submit(deliver_half, spool, over)

@@ -133,7 +133,7 @@ class FloodTest(FloodCase):
         with self.guarded(start, spool) as (service, _):
             service.until("milter.listening", "true")
             self.assertTrue(any(send(thief) != 250 for _ in range(HIGH)))
-            wait_for(lambda: any(b"login" in it.read_bytes() for it in state.glob("waiting.txt")), "the save")
+            wait_for(lambda: any(b"\theavy\t" in it.read_bytes() for it in state.glob("waiting.txt")), "the save")
             service.kill()
             service.start().until("milter.listening", "true")
             service.until("level", "Medium")
