@@ -177,7 +177,7 @@ bool charge_wait(Tally *tally, const Config *config, const Identity *identity, u
     const Chain chain = chain_of(&tally->accounts, config, identity);
     Account *it = deferrer_of(&tally->accounts, &chain);
     const bool has_place =
-        deferral_of(it) < DEFERRAL_IN_DOUBT || lobby_enter(&it->lobby, wait_ms, now);
+        !it || it->deferral < DEFERRAL_IN_DOUBT || lobby_enter(&it->lobby, wait_ms, now);
     mutex_unlock(&tally->mutex);
     return has_place;
 }

@@ -12,6 +12,7 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
 void charge_refusal(Tally *tally, const Config *config, const Identity *identity, uint64_t now);
 /* For a flood, or for LoginLimit. */
 Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity);
-/* Takes a place for a message of a sender in doubt to wait that long. False if there is none. */
+/* Takes a place for a message of a sender in doubt to wait that long. False if it is to be refused
+ * instead, as it may be for a wait of 0. */
 bool charge_wait(Tally *tally, const Config *config, const Identity *identity, uint64_t wait_ms,
                  uint64_t now);

@@ -95,7 +95,7 @@ static void defer(HeavySenders *heavy, Account *it, const Trial *trial, bool ref
                !is_proven && (it->is_tried || is_deferred), is_deferred);
     heavy->defers_in_doubt |= is_deferred;
     heavy->has_refused_in_doubt |= it->lobby.has_refused;
-    heavy->tests_stall |= is_deferred && account_is_presumed(it);
+    heavy->has_presumed |= account_is_presumed(it);
 }
 
 /* Adds its mail to the sums. */

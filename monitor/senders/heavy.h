@@ -28,7 +28,7 @@ typedef struct {
     uint64_t doubt_since; /* when HEAVY_IN_DOUBT was listed; or 0 */
     bool defers_in_doubt;
     bool has_refused_in_doubt; /* and not all that mail could wait */
-    bool tests_stall;          /* one is deferred, to see whether the rise is its own or a stall */
+    bool has_presumed;         /* the rise may be one sender's mail, or a stall */
     bool may_be_stall;         /* the smaller senders' mail could explain the queue's rise */
     bool may_refuse;           /* so a front end must ask charge_deferral */
     uint64_t exempt;           /* about so much of the queue is of senders made exempt since */

@@ -107,10 +107,11 @@ static void test_presumption(const SharesStep *step, const Flows *flows, Account
     own->ends_at += (uint64_t)(share->fresh / own->pace * (double)HEAVY_PERIOD_MS);
     own->stands &=
         it->outcome != TRIED_STAYS && step->now < own->ends_at && (own->is_weak || !is_overdue);
-    if (own->stands && (own->gain > own->gain_most + step->gauge->swing || is_overdue)) {
+    const bool is_apart =
+        own->stands && (own->gain > own->gain_most + step->gauge->swing || is_overdue);
+    if (is_apart || (own->stands && own->is_weak && !step->sight->can_hold))
         share->held = share->surplus = share->unproven = share->young = 0;
-        it->is_apart = true;
-    }
+    it->is_apart |= is_apart;
 }
 
 void shares_watch_stall(const SharesStep *step, const Split *split)

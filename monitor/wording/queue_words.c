@@ -213,16 +213,18 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         explain_say_root_cause(report, cause.data);
     else
         report_add_line(report, &report->causes, span_of(cause.data));
-    if (heavy->tests_stall)
+    if (heavy->has_presumed)
         report_say(report, &report->causes,
-                   "It may be one busy sender's mail, or other mail that is stuck. That sender is "
-                   "deferred for some minutes, to find out.");
+                   "It may be one busy sender's mail, or other mail that is stuck.%s",
+                   heavy->defers_in_doubt
+                       ? " That sender is deferred for some minutes, to find out."
+                       : "");
     if (heavy->exempt > 0 && snapshot->backlog.last.is_above_normal)
         report_say(report, &report->causes,
                    "Senders in HeavySenderExempt made the queue about %s messages longer.",
                    count_phrase(heavy->exempt).text);
     const bool awaits_names =
-        state == BACKLOG_UNKNOWN && heavy->undecided > 0 && !heavy->tests_stall;
+        state == BACKLOG_UNKNOWN && heavy->undecided > 0 && !heavy->has_presumed;
     if (state != BACKLOG_FLOODED && !awaits_names)
         EACH_LINE (step, server->if_stuck)
             explain_say_step(report, "%.*s", SPAN_ARGS(step));

@@ -8,7 +8,8 @@ static Envelope envelope_of(const MailLink *link, const HttpQuery *query)
         envelope_make(link->plan->config, query->has_address ? &query->address : NULL,
                       query->authenticated, span_of(query->login), span_of(query->from));
     envelope.size = query->size;
-    envelope.reports_acceptance = query->reports;
+    envelope.is_hearsay = query->is_hearsay;
+    envelope.reports_acceptance = query->reports || query->is_hearsay;
     envelope.identity.login_is_unverified = query->authenticated && !query->verified;
     return envelope;
 }
@@ -19,7 +20,7 @@ static Decision ask(Admission *admission, const CoreLink *core, const HttpQuery 
     const MailLink link = mail_link_of(core);
     Envelope envelope = envelope_of(&link, query);
     /* So asks hMailServer's script of 1.2.0, which gives a login that nobody has checked. */
-    if (!query->reports && !query->hold && !query->waits)
+    if (!envelope.reports_acceptance && !query->hold && !query->waits)
         envelope.identity.login_is_unverified = query->authenticated;
     const Ruling ruling = admission_ask(admission, &link, envelope, now);
     /* A request is open only while it is held. */

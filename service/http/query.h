@@ -18,8 +18,9 @@ enum { HTTP_VALUE_SIZE = 512 };
 typedef struct {
     bool has_address;
     bool authenticated;
-    bool verified; /* the server has checked the login's password */
-    bool reports;  /* the caller calls /accepted for each message that its server takes */
+    bool verified;   /* the server has checked the login's password */
+    bool reports;    /* the caller calls /accepted for each message that its server takes */
+    bool is_hearsay; /* as in Envelope; no parameter sets it */
     bool hold;
     bool waits;  /* the caller waits out a delay by itself */
     bool steers; /* of a health route: the caller sends mail elsewhere on a 503 */

@@ -17,7 +17,7 @@ static void decide(const Call *call)
 {
     http_query_parse(call->query, &call->answer->query);
     /* A web page is answered, and must not be able to count mail against anyone. */
-    call->answer->query.reports |= call->is_from_browser;
+    call->answer->query.is_hearsay = call->is_from_browser;
     const HttpRuling ruling = http_decide(call->core, &call->answer->query, call->now);
     call->answer->is_in_doubt = ruling.is_in_doubt;
     if (ruling.is_held)

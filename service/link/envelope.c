@@ -83,7 +83,9 @@ Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can
 {
     const Config *config = link->plan->config;
     const uint64_t wait_ms = config->number[KEY_SMTPMaxThrottlingDelayInterval];
-    return can_delay && charge_wait(link->tally, config, &envelope->identity, wait_ms, now)
+    const uint64_t kept_ms = can_delay ? wait_ms : 0;
+    return (envelope->is_hearsay && kept_ms > 0) ||
+                   charge_wait(link->tally, config, &envelope->identity, kept_ms, now)
                ? (Decision){VERDICT_DELAY, (uint32_t)wait_ms, NO_RESOURCE}
                : (Decision){VERDICT_REJECT, 0, NO_RESOURCE};
 }

@@ -82,9 +82,9 @@ static After decide_verb(const Call *call)
      */
     const Identity *sender = &envelope.identity;
     const bool is_named = sender->login.size + sender->mailbox.size > 0 || sender->has_address;
-    envelope.reports_acceptance = !is_named ||
-                                  span_is(request_value(call->request, "reports"), "true") ||
-                                  !call->caller->is_writer(call->caller);
+    envelope.is_hearsay = is_named && !call->caller->is_writer(call->caller);
+    envelope.reports_acceptance = !is_named || envelope.is_hearsay ||
+                                  span_is(request_value(call->request, "reports"), "true");
     Admission admission = admission_by_pipe();
     const Ruling ruling = admission_ask(&admission, &link, envelope, call->now);
     const Decision decision = ruling.decision;
