@@ -106,15 +106,21 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
     Turn *turn = &trial->turn;
     const TurnResult result = turn_follow(turn, &trial->beside, accounts, sight);
     if (result == TURN_MAIL_LEAVES) {
+        /* Its mail took so long to leave, and as much will now be on its way out. */
+        trial->steady_at = sight->now + 3 * (sight->now - turn->since) / 2;
         forgive(accounts, sight);
         end_turn(turn, accounts, TRIED_LEAVES, sight->level, sight->now);
     } else if (result == TURN_MAIL_STAYS && turn->is_given) {
         end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
     } else if (result == TURN_MAIL_STAYS) {
         try_another(trial, accounts, sight->level, sight->now);
+    } else if (result == TURN_OVERRUN) {
+        EACH_ACCOUNT (it, accounts)
+            it->outcome = it->outcome == TRIED_LEAVES ? TRIED_NOT : it->outcome;
+        try_another(trial, accounts, sight->level, sight->now);
     } else if (result == TURN_UNUSED) {
         let_idle_go(trial, accounts, sight);
-    } else if (turn->phase == TURN_NONE && sight->now >= turn->since + TURN_SETTLES_MS) {
+    } else if (turn->phase == TURN_NONE && sight->now >= trial->steady_at && turn_is_settled(turn, sight->now)) {
         give_next_turn(trial, accounts, sight);
     }
 }
@@ -123,10 +129,11 @@ void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight)
 {
     const double level = sight->level, scale = sight->scale;
     const uint64_t now = sight->now;
+    const bool is_expected = trial->turn.is_given || now < trial->steady_at;
     EACH_ACCOUNT (it, accounts) {
         it->is_idle &= it->messages == 0;
         /* A wrong acquittal shows as a rise that goes on. */
-        it->outcome_level = trial->turn.is_given ? level : it->outcome_level;
+        it->outcome_level = is_expected ? level : it->outcome_level;
         if ((!trial->is_on && now >= it->outcome_at + HEAVY_PERIOD_MS) ||
             (it->outcome == TRIED_LEAVES && level > it->outcome_level + scale / 4))
             it->outcome = TRIED_NOT;
@@ -136,7 +143,7 @@ void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight)
     /* Mail that got in after a hold tells against nobody else. */
     EACH_ACCOUNT (it, accounts)
         trial->level += it->is_tried ? it->shares[STORE_QUEUE].fresh : 0;
-    trial->level = trial->turn.is_given ? level : fmin(trial->level, level);
+    trial->level = is_expected ? level : fmin(trial->level, level);
     if (level > trial->level + scale / 16 + turn_slack(accounts, sight))
         try_another(trial, accounts, level, now);
     else

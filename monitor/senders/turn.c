@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+/* Mail that is delivered has begun to leave by then. */
+#define FIRST_LEAVES_MS (30 * SECOND)
+/* A queue that has not fallen for so long has settled, and one that still falls is waited for no longer than the second. */
+#define STILL_MS (15 * SECOND)
+#define SETTLES_MOST_MS (90 * SECOND)
 /* One that sends nothing for so long has let its turn go by. */
 #define IDLE_MS (5 * MINUTE)
 /* Under a tenth of a cleared sender's mail was seen to stay, and chance can hide as much again. */
@@ -83,6 +88,8 @@ static TurnResult end_settling(Turn *turn, const Beside *beside, const TrialSigh
 {
     const double gain = gain_of(turn, sight);
     const double part = beside->cleared_part > 0 ? beside->cleared_part : CLEARED_PART_MOST;
+    if (gain > turn->own + least)
+        return TURN_OVERRUN;
     if (gain >= least + turn->of_cleared * part)
         return TURN_MAIL_STAYS;
     turn->phase = TURN_COMPARING;
@@ -113,11 +120,25 @@ static TurnResult compare(Turn *turn, Beside *beside, Accounts *accounts, const 
     return TURN_GOES_ON;
 }
 
+bool turn_is_settled(const Turn *turn, uint64_t now)
+{
+    return now >= turn->since + SETTLES_MOST_MS ||
+           now >= max_u64(turn->fell_at + STILL_MS, turn->since + (turn->phase == TURN_SETTLING ? FIRST_LEAVES_MS : STILL_MS));
+}
+
+static void watch_fall(Turn *turn, const TrialSight *sight)
+{
+    const bool has_fallen = sight->level < turn->low - sight->scale / 50;
+    turn->fell_at = has_fallen ? sight->now : turn->fell_at;
+    turn->low = has_fallen ? sight->level : fmax(turn->low, sight->level);
+}
+
 /* A turn pauses early for a gain, so that a fast sender adds little. */
 TurnResult turn_follow(Turn *turn, Beside *beside, Accounts *accounts, const TrialSight *sight)
 {
     if (count_mail(turn, accounts) > 0 && turn->phase == TURN_SENDING)
         turn->since = sight->now;
+    watch_fall(turn, sight);
     if (turn->phase == TURN_NONE)
         return TURN_GOES_ON;
     if (turn->phase == TURN_COMPARING)
@@ -131,7 +152,7 @@ TurnResult turn_follow(Turn *turn, Beside *beside, Accounts *accounts, const Tri
     const bool stays = gain >= least + (turn->is_given ? 0 : turn_slack(accounts, sight));
     if (turn->phase == TURN_SETTLING) {
         turn->phase = stays ? TURN_SETTLING : TURN_SENDING;
-        return stays && sight->now >= turn->since + TURN_SETTLES_MS
+        return stays && turn_is_settled(turn, sight->now)
                    ? end_settling(turn, beside, sight, least)
                    : TURN_GOES_ON;
     }

@@ -3,9 +3,6 @@
 
 #include "monitor/senders/accounts.h"
 
-/* For mail that is on its way out to leave. */
-#define TURN_SETTLES_MS (15 * SECOND)
-
 typedef enum { TURN_NONE, TURN_SENDING, TURN_SETTLING, TURN_COMPARING } TurnPhase;
 
 /* A turn's figures when its mail had settled. */
@@ -26,6 +23,8 @@ typedef struct {
     double rest;          /* other messages, which a stall could hold */
     double of_cleared;    /* recipients of senders that a turn has cleared */
     uint64_t began_at;
+    double low; /* the queue when it was last seen to fall, */
+    uint64_t fell_at; /* in this phase */
     Comparison compared;
 } Turn;
 
@@ -45,6 +44,7 @@ typedef enum {
     TURN_GOES_ON,
     TURN_MAIL_STAYS, /* in a turn that was not given, that of at least one */
     TURN_MAIL_LEAVES,
+    TURN_OVERRUN, /* the queue gained more than they brought */
     TURN_UNUSED
 } TurnResult;
 
@@ -52,5 +52,7 @@ typedef enum {
 void turn_begin(Turn *turn, Accounts *accounts, bool is_given, const TrialSight *sight);
 /* Call while the accounts' mail is fresh. Between turns it only counts that mail. */
 TurnResult turn_follow(Turn *turn, Beside *beside, Accounts *accounts, const TrialSight *sight);
+/* True once the queue has not fallen for a while, so that no mail is on its way out. */
+bool turn_is_settled(const Turn *turn, uint64_t now);
 /* So much of a gain may be the mail of those that are not tried, on its way out. */
 double turn_slack(Accounts *accounts, const TrialSight *sight);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { TRANSIT_STEPS = 4, SENDERS_MOST = 5, HIGH = 4000, SESSIONS_MOST = 6000 };
+enum { TRANSIT_STEPS = 32, SENDERS_MOST = 5, HIGH = 4000, SESSIONS_MOST = 6000 };
 
 typedef struct {
     const char *login;
@@ -16,6 +16,7 @@ typedef struct {
     bool was_named;
     size_t sessions; /* that wait for their answers; 0 on a server that cannot delay */
     uint64_t held_steps, stuck;
+    uint64_t lag; /* its mail leaves after so many steps, or up to three times as many and 3 more */
 } Login;
 
 static Random dice;
@@ -43,7 +44,7 @@ static Verdict ask_for(Login *it, Admission *session, uint64_t at)
         return verdict;
     envelope_accept(&link, &envelope, 1, KB, now);
     waiting++;
-    const uint64_t leaves_at = at + random_between(&dice, 0, TRANSIT_STEPS - 1);
+    const uint64_t leaves_at = at + random_between(&dice, it->lag, 3 * it->lag + 3);
     const bool stays = random_between(&dice, 1, 100) <= it->stuck_percent;
     leaving[leaves_at % TRANSIT_STEPS] += !stays;
     it->stuck += stays;
