@@ -126,7 +126,7 @@ typedef struct {
     Damper dampers[FAULT_COUNT];
     char told_faults[FAULT_COUNT][NOTE_SIZE]; /* what the event log last heard of each */
     uint64_t told_heavy;                      /* their mark plus one, or 0 for none */
-    bool told_stuck;
+    bool told_doubt, told_stuck;
     uint64_t processes_read_at;
     struct {
         uint64_t asked_at[ENFORCER_COUNT], proven_at[PROOF_COUNT];

@@ -139,6 +139,12 @@ void senders_after_policy(Engine *engine)
     } else if (!is_stuck && engine->told_stuck) {
         record(engine, ENTRY_STUCK_END, EVENT_STUCK_ENDED, "");
     }
+    if (heavy->has_presumed != engine->told_doubt)
+        engine_note(engine, heavy->has_presumed ? ENTRY_DOUBT : ENTRY_DOUBT_END,
+                    !heavy->has_presumed || !heavy->defers_in_doubt
+                        ? ""
+                        : "Its mail is deferred meanwhile.");
+    engine->told_doubt = heavy->has_presumed;
     engine->told_heavy = mark;
     engine->told_stuck = is_stuck;
 }

@@ -103,8 +103,8 @@ typedef struct {
     /* Whoever asks will call envelope_accept if the server takes the message. Otherwise the
        question is all that will be known of it. */
     bool reports_acceptance;
-    bool
-        is_hearsay; /* anyone could have asked, so the question must have no effect on its sender */
+    /* Anyone could have asked, so the question must have no effect on its sender. */
+    bool is_hearsay;
 } Envelope;
 
 /* The decision for a message of which nothing else is known. */

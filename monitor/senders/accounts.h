@@ -77,18 +77,22 @@ typedef struct {
     double rise; /* of those, in about ten minutes */
 } Transit;
 
-enum { TRANSIT_TIMES = 4, BATCHES_KEPT = 48 };
+enum { TRANSIT_NONE, TRANSIT_2_S, TRANSIT_5_S, TRANSIT_15_S, TRANSIT_40_S, TRANSIT_TIMES };
+enum { BATCHES_KEPT = 48 };
 
 /* What its mail did, when it was let send alone. */
 typedef enum { TRIED_NOT, TRIED_STAYS, TRIED_LEAVES } TrialOutcome;
 
 /* A sender whose mail a stall could also explain is deferred in doubt, and named only if that ends
- * the rise. */
+ * the rise, and its return brings the rise back. */
 typedef struct {
     bool stands;
     bool is_weak;           /* it would be beside a stall, if it could not be kept waiting */
     double gain, gain_most; /* of the queue since it was deferred, and that which lets it go */
     double pace;            /* its recipients in about ten minutes, before */
+    double part;            /* of its mail, that would stay */
+    bool is_let_send;       /* the rise ended, and must now be seen to come back with its mail */
+    double due, swing; /* what that mail would have added since, and what may be on its way out */
     uint64_t since, ends_at;
 } Presumption;
 

@@ -49,7 +49,7 @@ double batches_weigh(Batches *batches, Accounts *accounts, uint64_t oldest_at, d
         for (size_t age = 0; age < count; age++)
             it->since_oldest += it->batches[place_of(batches, age)];
         total += it->since_oldest;
-        in_seconds += it->transits[TRANSIT_TIMES - 1].waiting;
+        in_seconds += it->transits[TRANSIT_15_S].waiting;
     }
     /* The dates are out by a batch and some seconds. A server that makes its files anew at each try
      * would now and then seem to be in order. */

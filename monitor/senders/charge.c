@@ -182,14 +182,10 @@ bool charge_wait(Tally *tally, const Config *config, const Identity *identity, u
     return has_place;
 }
 
-void charge_refusal(Tally *tally, const Config *config, const Identity *identity, uint64_t now)
+void charge_refusal(Tally *tally, const Identity *identity, uint64_t now)
 {
     bool stands_out[NAME_KIND_COUNT];
     mutex_lock(&tally->mutex);
-    const Chain chain = chain_of(&tally->accounts, config, identity);
-    Account *it = deferrer_of(&tally->accounts, &chain);
-    if (it)
-        it->lobby.has_refused = true;
     const Identity listed = as_listed(&tally->accounts, *identity);
     tally_add(tally, &listed, (Load){.refused = 1}, stands_out, now);
     mutex_unlock(&tally->mutex);

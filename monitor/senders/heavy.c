@@ -64,7 +64,7 @@ static HeavySender sender_of(const Account *it)
     HeavySender sender = {
         it->key.kind, it->name, HEAVY_IN_HOUR, it->in_hour, it->deferral == DEFERRAL_PROVEN,
         it->named_at};
-    if (account_fills_any(it)) {
+    if (it->standing == STANDS_FILLING) {
         const Store store = it->fills[STORE_QUEUE] ? STORE_QUEUE : STORE_DISK;
         sender.reason = store == STORE_QUEUE ? HEAVY_IN_QUEUE : HEAVY_ON_DISK;
         sender.amount = (uint64_t)llround(it->shares[store].blamed);
@@ -81,18 +81,25 @@ static bool is_listed(const HeavySenders *heavy, const Account *it)
     return false;
 }
 
+static Deferral deferral_of(const Account *it, const Trial *trial)
+{
+    if (account_is_presumed(it))
+        return it->presumption.is_let_send ? DEFERRAL_NONE
+               : it->presumption.is_weak   ? DEFERRAL_WAIT
+                                           : DEFERRAL_IN_DOUBT;
+    return account_fills_any(it)     ? DEFERRAL_PROVEN
+           : trial_defers(trial, it) ? DEFERRAL_IN_DOUBT
+                                     : DEFERRAL_NONE;
+}
+
 static void defer(HeavySenders *heavy, Account *it, const Trial *trial, bool refuses, uint64_t now)
 {
-    const bool is_proven = account_fills_any(it) && !account_is_presumed(it);
     keep_time(it, now);
-    it->deferral = !refuses || now + HEAVY_RESPITE_MS >= it->respite_ends_at ? DEFERRAL_NONE
-                   : is_proven                                               ? DEFERRAL_PROVEN
-                   : account_is_presumed(it) && it->presumption.is_weak      ? DEFERRAL_WAIT
-                   : account_is_presumed(it) || trial_defers(trial, it)      ? DEFERRAL_IN_DOUBT
-                                                                             : DEFERRAL_NONE;
+    it->deferral = refuses && now + HEAVY_RESPITE_MS < it->respite_ends_at ? deferral_of(it, trial)
+                                                                           : DEFERRAL_NONE;
     const bool is_deferred = it->deferral == DEFERRAL_WAIT || it->deferral == DEFERRAL_IN_DOUBT;
-    lobby_step(&it->lobby, it->transits[TRANSIT_TIMES - 1].waiting,
-               !is_proven && (it->is_tried || is_deferred), is_deferred);
+    lobby_step(&it->lobby, it->transits[TRANSIT_15_S].waiting, it->is_tried || is_deferred,
+               is_deferred);
     heavy->defers_in_doubt |= is_deferred;
     heavy->has_refused_in_doubt |= it->lobby.has_refused;
     heavy->has_presumed |= account_is_presumed(it);
@@ -112,10 +119,10 @@ static void count_share(HeavySenders *heavy, const Account *it, const Gauge *gau
 
 static void name(HeavySenders *heavy, Account *it, uint64_t limit, uint64_t now)
 {
-    const SenderStanding standing = account_is_presumed(it) ? STANDS_CLEAR
-                                    : account_fills_any(it) ? STANDS_FILLING
-                                    : it->is_prolific       ? STANDS_PROLIFIC
-                                                            : STANDS_CLEAR;
+    const SenderStanding standing = account_fills_any(it) && !account_is_presumed(it)
+                                        ? STANDS_FILLING
+                                    : it->is_prolific ? STANDS_PROLIFIC
+                                                      : STANDS_CLEAR;
     heavy->mark += standing > it->standing;
     it->named_at = standing > it->standing ? now : it->named_at;
     it->standing = standing;

@@ -44,7 +44,7 @@ static Flows flows_of(const SharesStep *step, const Split *split)
         flows.staying.recent += is_large ? it->staying : 0;
         flows.staying.latest += it->is_shown && !it->is_apart ? share->latest * part * it->part : 0;
         flows.fresh_staying += share->fresh * part * it->part;
-        flows.passing += fmax(0, it->transits[TRANSIT_TIMES - 2].rise) * part;
+        flows.passing += fmax(0, it->transits[TRANSIT_5_S].rise) * part;
     }
     return flows;
 }
@@ -61,8 +61,7 @@ static bool is_beyond_the_rest(const Gauge *gauge, const Flows *flows)
 /* A backlog that drains would hide mail that stays. */
 static bool is_seen_to_pass(const Account *it, const Gauge *gauge)
 {
-    const double settled =
-        it->recent_messages * it->unusual - it->transits[TRANSIT_TIMES - 1].waiting;
+    const double settled = it->recent_messages * it->unusual - it->transits[TRANSIT_15_S].waiting;
     return gauge->fall < 1 && settled >= 2 * NOISE && gauge->rise < settled / 12;
 }
 
@@ -90,28 +89,55 @@ static Presumption presume(const SharesStep *step, const Account *it, bool stand
         is_weak,
         .gain_most = gain_most,
         .pace = fmax(it->shares[STORE_QUEUE].recent, 1),
+        .part = it->staying / fmax(it->shares[STORE_QUEUE].recent, 1),
         .since = step->now,
         .ends_at =
             step->now + max_u64((uint64_t)(periods * (double)HEAVY_PERIOD_MS), PRESUMED_LEAST_MS)};
 }
 
+typedef enum { TEST_GOES_ON, TEST_CLEARS, TEST_CONVICTS } TestResult;
+
 /* A stall can begin with a burst and match it. The rise then goes on after that sender is deferred.
  * Mail that it gets in after a hold makes the test so much longer. */
+static TestResult test_deferred(const SharesStep *step, Presumption *own, double fresh,
+                                double staying)
+{
+    own->gain -= staying;
+    own->ends_at += (uint64_t)(fresh / own->pace * (double)HEAVY_PERIOD_MS);
+    if (own->gain > own->gain_most + step->gauge->swing)
+        return TEST_CLEARS;
+    if (step->now >= own->ends_at) {
+        own->is_let_send = true;
+        own->gain = 0;
+        own->swing = step->gauge->swing;
+    }
+    return TEST_GOES_ON;
+}
+
+/* A stall can also end just as that sender is deferred. */
+static TestResult test_let_send(Presumption *own, double fresh)
+{
+    own->due += fresh * own->part;
+    return own->due < 2 * (NOISE + own->swing)                               ? TEST_GOES_ON
+           : own->gain > own->due / 2 + own->swing * 3 / 4                   ? TEST_CONVICTS
+           : own->due > 4 * (NOISE + own->swing) && own->gain < own->due / 2 ? TEST_CLEARS
+                                                                             : TEST_GOES_ON;
+}
+
 static void test_presumption(const SharesStep *step, const Flows *flows, Account *it)
 {
     Presumption *own = &it->presumption;
     Stake *share = &it->shares[STORE_QUEUE];
-    const bool is_overdue = step->now >= own->since + PRESUMED_MOST_MS;
-    own->gain += (step->sight->is_read ? step->sight->amount - step->gauge->level : 0) -
-                 flows->fresh_staying;
-    own->ends_at += (uint64_t)(share->fresh / own->pace * (double)HEAVY_PERIOD_MS);
-    own->stands &=
-        it->outcome != TRIED_STAYS && step->now < own->ends_at && (own->is_weak || !is_overdue);
-    const bool is_apart =
-        own->stands && (own->gain > own->gain_most + step->gauge->swing || is_overdue);
-    if (is_apart || (own->stands && own->is_weak && !step->sight->can_hold))
+    own->gain += step->sight->is_read ? step->sight->amount - step->gauge->level : 0;
+    const TestResult result =
+        it->outcome == TRIED_STAYS                   ? TEST_CONVICTS
+        : step->now >= own->since + PRESUMED_MOST_MS ? (own->is_weak ? TEST_CLEARS : TEST_CONVICTS)
+        : own->is_let_send                           ? test_let_send(own, share->fresh)
+                           : test_deferred(step, own, share->fresh, flows->fresh_staying);
+    own->stands = result != TEST_CONVICTS;
+    it->is_apart |= result == TEST_CLEARS;
+    if (result == TEST_CLEARS || (own->stands && own->is_weak && !step->sight->can_hold))
         share->held = share->surplus = share->unproven = share->young = 0;
-    it->is_apart |= is_apart;
 }
 
 void shares_watch_stall(const SharesStep *step, const Split *split)
@@ -125,7 +151,7 @@ void shares_watch_stall(const SharesStep *step, const Split *split)
                            gauge->rise < flows.staying.recent * 9 / 8 + 2 + flows.passing;
     EACH_ACCOUNT (it, step->accounts) {
         const bool is_large = is_burst(it, split);
-        const bool has_ebbed = gauge->fall > 5 * NOISE + it->transits[TRANSIT_TIMES - 1].waiting;
+        const bool has_ebbed = gauge->fall > 5 * NOISE + it->transits[TRANSIT_15_S].waiting;
         it->is_apart = is_large && !has_ebbed &&
                        (it->is_apart || gauge->rest_piles_up || is_seen_to_pass(it, gauge));
         const bool matches = is_theirs && it->stays_whole;

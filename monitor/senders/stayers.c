@@ -12,7 +12,8 @@
 
 enum { EVERYONE = FIT_SETS - 1 };
 
-static const uint64_t transit_ms[TRANSIT_TIMES] = {0, 2 * SECOND, 5 * SECOND, 15 * SECOND};
+static const uint64_t transit_ms[TRANSIT_TIMES] = {0, 2 * SECOND, 5 * SECOND, 15 * SECOND,
+                                                   40 * SECOND};
 
 static void follow_messages(Accounts *accounts, uint64_t elapsed_ms)
 {
@@ -140,7 +141,8 @@ static double margin_of(const Stayers *stayers, const Accounts *accounts, double
     double passing = 0, largest = 0;
     for (size_t seat = 0; seat < FIT_SEATS; seat++) {
         const size_t place = stayers->seats[seat];
-        const double waiting = place > 0 ? accounts->all[place - 1].transits[1].waiting : 0;
+        const double waiting =
+            place > 0 ? accounts->all[place - 1].transits[TRANSIT_2_S].waiting : 0;
         passing += waiting;
         largest = fmax(largest, waiting);
     }
@@ -195,7 +197,7 @@ static void refit(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
     stayers->best_age_ms += sight->elapsed_ms;
     EACH_ACCOUNT (it, accounts)
         stayers->best_age_messages +=
-            it->messages + (uint64_t)(it->transits[TRANSIT_TIMES - 1].waiting / 16);
+            it->messages + (uint64_t)(it->transits[TRANSIT_15_S].waiting / 16);
     if (has_fit && !sight->has_trial && stayers->best_age_ms < REFIT_MS &&
         (double)stayers->best_age_messages < fmax(sight->rise / 32, 10 * SLACK))
         return;
@@ -273,7 +275,7 @@ static bool may_stand_in(const Stayers *stayers, const Accounts *accounts, size_
 /* False if the rise is more than everyone else has brought. `recent` is all the mail. */
 static bool could_be_others(const Account *it, double rise, double recent)
 {
-    return rise - it->transits[TRANSIT_TIMES - 1].waiting <
+    return rise - it->transits[TRANSIT_15_S].waiting <
            (recent - it->shares[STORE_QUEUE].recent) * 9 / 8;
 }
 

@@ -135,7 +135,7 @@ static const Account *sole_suspect(Accounts *accounts, const Case *of)
 /* One that is no flood by itself gets some seconds for its mail to leave. */
 static bool is_too_new(const Account *it, const Weight *weight, const Case *of)
 {
-    const double newest = it->transits[TRANSIT_TIMES - 1].waiting;
+    const double newest = it->transits[TRANSIT_15_S].waiting;
     return weight->surplus < of->sight->scale / 2 &&
            weight->surplus - newest < least_of(it, of->sight, of->largest);
 }

@@ -112,11 +112,7 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
         end_turn(turn, accounts, TRIED_LEAVES, sight->level, sight->now);
     } else if (result == TURN_MAIL_STAYS && turn->is_given) {
         end_turn(turn, accounts, TRIED_STAYS, sight->level, sight->now);
-    } else if (result == TURN_MAIL_STAYS) {
-        try_another(trial, accounts, sight->level, sight->now);
-    } else if (result == TURN_OVERRUN) {
-        EACH_ACCOUNT (it, accounts)
-            it->outcome = it->outcome == TRIED_LEAVES ? TRIED_NOT : it->outcome;
+    } else if (result == TURN_MAIL_STAYS || result == TURN_OVERRUN) {
         try_another(trial, accounts, sight->level, sight->now);
     } else if (result == TURN_UNUSED) {
         let_idle_go(trial, accounts, sight);

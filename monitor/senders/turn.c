@@ -4,7 +4,8 @@
 
 /* Mail that is delivered has begun to leave by then. */
 #define FIRST_LEAVES_MS (30 * SECOND)
-/* A queue that has not fallen for so long has settled, and one that still falls is waited for no longer than the second. */
+/* A queue that has not fallen for so long has settled, and one that still falls is waited for no
+ * longer than the second. */
 #define STILL_MS (15 * SECOND)
 #define SETTLES_MOST_MS (90 * SECOND)
 /* One that sends nothing for so long has let its turn go by. */
@@ -44,7 +45,7 @@ double turn_slack(Accounts *accounts, const TrialSight *sight)
 {
     double passing = 0;
     EACH_ACCOUNT (it, accounts)
-        passing += it->is_tried ? 0 : it->transits[TRANSIT_TIMES - 1].waiting;
+        passing += it->is_tried ? 0 : it->transits[TRANSIT_15_S].waiting;
     return fmin(passing, 2 * sight->swing);
 }
 
@@ -88,9 +89,10 @@ static TurnResult end_settling(Turn *turn, const Beside *beside, const TrialSigh
 {
     const double gain = gain_of(turn, sight);
     const double part = beside->cleared_part > 0 ? beside->cleared_part : CLEARED_PART_MOST;
-    if (gain > turn->own + least)
+    const bool is_overrun = gain > turn->own + least;
+    if (is_overrun && turn->of_cleared < gain - turn->own)
         return TURN_OVERRUN;
-    if (gain >= least + turn->of_cleared * part)
+    if (!is_overrun && gain >= least + turn->of_cleared * part)
         return TURN_MAIL_STAYS;
     turn->phase = TURN_COMPARING;
     turn->compared =
@@ -123,7 +125,9 @@ static TurnResult compare(Turn *turn, Beside *beside, Accounts *accounts, const 
 bool turn_is_settled(const Turn *turn, uint64_t now)
 {
     return now >= turn->since + SETTLES_MOST_MS ||
-           now >= max_u64(turn->fell_at + STILL_MS, turn->since + (turn->phase == TURN_SETTLING ? FIRST_LEAVES_MS : STILL_MS));
+           now >=
+               max_u64(turn->fell_at + STILL_MS,
+                       turn->since + (turn->phase == TURN_SETTLING ? FIRST_LEAVES_MS : STILL_MS));
 }
 
 static void watch_fall(Turn *turn, const TrialSight *sight)
@@ -152,9 +156,8 @@ TurnResult turn_follow(Turn *turn, Beside *beside, Accounts *accounts, const Tri
     const bool stays = gain >= least + (turn->is_given ? 0 : turn_slack(accounts, sight));
     if (turn->phase == TURN_SETTLING) {
         turn->phase = stays ? TURN_SETTLING : TURN_SENDING;
-        return stays && turn_is_settled(turn, sight->now)
-                   ? end_settling(turn, beside, sight, least)
-                   : TURN_GOES_ON;
+        return stays && turn_is_settled(turn, sight->now) ? end_settling(turn, beside, sight, least)
+                                                          : TURN_GOES_ON;
     }
     const bool is_early_told =
         !turn->has_paused && fmin(turn->own, gain) >= (turn->is_given ? sight->scale / 20 : least);

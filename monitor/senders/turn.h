@@ -44,7 +44,7 @@ typedef enum {
     TURN_GOES_ON,
     TURN_MAIL_STAYS, /* in a turn that was not given, that of at least one */
     TURN_MAIL_LEAVES,
-    TURN_OVERRUN, /* the queue gained more than they brought */
+    TURN_OVERRUN, /* the queue gained more than they and the cleared senders brought */
     TURN_UNUSED
 } TurnResult;
 

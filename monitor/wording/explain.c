@@ -102,7 +102,9 @@ static void explain_cause(Report *report, const Snapshot *snapshot, size_t index
     else if (!resource_counts(resource))
         text_add(&effect, " It only warns, and refuses no mail.");
     else if (resource->rule->is_queue && snapshot->state.spares_queue)
-        text_add(&effect, " A flood has filled it, so it holds up no other sender.");
+        text_add(&effect, snapshot->deferrals.heavy.waiting > 0
+                              ? " A flood has filled it, so it holds up no other sender."
+                              : " It holds up no other sender while its cause is sought.");
     else if (policy_only_delays(snapshot->plan, index))
         text_add(&effect, " It refuses no sender who did not fill it.");
     else if (depth != NO_KEY && it->streak <= config->number[depth])

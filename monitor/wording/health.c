@@ -86,16 +86,19 @@ static void assess_senders(Report *report, const Snapshot *snapshot, const Outco
                                          [FLOOD_IN_DOUBT] =
                                              "a flood's senders cannot yet be told apart"};
     const FloodKind flood = heavy_flood_kind(heavy);
-    const char *refused = !outcome->refuses_heavy ? ""
-                          : flood == FLOOD_OF_ONE ? (heavy->refused > 0 ? ", and is refused" : "")
-                          : heavy->refused < heavy_flooders(heavy) || heavy->defers_in_doubt
-                              ? ", and some are refused"
-                              : ", and are refused";
+    const char *refused =
+        !outcome->refuses_heavy || (heavy->refused == 0 && heavy->doubt_since == 0) ? ""
+        : flood == FLOOD_OF_ONE ? ", and is refused"
+        : heavy->refused < heavy_flooders(heavy) || heavy->defers_in_doubt
+            ? ", and some are refused"
+            : ", and are refused";
     if (heavy_only_sends_much(heavy))
         FIND(report, HEALTH_WARNING, "%s unusually much%s",
              flood == FLOOD_OF_ONE ? "a login sends" : "several logins send", refused);
     else if (flood != FLOOD_NONE)
         FIND(report, HEALTH_WARNING, "%s%s", floods[flood], refused);
+    if (outcome->holds_in_doubt)
+        FIND(report, HEALTH_WARNING, "some busy senders are kept waiting");
     if (report->is_stuck)
         FIND(report, HEALTH_WARNING, "the queue is stuck with %s messages",
              count_phrase(snapshot->backlog.last.count).text);

@@ -93,7 +93,7 @@ Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can
 void envelope_count(const MailLink *link, const Envelope *envelope, bool was_refused, uint64_t now)
 {
     if (was_refused && deferral_of(link, envelope) != DEFERRAL_NONE)
-        charge_refusal(link->tally, link->plan->config, &envelope->identity, now);
+        charge_refusal(link->tally, &envelope->identity, now);
     else if (!was_refused && !envelope->reports_acceptance)
         charge_message(link->tally, link->plan->config, &envelope->identity, 0, 0, now);
 }

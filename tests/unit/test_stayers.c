@@ -428,6 +428,26 @@ TEST(a_server_that_can_delay_finds_a_thief_that_a_stall_could_explain)
     }
 }
 
+TEST(a_stall_that_ends_as_the_burst_is_deferred_names_nobody)
+{
+    uint64_t waiting = 0;
+    bool was_deferred = false;
+    now = DAY;
+    start("Rules=General");
+    for (uint64_t at = 0; at < 2 * HOUR / SECOND / STEP_S; at++) {
+        for (uint64_t i = 0; i < 20; i++) {
+            charge(count_phrase((at * 20 + i) % 40).text, 1);
+            if (at >= 300 && !is_refused("news"))
+                charge("news", 1);
+        }
+        waiting += at >= 300 && !was_deferred ? 20 : 0;
+        step(waiting);
+        was_deferred |= is_refused("news");
+        assert_false(is_named("news"));
+    }
+    assert_true(was_deferred && !is_refused("news"));
+}
+
 /* To defer one of the three ends the rise, since two thirds of their mail is delivered. */
 TEST(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share)
 {
@@ -468,6 +488,7 @@ int main(void)
         cmocka_unit_test(
             a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_rest),
         cmocka_unit_test(a_server_that_can_delay_finds_a_thief_that_a_stall_could_explain),
+        cmocka_unit_test(a_stall_that_ends_as_the_burst_is_deferred_names_nobody),
         cmocka_unit_test(fast_thieves_whose_mail_leaves_in_turn_are_each_named_for_their_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

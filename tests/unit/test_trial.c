@@ -155,6 +155,16 @@ TEST(what_a_cleared_sender_adds_is_not_put_down_to_the_next)
     }
 }
 
+TEST(a_newsletter_that_takes_half_a_minute_to_leave_is_not_named)
+{
+    for (uint64_t seed = 1; seed < 24; seed += 2) {
+        draw(seed);
+        sources[count - 1].lag = 4;
+        play(0);
+        assert_row(!sources[count - 1].was_named, count_phrase(seed).text);
+    }
+}
+
 TEST(ordinary_mail_keeps_nobody_from_its_turn)
 {
     static const char *const thieves[] = {"t0", "t1", "t2", "t3"};
@@ -192,6 +202,7 @@ int main(void)
         cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_never),
         cmocka_unit_test(a_server_that_can_delay_never_refuses_the_newsletter),
         cmocka_unit_test(what_a_cleared_sender_adds_is_not_put_down_to_the_next),
+        cmocka_unit_test(a_newsletter_that_takes_half_a_minute_to_leave_is_not_named),
         cmocka_unit_test(ordinary_mail_keeps_nobody_from_its_turn),
         cmocka_unit_test(the_fit_finds_each_part_within_its_bounds),
     };
