@@ -114,9 +114,13 @@ static TestResult test_deferred(const SharesStep *step, Presumption *own, double
     return TEST_GOES_ON;
 }
 
-/* A stall can also end just as that sender is deferred. */
+/* A stall can also end just as that sender is deferred. Other mail that drains would hide the rise, so a fall begins this afresh. */
 static TestResult test_let_send(Presumption *own, double fresh)
 {
+    if (own->gain < -NOISE / 2 - own->swing / 2) {
+        own->gain = 0;
+        own->due = fmin(own->due, 1);
+    }
     own->due += fresh * own->part;
     return own->due < 2 * (NOISE + own->swing)                               ? TEST_GOES_ON
            : own->gain > own->due / 2 + own->swing * 3 / 4                   ? TEST_CONVICTS
@@ -131,11 +135,11 @@ static void test_presumption(const SharesStep *step, const Flows *flows, Account
     own->gain += step->sight->is_read ? step->sight->amount - step->gauge->level : 0;
     const TestResult result =
         it->outcome == TRIED_STAYS                   ? TEST_CONVICTS
-        : step->now >= own->since + PRESUMED_MOST_MS ? (own->is_weak ? TEST_CLEARS : TEST_CONVICTS)
+        : step->now >= own->since + PRESUMED_MOST_MS ? (own->is_weak || own->due > 0 ? TEST_CLEARS : TEST_CONVICTS)
         : own->is_let_send                           ? test_let_send(own, share->fresh)
                            : test_deferred(step, own, share->fresh, flows->fresh_staying);
     own->stands = result != TEST_CONVICTS;
-    it->is_apart |= result == TEST_CLEARS;
+    it->is_apart |= result == TEST_CLEARS && !own->is_let_send;
     if (result == TEST_CLEARS || (own->stands && own->is_weak && !step->sight->can_hold))
         share->held = share->surplus = share->unproven = share->young = 0;
 }
