@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* The mail of one that was just deferred may be leaving for so long, and hide another's that stays.
+ */
+#define DRAINS_MS (26 * SECOND)
 /* Fewer messages do not show whether the others' mail leaves. */
 #define REST_LEAST 20
 
@@ -74,8 +77,10 @@ static void try_another(Trial *trial, Accounts *accounts, double level, uint64_t
     Account *next = NULL;
     EACH_ACCOUNT (it, accounts)
         next = is_untried(it) && is_likelier(it, next) ? it : next;
-    if (next)
+    if (next) {
         next->is_tried = true;
+        trial->drained_at = now + DRAINS_MS;
+    }
     trial->is_firm = true;
     trial->level = level;
     end_turn(&trial->turn, accounts, TRIED_NOT, level, now);
@@ -116,7 +121,9 @@ static void follow_turn(Trial *trial, Accounts *accounts, const TrialSight *sigh
         try_another(trial, accounts, sight->level, sight->now);
     } else if (result == TURN_UNUSED) {
         let_idle_go(trial, accounts, sight);
-    } else if (turn->phase == TURN_NONE && sight->now >= trial->steady_at && turn_is_settled(turn, sight->now)) {
+    } else if (turn->phase == TURN_NONE &&
+               sight->now >= max_u64(trial->steady_at, trial->drained_at) &&
+               turn_is_settled(turn, sight->now)) {
         give_next_turn(trial, accounts, sight);
     }
 }
@@ -129,7 +136,8 @@ void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight)
     EACH_ACCOUNT (it, accounts) {
         it->is_idle &= it->messages == 0;
         /* A wrong acquittal shows as a rise that goes on. */
-        it->outcome_level = is_expected ? level : it->outcome_level;
+        it->outcome_level =
+            is_expected && trial->turn.phase != TURN_COMPARING ? level : it->outcome_level;
         if ((!trial->is_on && now >= it->outcome_at + HEAVY_PERIOD_MS) ||
             (it->outcome == TRIED_LEAVES && level > it->outcome_level + scale / 4))
             it->outcome = TRIED_NOT;
@@ -171,6 +179,7 @@ void trial_choose(Trial *trial, Accounts *accounts, const StoreSight *sight, boo
                               (trial->is_firm ? it->is_tried : is_likely);
         has_changed |= it->has_turn ? !is_open(it) || is_tried != it->is_tried
                                     : is_tried != it->is_tried && !it->fills[STORE_QUEUE];
+        trial->drained_at = is_tried && !it->is_tried ? now + DRAINS_MS : trial->drained_at;
         has_any |= sight->is_short && is_open(it);
         it->is_tried = is_tried;
     }

@@ -7,9 +7,10 @@
 /* All zeros while there is none. */
 typedef struct {
     bool is_on;
-    bool is_firm; /* nobody is let go any more, until the doubt about it ends */
-    double level; /* the queue's lowest, since it last had more tried for its rise */
-    uint64_t steady_at; /* until then the queue gains the mail of one that was just cleared */
+    bool is_firm;        /* nobody is let go any more, until the doubt about it ends */
+    double level;        /* the queue's lowest, since it last had more tried for its rise */
+    uint64_t steady_at;  /* until then the queue gains the mail of one that was just cleared */
+    uint64_t drained_at; /* and until then it loses that of one that was just deferred */
     Beside beside;
     Turn turn;
 } Trial;

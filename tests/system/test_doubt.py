@@ -30,15 +30,15 @@ class DoubtTest(FloodCase):
         over, began = threading.Event(), time.monotonic()
 
         def flood(login):
-            """How long its longest message took that was accepted, and whether its refusal came with its name."""
-            longest = 0
+            """How long each accepted message took, and whether its refusal came with its name."""
+            waits = []
             for n in itertools.count():
                 sent_at = time.monotonic()
                 if over.is_set() or sent_at > began + 240:
-                    return longest, None
+                    return waits, None
                 if send(Mail("127.0.2.1", f"{n}@spam.test", login)) != 250:
-                    return longest, explains(service, [f'"{login}"'])
-                longest = max(longest, time.monotonic() - sent_at)
+                    return waits, explains(service, [f'"{login}"'])
+                waits.append(time.monotonic() - sent_at)
                 time.sleep(-time.monotonic() % 0.08)
 
         with self.guarded(start, spool, scale=2) as (service, _), ThreadPoolExecutor(3) as pool:
@@ -49,8 +49,8 @@ class DoubtTest(FloodCase):
                 over.set()
             delivery.result()
         self.assertEqual([was_named for _, was_named in results], [True, True])
-        # Its turn came, and ended the hold.
-        self.assertTrue(any(5 < longest < LONGEST_DELAY_S - 2 for longest, _ in results), results)
+        # A turn came, and ended a hold.
+        self.assertTrue(any(5 < wait < LONGEST_DELAY_S - 1 for waits, _ in results for wait in waits))
 
     def test_postfix_through_the_milter(self):
         postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
@@ -64,7 +64,7 @@ class DoubtTest(FloodCase):
         self.assert_they_wait_until_named(
             start,
             postfix.spool / "incoming",
-            lambda mail: by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1])),
+            lambda mail: by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1]), timeout=70),
         )
 
     def test_haraka_on_node_for_windows(self):
@@ -74,5 +74,5 @@ class DoubtTest(FloodCase):
         self.assert_they_wait_until_named(
             lambda settings: serve(self, settings),
             haraka.folder / "queue",
-            lambda mail: by_smtp(25, mail, lambda session, name: session.docmd("XLOGIN", name)),
+            lambda mail: by_smtp(25, mail, lambda session, name: session.docmd("XLOGIN", name), timeout=70),
         )

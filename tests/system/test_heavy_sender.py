@@ -30,9 +30,9 @@ def outsider(n):
     return Mail(f"127.0.1.{n % 50 + 1}", f"user@other{n % 50}.test")
 
 
-def by_smtp(port, mail, log_in):
+def by_smtp(port, mail, log_in, **options):
     """The reply's code."""
-    with contextlib.closing(connect(port, source=mail.ip)) as session:
+    with contextlib.closing(connect(port, source=mail.ip, **options)) as session:
         if mail.login:
             log_in(session, mail.login)
         try:
