@@ -114,7 +114,8 @@ static TestResult test_deferred(const SharesStep *step, Presumption *own, double
     return TEST_GOES_ON;
 }
 
-/* A stall can also end just as that sender is deferred. Other mail that drains would hide the rise, so a fall begins this afresh. */
+/* A stall can also end just as that sender is deferred. Other mail that drains would hide the rise,
+ * so a fall begins this afresh. */
 static TestResult test_let_send(Presumption *own, double fresh)
 {
     if (own->gain < -NOISE / 2 - own->swing / 2) {
@@ -133,11 +134,12 @@ static void test_presumption(const SharesStep *step, const Flows *flows, Account
     Presumption *own = &it->presumption;
     Stake *share = &it->shares[STORE_QUEUE];
     own->gain += step->sight->is_read ? step->sight->amount - step->gauge->level : 0;
-    const TestResult result =
-        it->outcome == TRIED_STAYS                   ? TEST_CONVICTS
-        : step->now >= own->since + PRESUMED_MOST_MS ? (own->is_weak || own->due > 0 ? TEST_CLEARS : TEST_CONVICTS)
-        : own->is_let_send                           ? test_let_send(own, share->fresh)
-                           : test_deferred(step, own, share->fresh, flows->fresh_staying);
+    const TestResult result = it->outcome == TRIED_STAYS ? TEST_CONVICTS
+                              : step->now >= own->since + PRESUMED_MOST_MS
+                                  ? (own->is_weak || own->due > 0 ? TEST_CLEARS : TEST_CONVICTS)
+                              : own->is_let_send
+                                  ? test_let_send(own, share->fresh)
+                                  : test_deferred(step, own, share->fresh, flows->fresh_staying);
     own->stands = result != TEST_CONVICTS;
     it->is_apart |= result == TEST_CLEARS && !own->is_let_send;
     if (result == TEST_CLEARS || (own->stands && own->is_weak && !step->sight->can_hold))

@@ -23,7 +23,7 @@ typedef struct {
     double rest;          /* other messages, which a stall could hold */
     double of_cleared;    /* recipients of senders that a turn has cleared */
     uint64_t began_at;
-    double low; /* the queue when it was last seen to fall, */
+    double low;       /* the queue when it was last seen to fall, */
     uint64_t fell_at; /* in this phase */
     Comparison compared;
 } Turn;

@@ -61,14 +61,16 @@ TEST(a_hold_ends_when_the_turn_comes)
     const char *login = begin_trial(GENERAL);
     Admission session = admission_at_milter();
     assert_int_equal(meets(&session, login), VERDICT_DELAY);
-    const uint64_t ends_at = session.held_until;
-    assert_int_equal(ends_at, now + 55 * SECOND);
+    assert_int_equal(session.held_until, now + 55 * SECOND);
     const char *told = ask(&writer, "status");
     assert_has(told, "outcome.sender_in_doubt_held=true");
     assert_has(told, "outcome.heavy_sender_refused=false");
-    for (; is_deferred(login); flood_in_step())
+    for (; is_deferred(login); flood_in_step()) {
+        if (now >= session.held_until)
+            assert_int_equal(meets(&session, login), VERDICT_ACCEPT);
         assert_int_equal(meets(&session, login), VERDICT_DELAY);
-    assert_true(now < ends_at);
+    }
+    assert_true(now < session.held_until);
     assert_int_equal(meets(&session, login), VERDICT_ACCEPT);
 }
 

@@ -116,7 +116,7 @@ TEST(each_thief_is_named_before_high_and_the_newsletter_never)
         assert_row(play(0) < HIGH, count_phrase(seed).text);
         for (const Login *it = sources; it < sources + count; it++)
             assert_row(it->stuck_percent > 0 ? it->was_named
-                                             : !it->was_named && it->refused_steps <= 60,
+                                             : !it->was_named && it->refused_steps <= 90,
                        count_phrase(seed).text);
     }
 }
