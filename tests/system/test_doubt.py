@@ -1,6 +1,7 @@
 """Two logins that send in step at real servers, while half of the mail is delivered."""
 
 import itertools
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,16 +14,17 @@ from test_heavy_sender import NO_LIMITS, FloodCase, Mail, by_smtp, explains
 
 LOGINS = ("user0", "user1")
 LONGEST_DELAY_S = 55
+UNFINISHED = re.compile(r"\..*|\d+\.\d+")  # as Haraka and Postfix name a file while they write it
 
 
 def deliver_half(spool, over):
-    seen = set()
-    while not over.wait(0.05):
-        for file in sorted(set(spool.iterdir()) - seen):
-            if not file.name.startswith(".") and time.time() > file.stat().st_mtime + 0.3:
-                seen.add(file)
-                if len(seen) % 2:
-                    file.unlink()
+    seen, listed = set(), set()
+    while not over.wait(0.2):
+        earlier, listed = listed, {it for it in spool.iterdir() if not UNFINISHED.fullmatch(it.name)}
+        for file in sorted(earlier - seen):
+            seen.add(file)
+            if len(seen) % 2:
+                file.unlink(missing_ok=True)
 
 
 class DoubtTest(FloodCase):
@@ -34,7 +36,7 @@ class DoubtTest(FloodCase):
             waits = []
             for n in itertools.count():
                 sent_at = time.monotonic()
-                if over.is_set() or sent_at > began + 240:
+                if over.is_set() or sent_at > began + 360:
                     return waits, None
                 if send(Mail("127.0.2.1", f"{n}@spam.test", login)) != 250:
                     return waits, explains(service, [f'"{login}"'])
