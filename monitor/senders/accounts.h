@@ -215,3 +215,8 @@ static inline bool account_is_presumed(const Account *account)
     return account->fills[STORE_QUEUE] && account->presumption.stands &&
            !account->fills[STORE_DISK];
 }
+/* It makes a store short, and that is more than a presumption. */
+static inline bool account_is_heavy(const Account *account)
+{
+    return account_fills_any(account) && !account_is_presumed(account);
+}

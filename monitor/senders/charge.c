@@ -140,9 +140,8 @@ static Account *graver(Account *a, Account *b)
 
 /* The account that defers such a message most; or NULL. If addresses that are better known flood,
    no lesser stranger can be told from them. */
-static Account *deferrer_of(Accounts *accounts, const Chain *chain)
+static Account *deferrer_of(Accounts *accounts, const Chain *chain, Account *own)
 {
-    Account *own = find_and_name(accounts, chain->own, &chain->own_name);
     Account *it =
         graver(graver(NULL, own), find_and_name(accounts, chain->address, &chain->address_name));
     for (AccountKey crowd = chain->crowd; crowd.kind <= ACCOUNT_REGULARS; crowd.kind++)
@@ -150,22 +149,17 @@ static Account *deferrer_of(Accounts *accounts, const Chain *chain)
     return it;
 }
 
-static bool is_over_limit(Accounts *accounts, const Chain *chain, uint64_t limit)
-{
-    const Account *own =
-        limit > 0 && chain->own.kind <= ACCOUNT_CLAIM ? accounts_find(accounts, chain->own) : NULL;
-    return own && own->in_hour >= limit;
-}
-
 Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity)
 {
     Accounts *accounts = &tally->accounts;
+    const uint64_t limit = config->number[KEY_LoginLimit];
     mutex_lock(&tally->mutex);
     const Chain chain = chain_of(accounts, config, identity);
-    const Deferral of_flood = deferral_of(deferrer_of(accounts, &chain));
-    const Deferral deferral = is_over_limit(accounts, &chain, config->number[KEY_LoginLimit])
-                                  ? DEFERRAL_PROVEN
-                                  : of_flood;
+    Account *own = find_and_name(accounts, chain.own, &chain.own_name);
+    const Account *deferrer = deferrer_of(accounts, &chain, own);
+    const bool is_over =
+        own && own->key.kind <= ACCOUNT_CLAIM && limit > 0 && own->in_hour >= limit;
+    const Deferral deferral = is_over ? DEFERRAL_PROVEN : deferral_of(deferrer);
     mutex_unlock(&tally->mutex);
     return deferral != DEFERRAL_NONE && exempt_has(config, *identity) ? DEFERRAL_NONE : deferral;
 }
@@ -175,7 +169,7 @@ bool charge_wait(Tally *tally, const Config *config, const Identity *identity, u
 {
     mutex_lock(&tally->mutex);
     const Chain chain = chain_of(&tally->accounts, config, identity);
-    Account *it = deferrer_of(&tally->accounts, &chain);
+    Account *it = deferrer_of(&tally->accounts, &chain, accounts_find(&tally->accounts, chain.own));
     const bool has_place =
         !it || it->deferral < DEFERRAL_IN_DOUBT || lobby_enter(&it->lobby, wait_ms, now);
     mutex_unlock(&tally->mutex);

@@ -119,10 +119,9 @@ static void count_share(HeavySenders *heavy, const Account *it, const Gauge *gau
 
 static void name(HeavySenders *heavy, Account *it, uint64_t limit, uint64_t now)
 {
-    const SenderStanding standing = account_fills_any(it) && !account_is_presumed(it)
-                                        ? STANDS_FILLING
-                                    : it->is_prolific ? STANDS_PROLIFIC
-                                                      : STANDS_CLEAR;
+    const SenderStanding standing = account_is_heavy(it) ? STANDS_FILLING
+                                    : it->is_prolific    ? STANDS_PROLIFIC
+                                                         : STANDS_CLEAR;
     heavy->mark += standing > it->standing;
     it->named_at = standing > it->standing ? now : it->named_at;
     it->standing = standing;

@@ -19,12 +19,6 @@ static bool has_busy_hour(const Account *it, const Config *config)
     return mark > 0 && it->in_hour > mark / 4 && !it->is_exempt;
 }
 
-/* A presumption is no evidence, and its test cannot go on after a gap. */
-static bool is_heavy(const Account *it)
-{
-    return account_fills_any(it) && !account_is_presumed(it);
-}
-
 static bool is_in_doubt(const Account *it)
 {
     return it->is_much_doubted && !account_fills_any(it) && it->key.kind != ACCOUNT_NOBODY;
@@ -38,13 +32,14 @@ static void take_sender(Waiting *waiting, Account *it, uint64_t now)
     *sender = (WaitingSender){it->key, it->standing,
                               .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
     for (Store store = 0; store < STORE_COUNT; store++)
-        if ((is_heavy(it) && it->fills[store]) || (store == STORE_QUEUE && is_in_doubt(it)))
+        if ((account_is_heavy(it) && it->fills[store]) || (store == STORE_QUEUE && is_in_doubt(it)))
             sender->amounts[store] =
                 min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
     for (size_t age = 0; age < HOUR_SLICES; age++)
         sender->slices[age] = account_recipients_of_age(it, age, now);
 }
 
+/* A presumption is left out: it is no evidence, and its test cannot go on after a gap. */
 void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t time, uint64_t now)
 {
     mutex_lock(&tally->mutex);
@@ -55,10 +50,10 @@ void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t
         waiting->stores[store].level = (uint64_t)tally->shares.gauges[store].level;
     }
     EACH_ACCOUNT (it, &tally->accounts)
-        if (is_heavy(it) || is_in_doubt(it))
+        if (account_is_heavy(it) || is_in_doubt(it))
             take_sender(waiting, it, now);
     EACH_ACCOUNT (it, &tally->accounts)
-        if (!is_heavy(it) && !is_in_doubt(it) && has_busy_hour(it, config))
+        if (!account_is_heavy(it) && !is_in_doubt(it) && has_busy_hour(it, config))
             take_sender(waiting, it, now);
     mutex_unlock(&tally->mutex);
 }

@@ -165,8 +165,7 @@ static Ruling review_hold(Admission *admission, const MailLink *link, const Enve
                           uint64_t now)
 {
     FrontEndStatus *status = &link->activity->front_ends[admission->enforcer];
-    const Judgement judgement = envelope_judge(link, envelope);
-    const bool is_decided = admission->is_in_doubt && !judgement.is_in_doubt;
+    const bool is_decided = admission->is_in_doubt && !envelope_judge(link, envelope).is_in_doubt;
     if (now < admission->held_until && !is_decided && !admission_holds_are_void(link)) {
         admission->must_leave = crowds_the_server(admission, envelope->source, status->held, now);
         const uint32_t left = (uint32_t)(admission->held_until - now);
@@ -174,7 +173,8 @@ static Ruling review_hold(Admission *admission, const MailLink *link, const Enve
             return ruling_of(link, (Decision){VERDICT_DELAY, left, NO_RESOURCE});
         status->lapses[LAPSE_MAX_HELD]++;
     }
-    const Decision decision = admission->must_leave ? refusal : judgement.decision;
+    const Decision decision =
+        admission->must_leave ? refusal : envelope_judge(link, envelope).decision;
     const bool refused = decision.verdict == VERDICT_REJECT;
     end_hold(admission, status, refused ? VERDICT_REJECT : VERDICT_DELAY);
     return ruling_of(link, refused ? decision : acceptance);

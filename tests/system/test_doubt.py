@@ -6,11 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from harness.conda import conda_folder
-from harness.connected import Haraka, serve
-from harness.postfix import LOGIN, Postfix, through
-from harness.servers import HOST
-from test_heavy_sender import NO_LIMITS, FloodCase, Mail, by_smtp, explains
+from test_heavy_sender import FloodCase, Mail, explains
 
 LOGINS = ("user0", "user1")
 LONGEST_DELAY_S = 55
@@ -38,7 +34,7 @@ class DoubtTest(FloodCase):
                 sent_at = time.monotonic()
                 if over.is_set() or sent_at > began + 360:
                     return waits, None
-                if send(Mail("127.0.2.1", f"{n}@spam.test", login)) != 250:
+                if send(Mail("127.0.2.1", f"{n}@spam.test", login), timeout=70) != 250:
                     return waits, explains(service, [f'"{login}"'])
                 waits.append(time.monotonic() - sent_at)
                 time.sleep(-time.monotonic() % 0.08)
@@ -55,26 +51,7 @@ class DoubtTest(FloodCase):
         self.assertTrue(any(5 < wait < LONGEST_DELAY_S - 1 for waits, _ in results for wait in waits))
 
     def test_postfix_through_the_milter(self):
-        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
-        milter, port = through("milter", postfix)
-
-        def start(settings):
-            service = self.console(settings | milter)
-            service.until("milter.listening", "true")
-            return service
-
-        self.assert_they_wait_until_named(
-            start,
-            postfix.spool / "incoming",
-            lambda mail: by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1]), timeout=70),
-        )
+        self.assert_they_wait_until_named(*self.postfix())
 
     def test_haraka_on_node_for_windows(self):
-        haraka = self.closing(Haraka(self.disk.path / "Haraka"))
-        haraka.add_plugin()
-        haraka.start_under_wine(self.wine, conda_folder("node") / "node.exe")
-        self.assert_they_wait_until_named(
-            lambda settings: serve(self, settings),
-            haraka.folder / "queue",
-            lambda mail: by_smtp(25, mail, lambda session, name: session.docmd("XLOGIN", name), timeout=70),
-        )
+        self.assert_they_wait_until_named(*self.haraka())

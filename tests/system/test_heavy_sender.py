@@ -5,6 +5,7 @@ import smtplib
 import subprocess
 import time
 from collections import namedtuple
+from functools import partial
 
 from harness.conda import conda_folder
 from harness.connected import CONNECT, Haraka, run_script, serve, vb_objects
@@ -30,7 +31,7 @@ def outsider(n):
     return Mail(f"127.0.1.{n % 50 + 1}", f"user@other{n % 50}.test")
 
 
-def by_smtp(port, mail, log_in, **options):
+def by_smtp(port, log_in, mail, **options):
     """The reply's code."""
     with contextlib.closing(connect(port, source=mail.ip, **options)) as session:
         if mail.login:
@@ -74,6 +75,26 @@ class FloodCase(ServerCase):
                 for file in spool.iterdir():
                     file.unlink()
 
+    def postfix(self, **console):
+        """Gives what starts the service, the spool, and what sends one Mail."""
+        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
+        milter, port = through("milter", postfix)
+
+        def start(settings):
+            service = self.console(settings | milter, **console)
+            service.until("milter.listening", "true")
+            return service
+
+        return start, postfix.spool / "incoming", partial(by_smtp, port, lambda it, name: it.login(name, LOGIN[1]))
+
+    def haraka(self):
+        """Gives the same as `postfix`."""
+        haraka = self.closing(Haraka(self.disk.path / "Haraka"))
+        haraka.add_plugin()
+        haraka.start_under_wine(self.wine, conda_folder("node") / "node.exe")
+        send = partial(by_smtp, 25, lambda it, name: it.docmd("XLOGIN", name))
+        return partial(serve, self), haraka.folder / "queue", send
+
 
 class FloodTest(FloodCase):
     def assert_floods_are_stopped(self, start, spool, play):
@@ -104,34 +125,16 @@ class FloodTest(FloodCase):
             self.assertEqual((codes[-2] // 100, codes[-1]), (4 if waiting > 31 else 2, 250))
 
     def test_postfix_through_the_milter(self):
-        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
-        milter, port = through("milter", postfix)
-
-        def start(settings):
-            service = self.console(settings | milter)
-            service.until("milter.listening", "true")
-            return service
-
-        def play(mails):
-            return [by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1])) for mail in mails]
-
-        self.assert_floods_are_stopped(start, postfix.spool / "incoming", play)
+        start, spool, send = self.postfix()
+        self.assert_floods_are_stopped(start, spool, lambda mails: list(map(send, mails)))
 
     def test_a_refusal_outlasts_a_kill(self):
-        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
-        milter, port = through("milter", postfix)
-        spool, state = postfix.spool / "incoming", self.wine.folder / "flood-state"
+        state = self.wine.folder / "flood-state"
         state.mkdir()
+        start, spool, send = self.postfix(state=windows_path(state))
         thief = Mail("127.0.2.1", "a@spam.test", "carol")
 
-        def start(settings):
-            return self.console(settings | milter, state=windows_path(state))
-
-        def send(mail):
-            return by_smtp(port, mail, lambda session, name: session.login(name, LOGIN[1]))
-
         with self.guarded(start, spool) as (service, _):
-            service.until("milter.listening", "true")
             self.assertTrue(any(send(thief) != 250 for _ in range(HIGH)))
             wait_for(lambda: any(b"\theavy\t" in it.read_bytes() for it in state.glob("waiting.txt")), "the save")
             service.kill()
@@ -142,14 +145,8 @@ class FloodTest(FloodCase):
             self.assertEqual(len(list(spool.iterdir())), waiting + 1)
 
     def test_haraka_on_node_for_windows(self):
-        haraka = self.closing(Haraka(self.disk.path / "Haraka"))
-        haraka.add_plugin()
-        haraka.start_under_wine(self.wine, conda_folder("node") / "node.exe")
-
-        def play(mails):
-            return [by_smtp(25, mail, lambda session, name: session.docmd("XLOGIN", name)) for mail in mails]
-
-        self.assert_floods_are_stopped(lambda settings: serve(self, settings), haraka.folder / "queue", play)
+        start, spool, send = self.haraka()
+        self.assert_floods_are_stopped(start, spool, lambda mails: list(map(send, mails)))
 
     def test_the_hmailserver_script(self):
         # One host fires every event, since starting one takes longer than a flood allows.
