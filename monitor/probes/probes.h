@@ -3,6 +3,7 @@
 
 #include "monitor/probes/processes.h"
 #include "monitor/rules/spool.h"
+#include "monitor/senders/tally.h"
 #include "monitor/rules/volumes.h"
 
 /* Each adds to `note` why a reading failed, is absent or is in doubt. */
@@ -47,6 +48,7 @@ void counter_close(Counter *counter);
 typedef struct {
     _Atomic uint64_t files; /* found by this count */
     _Atomic uint64_t steps; /* grows for as long as the folder answers */
+    Tally *tally;           /* is told of each file; or NULL */
     uint64_t oldest;        /* once the count is over: when the oldest came, in Unix ms, or 0 */
 } SpoolProgress;
 

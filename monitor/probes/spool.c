@@ -71,11 +71,14 @@ __attribute__((noinline)) static void count_file(Walk *walk)
     Text name = TEXT_ON(buffer);
     text_add_span(&name, path_trim(span_of(walk->path.data)));
     text_add(&name, "\\");
+    const size_t folder_size = name.size;
     text_add_wide(&name, walk->entry.cFileName);
     walk->has_files = true;
     if (!spool_name_matches(walk->filter->patterns, span_of(name.data)))
         return;
     SpoolProgress *progress = walk->progress;
+    if (progress->tally)
+        tally_list_file(progress->tally, span_skip(span_of(name.data), folder_size));
     /* Some servers write to a file at each try, and some file systems keep no time of creation. */
     const uint64_t written = filetime_to_unix_ms(walk->entry.ftLastWriteTime),
                    made = filetime_to_unix_ms(walk->entry.ftCreationTime),

@@ -135,22 +135,13 @@ static void refuse_everyone(Outcome *outcome, Flow flow)
     worsen(outcome, flow);
 }
 
-static bool can_hold(const Snapshot *snapshot, Enforcer enforcer)
-{
-    return !snapshot->activity.contacts[enforcer].is_limited &&
-           snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval] > 0;
-}
-
 bool outcome_can_hold(const Snapshot *snapshot)
 {
-    bool has_any = false;
     for (Enforcer enforcer = 0; enforcer < ENFORCER_COUNT; enforcer++)
-        if (enforcer != ENFORCER_BALANCER && enforcer_outcome(snapshot, enforcer).applies) {
-            if (!can_hold(snapshot, enforcer))
-                return false;
-            has_any = true;
-        }
-    return has_any;
+        if (enforcer != ENFORCER_BALANCER && snapshot->activity.contacts[enforcer].is_limited &&
+            enforcer_outcome(snapshot, enforcer).applies)
+            return false;
+    return snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval] > 0;
 }
 
 static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome *outcome)
@@ -173,10 +164,8 @@ static void apply_decisions(const Snapshot *snapshot, Enforcer enforcer, Outcome
     /* A load balancer does not say who is sending. */
     if (enforcer != ENFORCER_BALANCER) {
         const HeavySenders *heavy = &snapshot->deferrals.heavy;
-        const bool holds =
-            heavy->defers_in_doubt && can_hold(snapshot, enforcer) && !heavy->has_refused_in_doubt;
-        const bool refuses = heavy->defers_in_doubt && !holds;
-        outcome->holds_in_doubt |= holds;
+        const bool refuses = heavy->has_refused_in_doubt;
+        outcome->holds_in_doubt |= heavy->defers_in_doubt && can_delay && !refuses;
         outcome->refuses_heavy |= heavy->refused > 0 || refuses;
         outcome->refused_flood =
             refuses || outcome->refused_flood == FLOOD_IN_DOUBT             ? FLOOD_IN_DOUBT

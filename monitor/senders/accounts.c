@@ -11,13 +11,6 @@ static const char *const kind_names[ACCOUNT_KIND_COUNT] = {
     [ACCOUNT_NEWCOMERS] = "newcomers",   [ACCOUNT_RECENT] = "recent",
     [ACCOUNT_REGULARS] = "regulars",     [ACCOUNT_NOBODY] = "nobody"};
 
-static uint64_t hash_of(Span text)
-{
-    SenderName name;
-    identity_name(&(Identity){.login = text}, NAME_LOGIN, &name);
-    return name.hash;
-}
-
 AccountKey account_key_of_login(AccountKind kind, Span login)
 {
     AccountKey key = {.kind = kind};
@@ -26,13 +19,13 @@ AccountKey account_key_of_login(AccountKind kind, Span login)
         char buffer[DOMAIN_ASCII_SIZE];
         Text domain = TEXT_ON(buffer);
         domain_to_ascii(login, &domain);
-        key.domain = hash_of((Span){domain.data, domain.size});
+        key.domain = name_hash((Span){domain.data, domain.size});
     }
     while (span_has(user, '\\'))
         span_cut(&user, "\\");
     if (span_take(&user, "\""))
         user = span_cut(&user, "\"");
-    key.hash = hash_of(user);
+    key.hash = name_hash(user);
     return key;
 }
 
@@ -80,7 +73,7 @@ Account *accounts_open(Accounts *accounts, AccountKey key, const SenderName *nam
     if (!it) {
         it = accounts->count < ACCOUNTS_MOST ? &accounts->all[accounts->count++]
                                              : least_of(accounts, now);
-        *it = (Account){.key = key, .name = *name, .parent.kind = ACCOUNT_NOBODY};
+        *it = (Account){.key = key, .name = *name, .parent.kind = ACCOUNT_NOBODY, .opened_at = now};
         accounts->hashes[it - accounts->all] = key.hash;
     } else if (it->key.domain == 0 && key.domain != 0) {
         it->key = key;

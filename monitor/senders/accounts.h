@@ -35,7 +35,7 @@ typedef struct {
     bool is_short;
     bool is_raised;           /* short, or not back at Normal, which a restart takes for Normal */
     bool is_closed;           /* mail is refused, so senders will bring it later */
-    bool can_hold;            /* every server that asks can keep a sender waiting */
+    bool can_hold;            /* no server that asks is unable to keep a sender waiting */
     bool is_at_least;         /* there may be more */
     uint64_t identity;        /* changes when another volume is meant */
     uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
@@ -79,6 +79,14 @@ typedef struct {
 
 enum { TRANSIT_NONE, TRANSIT_2_S, TRANSIT_5_S, TRANSIT_15_S, TRANSIT_40_S, TRANSIT_TIMES };
 enum { BATCHES_KEPT = 48 };
+
+/* A sender's followed files, by the last count of the spool. followed.c keeps it. */
+typedef struct {
+    double waiting;
+    double passing;   /* of those, so many may be on their way out */
+    double left;      /* in the last seconds */
+    double longest_s; /* that one of late has taken to leave, if it did not wait */
+} OwnFiles;
 
 /* What its mail did, when it was let send alone. */
 typedef enum { TRIED_NOT, TRIED_STAYS, TRIED_LEAVES } TrialOutcome;
@@ -124,7 +132,13 @@ typedef struct {
     Transit transits[TRANSIT_TIMES]; /* from the shortest time to the longest */
     double unusual;                  /* the fraction that is beyond its usual */
 
-    /* By the fit of stayers.c. */
+    OwnFiles files;
+    /* by_files.c keeps these. */
+    double files_held;   /* that waited at the last step, */
+    double files_change; /* so many more than at the one before, */
+    double files_rise;   /* and in about ten minutes */
+
+    /* By the fit of stayers.c. Followed files give `staying` and `passing` instead. */
     double part;           /* of its mail, that stays by the best fit */
     double staying;        /* so much of about ten minutes' may have stayed in the queue */
     double passing;        /* so much is only on its way out */
@@ -161,6 +175,7 @@ typedef struct {
     Lobby lobby;
     SenderStanding standing;  /* at the last step */
     uint64_t respite_ends_at; /* which follows its day of refusal; or 0 */
+    uint64_t opened_at;
     uint64_t named_at;        /* when it was last named anew */
     uint64_t filled_at;       /* when it last made a store short */
 } Account;

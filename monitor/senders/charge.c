@@ -85,16 +85,16 @@ static Identity as_listed(Accounts *accounts, Identity identity)
 }
 
 void charge_message(Tally *tally, const Config *config, const Identity *identity,
-                    uint64_t recipients, uint64_t bytes, uint64_t now)
+AcceptedMail mail, uint64_t now)
 {
     Accounts *accounts = &tally->accounts;
     bool stands_out[NAME_KIND_COUNT];
-    const uint64_t counted = max_u64(recipients, 1);
+    const uint64_t counted = max_u64(mail.recipients, 1);
     mutex_lock(&tally->mutex);
     const Chain chain =
         exempt_has(config, *identity) ? nobody : chain_of(accounts, config, identity);
     const Identity listed = as_listed(accounts, *identity);
-    tally_add(tally, &listed, (Load){.messages = 1, .recipients = counted, .bytes = bytes},
+    tally_add(tally, &listed, (Load){.messages = 1, .recipients = counted, .bytes = mail.bytes},
               stands_out, now);
     if (chain.crowd.kind != ACCOUNT_NOBODY)
         regulars_note(&accounts->regulars, chain.address_name.hash);
@@ -106,10 +106,11 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     Account *it = account_for(accounts, &chain, identity, stands_out, now);
     account_add_recipients_of_age(it, counted, 0, now);
     it->shares[STORE_QUEUE].fresh += (double)counted;
-    it->shares[STORE_DISK].fresh += (double)bytes;
+    it->shares[STORE_DISK].fresh += (double)mail.bytes;
     it->messages++;
+    followed_add(&tally->shares.followed, mail.files, (size_t)(it - accounts->all), now);
     /* Only its owner can ask under a verified login. */
-    if (recipients == 0 && it->key.kind != ACCOUNT_LOGIN) {
+    if (mail.recipients == 0 && it->key.kind != ACCOUNT_LOGIN) {
         it->unconfirmed++;
         it->unconfirmed_at = now;
     }

@@ -81,10 +81,11 @@ static bool is_listed(const HeavySenders *heavy, const Account *it)
     return false;
 }
 
-static Deferral deferral_of(const Account *it, const Trial *trial)
+/* A doubt is no evidence, so where a sender cannot be kept waiting, it passes. */
+static Deferral deferral_of(const Account *it, const Trial *trial, bool can_hold)
 {
     if (account_is_presumed(it))
-        return it->presumption.is_let_send ? DEFERRAL_NONE
+        return it->presumption.is_let_send || !can_hold ? DEFERRAL_NONE
                : it->presumption.is_weak   ? DEFERRAL_WAIT
                                            : DEFERRAL_IN_DOUBT;
     return account_fills_any(it)     ? DEFERRAL_PROVEN
@@ -92,11 +93,10 @@ static Deferral deferral_of(const Account *it, const Trial *trial)
                                      : DEFERRAL_NONE;
 }
 
-static void defer(HeavySenders *heavy, Account *it, const Trial *trial, bool refuses, uint64_t now)
+static void defer(HeavySenders *heavy, Account *it, Deferral deferral, uint64_t now)
 {
     keep_time(it, now);
-    it->deferral = refuses && now + HEAVY_RESPITE_MS < it->respite_ends_at ? deferral_of(it, trial)
-                                                                           : DEFERRAL_NONE;
+    it->deferral = now + HEAVY_RESPITE_MS < it->respite_ends_at ? deferral : DEFERRAL_NONE;
     const bool is_deferred = it->deferral == DEFERRAL_WAIT || it->deferral == DEFERRAL_IN_DOUBT;
     lobby_step(&it->lobby, it->transits[TRANSIT_15_S].waiting, it->is_tried || is_deferred,
                is_deferred);
@@ -158,7 +158,7 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         const uint64_t in_hour = account_recipients_in_hour(it, now);
         it->is_prolific = sight->is_watched && !it->is_exempt && is_prolific(it, config, in_hour);
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
-        defer(heavy, it, &shares->trial, refuses, now);
+        defer(heavy, it, refuses ? deferral_of(it, &shares->trial, queue->can_hold) : DEFERRAL_NONE, now);
         doubt.is_refused |= it->is_tried && it->deferral == DEFERRAL_IN_DOUBT;
         count_share(heavy, it, &shares->gauges[STORE_QUEUE], queue->minimum);
         name(heavy, it, limit, now);

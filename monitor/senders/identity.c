@@ -6,17 +6,22 @@ const NameKindInfo name_kinds[NAME_KIND_COUNT] = {[NAME_LOGIN] = {"login", "logi
                                                   [NAME_MAILBOX] = {"from", "envelope sender"},
                                                   [NAME_ADDRESS] = {"address", "address"}};
 
-static void name_from_text(Span text, SenderName *name)
+uint64_t name_hash(Span text)
 {
     /* FNV-1a. */
-    name->hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < text.size; i++) {
-        const char c = ascii_lower(text.data[i]);
-        name->hash = (name->hash ^ (unsigned char)c) * UINT64_C(0x100000001b3);
-        if (i < SENDER_NAME_MOST)
-            name->text[i] = (char)(is_control(c) ? '?' : c);
-    }
-    name->text[min_u64(text.size, SENDER_NAME_MOST)] = '\0';
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash ^ (unsigned char)ascii_lower(text.data[i])) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static void name_from_text(Span text, SenderName *name)
+{
+    const size_t size = min_u64(text.size, SENDER_NAME_MOST);
+    for (size_t i = 0; i < size; i++)
+        name->text[i] = (char)(is_control(text.data[i]) ? '?' : ascii_lower(text.data[i]));
+    name->text[size] = '\0';
+    name->hash = name_hash(text);
 }
 
 static void name_from_address(Address address, SenderName *name)

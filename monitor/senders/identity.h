@@ -37,6 +37,8 @@ typedef struct {
 
 /* False if the identity has no name of that kind. */
 bool identity_name(const Identity *identity, NameKind kind, SenderName *name);
+/* The letters A to Z count alike in either case. */
+uint64_t name_hash(Span text);
 bool sender_names_equal(const SenderName *a, const SenderName *b);
 /* Adds a name for people to read. A stranger chose it, so all that could steer a display is "?". */
 void sender_name_show(const SenderName *name, Text *text);

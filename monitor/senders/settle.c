@@ -29,7 +29,7 @@ static double spare_of(const Account *it)
     return is_settled ? 0 : fmax(0, unsettled_of(it) - due_of(it));
 }
 
-static void unhold(Stake *share, double gone)
+void stake_release(Stake *share, double gone)
 {
     share->held -= gone;
     share->young = fmax(0, share->young - gone);
@@ -50,7 +50,7 @@ static void acquit(const SharesStep *step, const Split *split)
         Stake *share = &it->shares[STORE_QUEUE];
         const double lost = spare_of(it) * ratio(room, spare),
                      gained = room_of(it) * ratio(spare, room);
-        unhold(share, lost);
+        stake_release(share, lost);
         shares_hold(step, split, it, gained);
         share->claim += lost - gained;
     }
@@ -74,7 +74,7 @@ static void bound_by_oldest(const SharesStep *step, const Split *split, double w
             answers ? 0
                     : fmax(0, share->held - it->since_oldest *
                                                 (step->shares->batches.is_in_turn ? waits : 1));
-        unhold(share, gone);
+        stake_release(share, gone);
         freed += gone;
         room += lack_of(it, waits);
     }
@@ -86,6 +86,8 @@ void shares_settle(const SharesStep *step, const Split *split, double level)
 {
     const double waits =
         batches_weigh(&step->shares->batches, step->accounts, step->sight->oldest_at, level);
+    if (step->shares->is_followed)
+        return;
     acquit(step, split);
     if (waits > 0)
         bound_by_oldest(step, split, waits);

@@ -271,12 +271,15 @@ static void find_stayers(const SharesStep *step)
                                sight->scale / 4,
                                step->elapsed,
                                shares->batches.is_in_turn,
+                               shares->is_followed,
                                shares->trial.is_on,
                                shares->trial.is_firm,
                                shares->trial.turn.own > 0,
                                shares->trial.beside.cleared_part > 0.15};
     step->gauge->is_leaving |=
         stayers_step(&shares->stayers, step->accounts, &seen) && !sight->is_at_least;
+    if (shares->is_followed)
+        shares_find_staying_files(step);
 }
 
 /* Mail that a count did not get as far as is no evidence. */
@@ -311,6 +314,7 @@ static void step_store(const SharesStep *step)
     else if (gauge->has_level && step->sight->is_read)
         watch_delivery(step, &split, change);
     if (step->store == STORE_QUEUE) {
+        shares_watch_files(step, level);
         trial_watch(&step->shares->trial, step->accounts,
                     &(TrialSight){level, step->sight->scale, gauge->swing, step->now});
         find_stayers(step);
@@ -318,8 +322,12 @@ static void step_store(const SharesStep *step)
         batches_step(&step->shares->batches, step->accounts, step->sight->scale / 16,
                      step->sight->time);
     }
-    release(step, -change);
-    place(step, &split, change);
+    if (step->store == STORE_QUEUE && step->shares->is_followed) {
+        shares_hold_files(step, &split);
+    } else {
+        release(step, -change);
+        place(step, &split, change);
+    }
     if (step->store == STORE_QUEUE)
         shares_settle(step, &split, level);
     gauge->level = level;

@@ -1,9 +1,10 @@
-/* Estimates whose mail is in the queue and on the disk. Only totals can be read, so a rise is put
-   down to the mail that has just come, and a fall is shared out. docs/contributing/senders.md gives
-   the rule. */
+/* Whose mail is in the queue and on the disk. Where only totals can be read, a rise is put down to
+   the mail that has just come, and a fall is shared out. docs/contributing/senders.md gives the
+   rule. */
 #pragma once
 
 #include "monitor/senders/batches.h"
+#include "monitor/senders/followed.h"
 #include "monitor/senders/stayers.h"
 #include "monitor/senders/trial.h"
 
@@ -26,11 +27,21 @@ typedef struct {
     bool is_mail;        /* the disk: mail is most of what it now gains */
 } Gauge;
 
+/* The part of the queue that is not in followed files. */
+typedef struct {
+    double amount;
+    double rise;  /* in about ten minutes */
+    double least; /* so much came before the start, and is no sender's */
+} Unfollowed;
+
 typedef struct {
     uint64_t began_at, stepped_at, minute_at, hour_at;
     double minute_held; /* of the queue by new addresses, when this minute began */
     double hour_level;  /* the queue's, when this hour began */
     Gauge gauges[STORE_COUNT];
+    Followed followed;
+    Unfollowed unfollowed;
+    bool is_followed; /* the queue's shares are those of followed files */
     Stayers stayers;
     Batches batches;
     Trial trial;

@@ -1,4 +1,4 @@
-/* What shares.c, settle.c and stall.c have in common. */
+/* What shares.c, by_files.c, settle.c and stall.c have in common. */
 #pragma once
 
 #include "monitor/senders/shares.h"
@@ -32,5 +32,13 @@ bool split_is_large(const Split *split, const Account *it, Store store);
 void shares_watch_stall(const SharesStep *step, const Split *split);
 /* Puts so much more of the store down to that sender. */
 void shares_hold(const SharesStep *step, const Split *split, Account *it, double placed);
+void stake_release(Stake *share, double gone);
+/* Sets `is_followed`, and what each account has from by_files.c. The queue now holds `level`. */
+void shares_watch_files(const SharesStep *step, double level);
+/* True if mail waits for its turn, and so behind any flood. */
+bool shares_leave_in_turn(const SharesStep *step);
+/* While `is_followed`, these take the place of the fit and of the estimate. */
+void shares_find_staying_files(const SharesStep *step);
+void shares_hold_files(const SharesStep *step, const Split *split);
 /* Corrects whose mail the queue is taken to hold, by what else is known. It now holds `level`. */
 void shares_settle(const SharesStep *step, const Split *split, double level);

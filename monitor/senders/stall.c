@@ -146,10 +146,38 @@ static void test_presumption(const SharesStep *step, const Flows *flows, Account
         share->held = share->surplus = share->unproven = share->young = 0;
 }
 
+/* The files show whether the others' mail piles up as a burst's does. */
+static void watch_files(const SharesStep *step, const Split *split, const Flows *flows)
+{
+    Gauge *gauge = step->gauge;
+    double rise = step->shares->unfollowed.rise, recent = 0;
+    EACH_ACCOUNT (it, step->accounts)
+        if (!is_burst(it, split) || it->unusual < 0.5) {
+            rise += it->staying;
+            recent += it->shares[STORE_QUEUE].recent;
+        }
+    gauge->could_be_stall =
+        !shares_leave_in_turn(step) && !is_beyond_the_rest(gauge, flows) && rise > gauge->rise / 8;
+    EACH_ACCOUNT (it, step->accounts) {
+        it->is_apart = false;
+        it->is_beside_stall = gauge->could_be_stall && is_burst(it, split) &&
+                              it->staying * recent < 2 * rise * it->shares[STORE_QUEUE].recent;
+        if (it->fills[STORE_QUEUE] && it->presumption.stands)
+            test_presumption(step, flows, it);
+        else
+            it->presumption.stands = false;
+    }
+}
+
 void shares_watch_stall(const SharesStep *step, const Split *split)
 {
     Gauge *gauge = step->gauge;
     const Flows flows = flows_of(step, split);
+    gauge->rest_piles_up &= !step->shares->is_followed;
+    if (step->shares->is_followed) {
+        watch_files(step, split, &flows);
+        return;
+    }
     const bool could_be_stall =
         !is_beyond_the_rest(gauge, &flows) && !step->shares->batches.is_in_turn;
     gauge->could_be_stall = could_be_stall;

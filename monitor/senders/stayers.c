@@ -288,10 +288,10 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
         const Observation seen = observe(stayers, accounts, model, sight->rise);
         fit_add(&stayers->moments[model], seen.flows, seen.rise, weight);
     }
-    /* With no rise there is no evidence either way, and where mail leaves in turn none is needed.
-     */
-    const bool has_rise = fmax(sight->rise, fit_whole(stayers->moments, 0).misfit) > SLACK;
-    const bool has_fit = has_rise && !sight->is_in_turn;
+    const bool needs_fit = !sight->is_in_turn && !sight->is_followed;
+    /* With no rise there is no evidence either way. */
+    const bool has_fit =
+        needs_fit && fmax(sight->rise, fit_whole(stayers->moments, 0).misfit) > SLACK;
     refit(stayers, accounts, sight, has_fit);
     const BestFit best = stayers->best;
     const Quality quality = quality_of(stayers, accounts, &best, sight->rise);
@@ -304,7 +304,7 @@ bool stayers_step(Stayers *stayers, Accounts *accounts, const StayersSight *sigh
         it->passing = transit_of(it, best.model).waiting;
         it->is_shown = it->is_seen_to_leave = it->stays_whole = false;
         /* Only evidence ends a doubt that matters, and not time. */
-        it->is_doubted &= it->in_doubt >= sight->material && !sight->is_in_turn;
+        it->is_doubted &= it->in_doubt >= sight->material && needs_fit;
     }
     for (size_t seat = 0; seat < FIT_SEATS; seat++) {
         if (stayers->seats[seat] == 0)

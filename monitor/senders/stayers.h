@@ -33,6 +33,7 @@ typedef struct {
     double material; /* a doubt about less mail does not matter */
     uint64_t elapsed_ms;
     bool is_in_turn; /* the server is seen to deliver so */
+    bool is_followed; /* its files show whose mail stays */
     bool has_trial, is_trial_firm;
     bool is_turn_used;      /* mail has come in it, so it will tell */
     bool is_clearing_close; /* some of the mail of one that was cleared did stay */

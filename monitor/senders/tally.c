@@ -55,6 +55,20 @@ void tally_add(Tally *tally, const Identity *identity, Load load, bool stands_ou
     }
 }
 
+void tally_list_file(Tally *tally, Span name)
+{
+    mutex_lock(&tally->mutex);
+    followed_list(&tally->shares.followed, name);
+    mutex_unlock(&tally->mutex);
+}
+
+void tally_end_count(Tally *tally, uint64_t now)
+{
+    mutex_lock(&tally->mutex);
+    followed_end_count(&tally->shares.followed, &tally->accounts, now);
+    mutex_unlock(&tally->mutex);
+}
+
 Load tally_total(Tally *tally, Period period)
 {
     Load total = {0};

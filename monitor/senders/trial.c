@@ -170,8 +170,8 @@ void trial_choose(Trial *trial, Accounts *accounts, const StoreSight *sight, boo
         has_waiting |= it->is_tried && is_open(it);
     }
     /* Whoever is left needs a case of its own. */
-    if (!trial->is_on || (has_named && !has_waiting && !trial->is_firm))
-        *trial = (Trial){.is_on = is_due, .level = sight->amount};
+    if (!trial->is_on || !sight->can_hold || (has_named && !has_waiting && !trial->is_firm))
+        *trial = (Trial){.is_on = is_due && sight->can_hold, .level = sight->amount};
     EACH_ACCOUNT (it, accounts) {
         const bool is_likely = it->part > 0 && it->part >= likeliest / 2 &&
                                it->shares[STORE_QUEUE].surplus >= sight->scale / 8;

@@ -17,8 +17,8 @@ typedef struct {
 
 /* Call while the accounts' mail is fresh. It sets their `outcome`. */
 void trial_watch(Trial *trial, Accounts *accounts, const TrialSight *sight);
-/* Sets each account's `is_tried`. A trial begins if it `is_due`, and ends with the doubt or the
- * shortage. */
+/* Sets each account's `is_tried`. A trial begins if it `is_due`, and ends with the doubt, the
+ * shortage, or the means to keep a sender waiting. */
 void trial_choose(Trial *trial, Accounts *accounts, const StoreSight *sight, bool is_due,
                   uint64_t now);
 /* One that goes on after a restart, with those that were tried. */

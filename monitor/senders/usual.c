@@ -12,14 +12,18 @@
    hours before a block list holds it up. */
 void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t now)
 {
-    bool is_calm = true;
+    bool is_calm = true, has_flood = false;
+    EACH_ACCOUNT (it, accounts)
+        has_flood |= it->has_flooded;
     EACH_ACCOUNT (it, accounts) {
         const Stake *queued = &it->shares[STORE_QUEUE];
-        const bool is_piling = it->has_flooded || it->is_much_doubted || queued->held >= minimum;
+        const bool is_suspect = it->has_flooded || it->is_much_doubted;
+        const bool is_piling = is_suspect || queued->held >= minimum;
         const bool has_left = !is_piling && fmax(queued->held, fmin(queued->most, gain)) <=
                                                 (double)it->hour_messages / 2;
         const bool is_ripe = it->peak_at > 0 && now >= it->peak_at + DAY;
-        is_calm &= !is_piling || it->key.kind != ACCOUNT_RECENT;
+        /* A flood holds up everyone's mail. */
+        is_calm &= !(has_flood ? is_suspect : is_piling) || it->key.kind != ACCOUNT_RECENT;
         for (Stake *share = it->shares; share < it->shares + STORE_COUNT; share++) {
             if (is_ripe) {
                 share->usual = fmax(share->usual * USUAL_KEPT_DAILY, share->peak);

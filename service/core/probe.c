@@ -48,6 +48,8 @@ static Reading read_spool(Probe *probe, Text *note)
     const Reading reading = probe_spool(probe->task.target, &probe->task.filter, probe->task.option,
                                         &probe->progress, note);
     probe->result.oldest = probe->progress.oldest;
+    if (reading.state == READING_TAKEN && reading.amount < probe->task.option)
+        tally_end_count(probe->progress.tally, loop_now());
     return reading;
 }
 
@@ -119,13 +121,14 @@ static void release(Worker *worker)
     free(probe);
 }
 
-Probe *probe_create(const ProbeTask *task, ProbeDone *done, void *context)
+Probe *probe_create(const ProbeTask *task, Tally *tally, ProbeDone *done, void *context)
 {
     Probe *probe = calloc(1, sizeof *probe);
     if (!probe)
         return NULL;
     probe->worker = (Worker){.run = run, .done = finish, .release = release};
     probe->task = *task;
+    probe->progress.tally = tally;
     probe->done = done;
     probe->context = context;
     if (worker_start(&probe->worker))

@@ -32,8 +32,8 @@ size_t probe_tasks_for(const Config *config, const Resource *resource,
                        ProbeTask tasks[PROBES_PER_RESOURCE]);
 bool probe_tasks_equal(const ProbeTask *a, const ProbeTask *b);
 
-/* NULL if there is no memory or thread for it. */
-Probe *probe_create(const ProbeTask *task, ProbeDone *done, void *context);
+/* NULL if there is no memory or thread for it. A spool's tells `tally` which files it finds. */
+Probe *probe_create(const ProbeTask *task, Tally *tally, ProbeDone *done, void *context);
 /* Starts a reading. The last one must have ended. */
 void probe_start(Probe *probe);
 /* How far the count of a PROBE_SPOOL has come. It may be read while the count is under way. */

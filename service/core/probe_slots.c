@@ -109,7 +109,7 @@ void probe_slot_start(ProbeSlot *slot)
     if (slot->running || loop_now() < slot->rests_until)
         return;
     if (!slot->probe)
-        slot->probe = probe_create(&slot->task, on_probe, slot);
+        slot->probe = probe_create(&slot->task, slot->owner->tally, on_probe, slot);
     slot->started = slot->stepped = loop_now();
     slot->running = slot->probe != NULL;
     if (slot->running) {

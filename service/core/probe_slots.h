@@ -30,9 +30,10 @@ struct ProbeSlot {
     uint64_t stepped;     /* when that had last grown */
 };
 
-/* All zeros at first, but for `on_result`. */
+/* All zeros at first, but for the first two. */
 struct ProbeSlots {
     void (*on_result)(ProbeSlot *slot);
+    Tally *tally;
     size_t count;                                       /* of those ever used */
     ProbeSlot *of[RESOURCES_MOST][PROBES_PER_RESOURCE]; /* each resource's; the unused are NULL */
     ProbeSlot all[RESOURCES_MOST * PROBES_PER_RESOURCE];

@@ -141,6 +141,7 @@ void sampler_start(const CoreLink *link, Facts *facts, void (*on_sample)(Sample 
     sampler.facts = facts;
     sampler.on_sample = on_sample;
     sampler.slots.on_result = on_result;
+    sampler.slots.tally = link->tally;
     sampler.tick.fire = on_tick;
     sampler.deadline.fire = end_round;
     sampler.crossing.fire = on_crossing;

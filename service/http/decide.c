@@ -52,11 +52,11 @@ Decision http_decide_again(const CoreLink *core, const HttpQuery *query)
     return ask(&admission, core, query, core->snapshot->now);
 }
 
-void http_accept(const CoreLink *core, const HttpQuery *query, uint64_t now)
+void http_accept(const CoreLink *core, const HttpQuery *query, Span files, uint64_t now)
 {
     const MailLink link = mail_link_of(core);
     const Envelope envelope = envelope_of(&link, query);
-    envelope_accept(&link, &envelope, query->recipients, query->size, now);
+    envelope_accept(&link, &envelope, (AcceptedMail){query->recipients, query->size, files}, now);
 }
 
 void http_write_decision(Decision decision, Text *body)

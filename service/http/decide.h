@@ -16,6 +16,6 @@ bool http_is_in_doubt(const CoreLink *core, const HttpQuery *query);
 /* Ends a hold. The result is never another delay. */
 Decision http_decide_again(const CoreLink *core, const HttpQuery *query);
 /* Counts a message that the caller's server has accepted. */
-void http_accept(const CoreLink *core, const HttpQuery *query, uint64_t now);
+void http_accept(const CoreLink *core, const HttpQuery *query, Span files, uint64_t now);
 /* Adds the line that `bpctl decide` prints. */
 void http_write_decision(Decision decision, Text *body);

@@ -10,10 +10,10 @@ HttpTarget http_target_parse(Span target)
 }
 
 /* A percent sign that begins no escape stays as it is. False if the value does not fit. */
-static bool unescape(Span value, char out[static HTTP_VALUE_SIZE])
+static bool unescape(Span value, char *out, size_t room)
 {
     size_t size = 0;
-    for (; value.size > 0 && size < HTTP_VALUE_SIZE - 1; size++) {
+    for (; value.size > 0 && size < room - 1; size++) {
         const bool is_escape = value.size >= 3 && value.data[0] == '%' &&
                                hex_digit(value.data[1]) >= 0 && hex_digit(value.data[2]) >= 0;
         out[size] = value.data[0];
@@ -29,18 +29,28 @@ static bool unescape(Span value, char out[static HTTP_VALUE_SIZE])
 }
 
 /* The first value of that name, which is left in `buffer`. */
-static Span parameter(Span text, const char *name, char buffer[static HTTP_VALUE_SIZE])
+static Span read_value(Span text, const char *name, char *buffer, size_t room)
 {
     while (text.size > 0) {
         Span pair = span_cut(&text, "&");
         if (!span_is(span_cut(&pair, "="), name))
             continue;
-        if (unescape(pair, buffer))
+        if (unescape(pair, buffer, room))
             return span_trim(span_of(buffer));
         break;
     }
     *buffer = '\0';
     return span_of(buffer);
+}
+
+static Span parameter(Span text, const char *name, char buffer[static HTTP_VALUE_SIZE])
+{
+    return read_value(text, name, buffer, HTTP_VALUE_SIZE);
+}
+
+Span http_query_files(Span text, char buffer[static HTTP_FILES_SIZE])
+{
+    return read_value(text, "files", buffer, HTTP_FILES_SIZE);
 }
 
 static bool is_yes(Span value)

@@ -34,3 +34,7 @@ typedef struct {
 /* A value that is missing, malformed or too long counts as not known. Of a name that is repeated,
    the first counts. A plus sign stays one, since addresses have them. */
 void http_query_parse(Span text, HttpQuery *query);
+
+enum { HTTP_FILES_SIZE = 8 * 1024 };
+/* The value of `files`, by the same rules. It is left in `buffer`. */
+Span http_query_files(Span text, char buffer[static HTTP_FILES_SIZE]);

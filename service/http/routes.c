@@ -39,7 +39,8 @@ static void accepted(const Call *call)
         return;
     }
     http_query_parse(call->query, &call->answer->query);
-    http_accept(call->core, &call->answer->query, call->now);
+    char files[HTTP_FILES_SIZE];
+    http_accept(call->core, &call->answer->query, http_query_files(call->query, files), call->now);
     text_add(call->body, "ok\n");
 }
 

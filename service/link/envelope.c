@@ -1,7 +1,5 @@
 #include "service/link/envelope.h"
 
-#include "monitor/senders/charge.h"
-
 MailLink mail_link_of(const CoreLink *core)
 {
     return (MailLink){.plan = core->snapshot->plan,
@@ -83,9 +81,8 @@ Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can
 {
     const Config *config = link->plan->config;
     const uint64_t wait_ms = config->number[KEY_SMTPMaxThrottlingDelayInterval];
-    const uint64_t kept_ms = can_delay ? wait_ms : 0;
-    return (envelope->is_hearsay && kept_ms > 0) ||
-                   charge_wait(link->tally, config, &envelope->identity, kept_ms, now)
+    return envelope->is_hearsay || !can_delay || wait_ms == 0 ||
+                   charge_wait(link->tally, config, &envelope->identity, wait_ms, now)
                ? (Decision){VERDICT_DELAY, (uint32_t)wait_ms, NO_RESOURCE}
                : (Decision){VERDICT_REJECT, 0, NO_RESOURCE};
 }
@@ -95,13 +92,13 @@ void envelope_count(const MailLink *link, const Envelope *envelope, bool was_ref
     if (was_refused && deferral_of(link, envelope) != DEFERRAL_NONE)
         charge_refusal(link->tally, &envelope->identity, now);
     else if (!was_refused && !envelope->reports_acceptance)
-        charge_message(link->tally, link->plan->config, &envelope->identity, 0, 0, now);
+        charge_message(link->tally, link->plan->config, &envelope->identity, (AcceptedMail){0}, now);
 }
 
-void envelope_accept(const MailLink *link, const Envelope *envelope, uint64_t recipients,
-                     uint64_t bytes, uint64_t now)
+void envelope_accept(const MailLink *link, const Envelope *envelope, AcceptedMail mail, uint64_t now)
 {
     /* No server takes more. */
-    charge_message(link->tally, link->plan->config, &envelope->identity,
-                   min_u64(max_u64(recipients, 1), 1000000), min_u64(bytes, 2 * GB), now);
+    mail.recipients = min_u64(max_u64(mail.recipients, 1), 1000000);
+    mail.bytes = min_u64(mail.bytes, 2 * GB);
+    charge_message(link->tally, link->plan->config, &envelope->identity, mail, now);
 }

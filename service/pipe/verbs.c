@@ -67,7 +67,7 @@ static After accepted_verb(const Call *call)
     if (!call_number(call, "recipients", 1, UINT32_MAX, &recipients))
         return call_fail(call, "syntax", "recipients must be a whole number from 1 to 4294967295");
     const MailLink link = mail_link_of(call->core);
-    envelope_accept(&link, &envelope, recipients, envelope.size, call->now);
+    envelope_accept(&link, &envelope, (AcceptedMail){recipients, envelope.size, text_word(call, "files")}, call->now);
     return call_succeed(call);
 }
 

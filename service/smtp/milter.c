@@ -89,18 +89,25 @@ static void read_connection(Milter *milter, Span data)
     milter->has_address = address_parse(span_cut(&address, "%"), &milter->address);
 }
 
-/* The letter of the command that they go with, then names and values. */
+/* `macros` are names and values. A name may be in braces. */
+static void read_macro(Span macros, const char *wanted, Text value)
+{
+    while (macros.size > 0 && value.size == 0) {
+        Span name = take_string(&macros);
+        const Span given = take_string(&macros);
+        span_take(&name, "{");
+        if (span_is(span_cut(&name, "}"), wanted))
+            text_add_span(&value, given);
+    }
+}
+
+/* They follow the letter of the command that they go with. */
 static void read_macros(Milter *milter, Span data)
 {
-    if (data.size == 0 || data.data[0] != 'M')
-        return;
-    Text login = TEXT_ON(milter->login);
-    for (data = span_skip(data, 1); data.size > 0;) {
-        const Span name = take_string(&data);
-        const Span value = take_string(&data);
-        if (login.size == 0 && (span_is(name, "{auth_authen}") || span_is(name, "auth_authen")))
-            text_add_span(&login, value);
-    }
+    if (data.size > 0 && data.data[0] == 'M')
+        read_macro(span_skip(data, 1), "auth_authen", TEXT_ON(milter->login));
+    else if (data.size > 0 && data.data[0] == 'E')
+        read_macro(span_skip(data, 1), "i", TEXT_ON(milter->queue_id));
 }
 
 static Envelope envelope_of(const Milter *milter, const MailLink *link, Span path)
@@ -118,6 +125,7 @@ static void begin_message(Milter *milter, Span sender)
     text_add_span(&mailbox, sender);
     milter->in_message = milter->sees_messages;
     milter->recipients = milter->message_size = 0;
+    *milter->queue_id = '\0';
 }
 
 /* A recipient, a header or a piece of the body, whose data is `size` bytes. */
@@ -136,8 +144,7 @@ static void end_message(Milter *milter, size_t last_piece, const Moment *moment)
 {
     if (milter->in_message) {
         const Envelope envelope = envelope_of(milter, moment->link, span_of(milter->mailbox));
-        envelope_accept(moment->link, &envelope, milter->recipients,
-                        milter->message_size + last_piece, moment->now);
+        envelope_accept(moment->link, &envelope, (AcceptedMail){milter->recipients, milter->message_size + last_piece, span_of(milter->queue_id)}, moment->now);
     }
     milter->in_message = false;
     milter->owed = CONTINUE;

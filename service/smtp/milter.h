@@ -14,6 +14,7 @@ typedef struct {
     bool sees_messages;           /* the server sends the recipients and the content */
     bool in_message;              /* one that we let pass is under way */
     char mailbox[SASL_NAME_SIZE]; /* its sender */
+    char queue_id[32];            /* with which Postfix names its file */
     uint64_t recipients;
     uint64_t message_size;
     size_t to_skip;       /* what is left of a packet that has been dealt with */

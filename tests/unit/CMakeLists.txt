@@ -7,7 +7,7 @@ find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LINK_LIBRARY cmocka REQUIRED)
 cmake_path(GET CMOCKA_LINK_LIBRARY PARENT_PATH cmocka_folder)
 
-add_library(test_checks STATIC check.c traffic.c)
+add_library(test_checks STATIC check.c spool.c traffic.c)
 target_include_directories(test_checks SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(test_checks PUBLIC test_support ${CMOCKA_LINK_LIBRARY})
 
@@ -28,7 +28,16 @@ set(group unit)
 set(runner "")
 if(WIN32 AND NOT CMAKE_HOST_WIN32)
   set(group wine)
-  set(runner ${CMAKE_COMMAND} -E env WINEPREFIX=${PROJECT_SOURCE_DIR}/build/wine WINEDEBUG=-all wine)
+  set(in_prefix ${CMAKE_COMMAND} -E env WINEPREFIX=${PROJECT_SOURCE_DIR}/build/wine WINEDEBUG=-all)
+  set(runner ${in_prefix} wine)
+  # Wine's server would end between two tests, and reset the connection of one that starts just then.
+  # Its programs must not keep CTest's pipes open.
+  set(server /usr/lib/wine/wineserver)
+  add_test(NAME wine.server_start COMMAND ${in_prefix} sh -c
+           "exec >wineserver.log 2>&1 </dev/null; ${server} -k; ${server} -w; ${server} -p && wine wineboot")
+  add_test(NAME wine.server_stop COMMAND ${in_prefix} sh -c "${server} -k && ${server} -w")
+  set_tests_properties(wine.server_start PROPERTIES FIXTURES_SETUP wine TIMEOUT 120)
+  set_tests_properties(wine.server_stop PROPERTIES FIXTURES_CLEANUP wine TIMEOUT 120)
 endif()
 
 add_custom_target(unit_tests)
@@ -43,7 +52,7 @@ foreach(source IN LISTS sources windows_sources)
   add_dependencies(unit_tests ${target})
   add_test(NAME ${group}.${name} COMMAND ${runner} $<TARGET_FILE:${target}>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
-  set_tests_properties(${group}.${name} PROPERTIES TIMEOUT 120)
+  set_tests_properties(${group}.${name} PROPERTIES TIMEOUT 120 FIXTURES_REQUIRED ${group})
 endforeach()
 
 # Weeks of mail, under the sanitizers.

@@ -37,7 +37,7 @@ static uint64_t bring(const char *login, uint64_t messages)
 {
     for (uint64_t i = 0; i < messages && !is_deferred(login); i++)
         charge_message(core.link.tally, core.snapshot.plan->config,
-                       &(Identity){.login = span_of(login)}, 1, KB, now);
+                       &(Identity){.login = span_of(login)}, (AcceptedMail){.recipients = 1, .bytes = KB}, now);
     return is_deferred(login) ? 0 : messages;
 }
 

@@ -25,7 +25,7 @@ static void start(const char *pairs)
 static void charge(const char *login, uint64_t recipients)
 {
     charge_message(core.link.tally, core.snapshot.plan->config,
-                   &(Identity){.login = span_of(login)}, recipients, KB, now);
+                   &(Identity){.login = span_of(login)}, (AcceptedMail){.recipients = recipients, .bytes = KB}, now);
 }
 
 static Deferral deferral_of(const char *login)
@@ -248,7 +248,7 @@ TEST(files_that_are_made_anew_pass_no_blame_to_a_burst)
         const bool is_burst = at >= 10 * 60 / STEP_S;
         const Identity who = {.login = span_of(is_burst ? "news" : "t0")};
         for (unsigned i = 0; i < 20 && !is_refused(who.login.data); i++) {
-            charge_message(core.link.tally, core.snapshot.plan->config, &who, 1, KB, now);
+            charge_message(core.link.tally, core.snapshot.plan->config, &who, (AcceptedMail){.recipients = 1, .bytes = KB}, now);
             waiting += !is_burst;
         }
         core.snapshot.facts[plan_queue(core.snapshot.plan)].oldest =

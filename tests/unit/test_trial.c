@@ -42,7 +42,7 @@ static Verdict ask_for(Login *it, Admission *session, uint64_t at)
     const Verdict verdict = admission_ask(session, &link, envelope, now).verdict;
     if (verdict == VERDICT_REJECT || session->held)
         return verdict;
-    envelope_accept(&link, &envelope, 1, KB, now);
+    envelope_accept(&link, &envelope, (AcceptedMail){.recipients = 1, .bytes = KB}, now);
     waiting++;
     const uint64_t leaves_at = at + random_between(&dice, it->lag, 3 * it->lag + 3);
     const bool stays = random_between(&dice, 1, 100) <= it->stuck_percent;

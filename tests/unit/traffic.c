@@ -44,7 +44,7 @@ bool offer_sized(const char *login, const char *from, const char *ip, uint64_t s
     const Verdict verdict = judgement.is_in_doubt ? VERDICT_REJECT : judgement.decision.verdict;
     envelope_count(&link, &envelope, verdict == VERDICT_REJECT, now);
     if (verdict != VERDICT_REJECT && !is_old_connector)
-        envelope_accept(&link, &envelope, 1, size, now);
+        envelope_accept(&link, &envelope, (AcceptedMail){.recipients = 1, .bytes = size}, now);
     return verdict == VERDICT_ACCEPT;
 }
 

@@ -26,7 +26,36 @@ static struct {
     uint8_t kinds[QUEUE_MOST];
     uint64_t stamps[QUEUE_MOST];
     uint64_t undeliverable_stamp; /* of the first of those; or 0 */
+    uint64_t stuck_first, stuck_end;
 } queue;
+
+/* A file is named by its place among those that can be delivered, or among the rest. */
+static void add_file_name(bool is_undeliverable, uint64_t place, Text *text)
+{
+    char name[] = {is_undeliverable ? 'u' : 'd', 0, 0, 0, 0, 0, 0, ' '};
+    for (size_t i = 1; i <= 6; i++, place /= 26)
+        name[i] = (char)('a' + place % 26);
+    text_add_span(text, (Span){name, sizeof name});
+}
+
+static void list_file(bool is_undeliverable, uint64_t place)
+{
+    char buffer[WORD_SIZE];
+    Text name = TEXT_ON(buffer);
+    add_file_name(is_undeliverable, place, &name);
+    tally_list_file(service_link()->tally, span_of(name.data));
+}
+
+void mail_server_list_files(void)
+{
+    if (!world.scenario.server->reports_files)
+        return;
+    for (uint64_t place = queue.first; place < queue.end; place++)
+        list_file(false, place);
+    for (uint64_t place = queue.stuck_first; place < queue.stuck_end; place++)
+        list_file(true, place);
+    tally_end_count(service_link()->tally, world.now);
+}
 
 void mail_server_boot(void)
 {
@@ -93,13 +122,19 @@ static Answer take_in(const Behaviour *sender, HttpQuery *query, Answer answer)
         queue.undeliverable_stamp = wall_clock();
     mail_server.waiting += query->recipients;
     mail_server.waiting_of[kind] += query->recipients;
+    char buffer[HTTP_FILES_SIZE];
+    Text files = TEXT_ON(buffer);
+    for (uint64_t i = 0; i < query->recipients && world.scenario.server->reports_files; i++)
+        add_file_name(sender->is_undeliverable,
+                      i + (sender->is_undeliverable ? queue.stuck_end : queue.end), &files);
+    queue.stuck_end += sender->is_undeliverable ? query->recipients : 0;
     for (uint64_t i = 0; i < query->recipients && !sender->is_undeliverable; i++) {
         assert(queue.end - queue.first < QUEUE_MOST);
         queue.stamps[queue.end % QUEUE_MOST] = wall_clock();
         queue.kinds[queue.end++ % QUEUE_MOST] = (uint8_t)kind;
     }
     if (world.scenario.server->asks && service_link())
-        http_accept(service_link(), query, world.now);
+        http_accept(service_link(), query, span_of(files.data), world.now);
     return answer;
 }
 
@@ -174,6 +209,7 @@ uint64_t mail_server_oldest_stamp(void)
 void mail_server_remove_undeliverable(void)
 {
     queue.undeliverable_stamp = 0;
+    queue.stuck_first = queue.stuck_end;
     for (size_t i = 0; sender_kinds[i].name; i++) {
         const Behaviour *sender = sender_kinds[i].details;
         if (sender && sender->is_undeliverable) {

@@ -59,6 +59,8 @@ void mail_server_boot(void);
 void mail_server_go_on(uint64_t ms);
 /* Exchange looks at its disk as often as the service does. */
 void mail_server_meter(void);
+/* As a count of its spool does. */
+void mail_server_list_files(void);
 /* 0 if no mail waits. */
 uint64_t mail_server_oldest_stamp(void);
 /* As the admin would. */

@@ -35,6 +35,8 @@ static Reading read_queue(const Plan *plan, const Resource *resource, Facts *fac
     mail_server.waiting_when_read = mail_server.waiting;
     facts->is_at_least = mail_server.waiting >= most;
     facts->oldest = mail_server_oldest_stamp();
+    if (!facts->is_at_least)
+        mail_server_list_files();
     return (Reading){READING_TAKEN, min_u64(mail_server.waiting, most), 0};
 }
 

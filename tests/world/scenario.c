@@ -9,7 +9,7 @@ const Kind *const kind_tables[] = {filler_kinds, sender_kinds, admin_kinds, mish
 const ServerKind server_kinds[] = {
     {"Exchange", "Exchange2016", .is_exchange = true, .refusal_code = 452},
     {"Haraka", "General", .asks = true, .can_delay = true, .refusal_code = 452},
-    {"hMailServer", "General", .asks = true, .refusal_code = 453},
+    {"hMailServer", "General", .asks = true, .reports_files = true, .refusal_code = 453},
     {"SmarterMail", "General", .refusal_code = 452},
 };
 const size_t server_kind_count = COUNT_OF(server_kinds);

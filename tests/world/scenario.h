@@ -12,6 +12,7 @@ typedef struct {
     const char *name; /* as the key MailServer has it */
     const char *rules;
     bool is_exchange, asks, can_delay;
+    bool reports_files; /* Haraka does not, as when its delivery is busy, so both ways are run */
     int refusal_code; /* what its senders get when it is told to refuse */
 } ServerKind;
 

@@ -14,10 +14,16 @@ const FIRST = -100 // a plug-in that ran earlier and said OK would skip this one
 const LONGEST_WAIT_S = 270 // senders give up at 5 minutes
 const LONGEST_PATH = 256
 const PATIENCE_MS = 2000
+const FILES_FOLLOW_MS = 250
+const FILES_MOST = 800 // of one message; the service reads 8 KB of them
+
+// What to tell of a queue file, by the notes that it shares with a message that is not yet reported.
+const unreported = new WeakMap()
 
 exports.register = function () {
     this.register_hook('mail', 'check_sender', FIRST)
     this.register_hook('queue_ok', 'report_message', FIRST)
+    this.register_hook('send_email', 'note_file', FIRST)
 }
 
 exports.check_sender = async function (next, connection, [from, parameters]) {
@@ -36,16 +42,30 @@ exports.check_sender = async function (next, connection, [from, parameters]) {
     else next()
 }
 
-// The sender's 250 waits for this hook, so nothing here waits for the service.
+// The sender's 250 waits for this hook, so nothing here waits for the service. Haraka shows a
+// message's files only as it first tries them, so the report waits a moment for that.
 exports.report_message = function (next, connection) {
     const warn = (error) => connection.logwarn(this, `the message is not counted: ${error.message}`)
     try {
         const { notes, rcpt_to, data_bytes } = connection.transaction
-        const query = query_of({ ...notes.backpressure_sender, recipients: rcpt_to.length, size: data_bytes })
-        send_briefly(port_of(this), `/accepted?${query}`, 'POST').on('error', warn)
+        const report = query_of({ ...notes.backpressure_sender, recipients: rcpt_to.length, size: data_bytes })
+        const port = port_of(this)
+        const files = []
+        unreported.set(notes, files)
+        setTimeout(() => {
+            unreported.delete(notes)
+            const query = `${report}&${query_of({ files: files.slice(0, FILES_MOST).join(',') })}`
+            send_briefly(port, `/accepted?${query}`, 'POST').on('error', warn)
+        }, FILES_FOLLOW_MS)
     } catch (error) {
         warn(error)
     }
+    next()
+}
+
+// Haraka renames a file at each try, and keeps its fifth part, which is random.
+exports.note_file = function (next, hmail) {
+    unreported.get(hmail.notes)?.push(hmail.filename.split('_')[4])
     next()
 }
 

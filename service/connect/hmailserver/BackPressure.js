@@ -45,9 +45,10 @@ function BackPressureWraps(oClient, oMessage) {
 
 function BackPressureReport(oClient, oMessage) {
     if (Result.Value >= 1 && Result.Value <= 3) return;
-    // Size is in KB.
+    // Size is in KB. For as long as the file is in the queue, the mail is known to wait.
     BackPressureSend("POST", "/accepted?" + BackPressureSender(oClient, oMessage) +
-        "&recipients=" + oMessage.Recipients.Count + "&size=" + oMessage.Size * 1024, 100);
+        "&recipients=" + oMessage.Recipients.Count + "&size=" + oMessage.Size * 1024 +
+        "&files=" + BackPressureEscape(oMessage.Filename.split("\\").pop()), 100);
 }
 
 // Scripts run on the threads that serve SMTP, POP3 and IMAP, so this never waits out a delay.

@@ -43,9 +43,10 @@ End Function
 
 Sub BackPressureReport(oClient, oMessage)
     If Result.Value >= 1 And Result.Value <= 3 Then Exit Sub
-    ' Size is in KB.
+    ' Size is in KB. For as long as the file is in the queue, the mail is known to wait.
     BackPressureSend "POST", "/accepted?" & BackPressureSender(oClient, oMessage) & _
-        "&recipients=" & oMessage.Recipients.Count & "&size=" & oMessage.Size * CDbl(1024), 100
+        "&recipients=" & oMessage.Recipients.Count & "&size=" & oMessage.Size * CDbl(1024) & _
+        "&files=" & BackPressureEscape(Mid(oMessage.Filename, InStrRev(oMessage.Filename, "\") + 1)), 100
 End Sub
 
 ' Scripts run on the threads that serve SMTP, POP3 and IMAP, so this never waits out a delay.

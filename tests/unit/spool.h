@@ -1,0 +1,13 @@
+/* A spool whose files are reported and counted, for the tests of senders. */
+#pragma once
+
+#include "tests/unit/traffic.h"
+
+#define STAYS UINT64_MAX
+
+/* Empties it. */
+void spool_reset(void);
+/* Adds a file that leaves at that time. Gives its name, which lasts until the next. */
+Span spool_add(uint64_t leaves_at);
+/* Counts it, two seconds on, and takes a step. Gives the count. */
+uint64_t spool_step(void);
