@@ -83,7 +83,8 @@ enum { BATCHES_KEPT = 48 };
 /* A sender's followed files, by the last count of the spool. followed.c keeps it. */
 typedef struct {
     double waiting;
-    double passing;   /* of those, so many may be on their way out */
+    double young;     /* of those, so many have not had time to leave */
+    double passing;   /* and so many seem to be on their way out */
     double left;      /* in the last seconds */
     double longest_s; /* that one of late has taken to leave, if it did not wait */
 } OwnFiles;
@@ -138,7 +139,8 @@ typedef struct {
     double files_change; /* so many more than at the one before, */
     double files_rise;   /* and in about ten minutes */
 
-    /* By the fit of stayers.c. Followed files give `staying` and `passing` instead. */
+    /* By the fit of stayers.c. Followed files give `staying`, `passing` and `is_seen_to_leave`
+     * instead. */
     double part;           /* of its mail, that stays by the best fit */
     double staying;        /* so much of about ten minutes' may have stayed in the queue */
     double passing;        /* so much is only on its way out */
@@ -176,8 +178,8 @@ typedef struct {
     SenderStanding standing;  /* at the last step */
     uint64_t respite_ends_at; /* which follows its day of refusal; or 0 */
     uint64_t opened_at;
-    uint64_t named_at;        /* when it was last named anew */
-    uint64_t filled_at;       /* when it last made a store short */
+    uint64_t named_at;  /* when it was last named anew */
+    uint64_t filled_at; /* when it last made a store short */
 } Account;
 
 /* All zeros is empty. */

@@ -42,14 +42,18 @@ bool shares_leave_in_turn(const SharesStep *step)
            step->shares->followed.left_late > fmax(2, step->gauge->left_lately / 2);
 }
 
-/* A flood's first seconds look like mail that leaves in turn, so there is time to tell. */
+/* The fuller the queue, the less time all mail gets to leave. A sender whose mail is seen to take
+ * longer has that time, unless it all just waits its turn. */
 void shares_find_staying_files(const SharesStep *step)
 {
     const double scale = step->sight->scale;
-    const bool is_overrun = step->shares->batches.is_in_turn && step->sight->amount >= scale * 3 / 2;
+    const double room = ratio(scale * 7 / 4 - step->sight->amount, scale * 3 / 4);
+    const bool is_overrun = step->shares->batches.is_in_turn && room == 0;
+    step->shares->followed.patience = room;
     EACH_ACCOUNT (it, step->accounts) {
-        it->passing = is_overrun ? 0 : fmin(it->files.passing, scale);
+        it->passing = fmax(it->files.young, is_overrun ? 0 : fmin(it->files.passing, scale));
         it->staying = fmax(0, it->files_rise - it->passing);
+        it->is_seen_to_leave = it->staying < it->recent_messages / 12;
     }
 }
 

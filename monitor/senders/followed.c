@@ -110,6 +110,7 @@ static void count_own(const Followed *followed, Accounts *accounts, double cover
     for (const FollowedFile *file = followed->all; file < followed->all + followed->count; file++) {
         OwnFiles *own = &accounts->all[file->owner].files;
         own->waiting += file->waits;
+        own->young += file->waits && age_s_of(file, now) < PASSES_WITHIN_S * followed->patience;
         own->passing += file->waits && age_s_of(file, now) <= own->longest_s * 5 / 4;
     }
     EACH_ACCOUNT (it, accounts)

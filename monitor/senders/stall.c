@@ -152,7 +152,7 @@ static void watch_files(const SharesStep *step, const Split *split, const Flows 
     Gauge *gauge = step->gauge;
     double rise = step->shares->unfollowed.rise, recent = 0;
     EACH_ACCOUNT (it, step->accounts)
-        if (!is_burst(it, split) || it->unusual < 0.5) {
+        if (!it->is_counted[STORE_QUEUE] && (!is_burst(it, split) || it->unusual < 0.5)) {
             rise += it->staying;
             recent += it->shares[STORE_QUEUE].recent;
         }

@@ -59,6 +59,7 @@ typedef struct {
     const StoreSight *sight;
     const Gauge *gauge;
     bool is_in_turn;         /* the queue is seen to deliver so */
+    bool is_followed;        /* its files show whose mail waits */
     double largest, busiest; /* the greatest surplus, and the most recent mail */
     double seen;             /* what it holds of the mail that was seen to come */
     double suspected;        /* the surplus of all suspects */
@@ -66,10 +67,14 @@ typedef struct {
     double of_piling; /* the most that they, and suspects whose mail now piles up, could hold */
 } Case;
 
+/* A little of any large mailing stays. That counts only if it would make the queue short by itself.
+ */
 static bool is_suspect(const Account *it, const Weight *weight, const Case *of)
 {
+    const bool mostly_leaves = of->store == STORE_QUEUE && it->is_seen_to_leave;
     return it->key.kind != ACCOUNT_NOBODY && !it->is_exempt &&
-           weight->surplus - weight->largest_part >= least_of(it, of->sight, of->largest);
+           weight->surplus - weight->largest_part >=
+               fmax(least_of(it, of->sight, of->largest), mostly_leaves ? of->sight->scale : 0);
 }
 
 static bool is_piling(const Account *it, const Weight *weight, const Case *of)
@@ -84,7 +89,8 @@ static Case case_of(Tally *tally, Store store, const StoreSight *sight)
     Accounts *accounts = &tally->accounts;
     const Weight *all = weights[store];
     Case of = {store, sight, .gauge = &tally->shares.gauges[store],
-               .is_in_turn = tally->shares.batches.is_in_turn};
+               .is_in_turn = tally->shares.batches.is_in_turn,
+               .is_followed = tally->shares.is_followed};
     for (size_t i = 0; i < accounts->count; i++) {
         /* One that comes after a flood has been named must be large in its own right. */
         of.largest =
@@ -136,7 +142,7 @@ static const Account *sole_suspect(Accounts *accounts, const Case *of)
 static bool is_too_new(const Account *it, const Weight *weight, const Case *of)
 {
     const double newest = it->transits[TRANSIT_15_S].waiting;
-    return weight->surplus < of->sight->scale / 2 &&
+    return !of->is_in_turn && !of->is_followed && weight->surplus < of->sight->scale / 2 &&
            weight->surplus - newest < least_of(it, of->sight, of->largest);
 }
 
@@ -173,12 +179,15 @@ static Finding finding_of(const Account *it, const Weight *weight, const Case *o
         return FOUND_IN_DOUBT;
     if (by_shares != FOUND_NOT && it->is_doubted && is_piling(it, weight, of))
         return of->seen < of->sight->scale * 5 / 4 ? FOUND_SUSPECT : FOUND_IN_DOUBT;
+    /* Its mail is given time to leave, and that must hold up nobody else. */
+    if (by_shares == FOUND_NOT && of->is_followed &&
+        fmin(it->passing, it->shares[STORE_QUEUE].surplus) >= of->sight->minimum)
+        return FOUND_SUSPECT;
     if (by_shares != FOUND_SURELY)
         return by_shares;
     if (it->is_doubted)
         return FOUND_IN_DOUBT;
-    return of->gauge->is_ebbing || (!of->is_in_turn && is_too_new(it, weight, of)) ? FOUND_SUSPECT
-                                                                                   : FOUND_SURELY;
+    return of->gauge->is_ebbing || is_too_new(it, weight, of) ? FOUND_SUSPECT : FOUND_SURELY;
 }
 
 Unnamed suspects_judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)

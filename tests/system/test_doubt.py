@@ -1,4 +1,4 @@
-"""Two logins that send in step at real servers, while half of the mail is delivered."""
+"""Two logins that send in step at real servers, while half of the mail is delivered and no file is reported."""
 
 import itertools
 import re
@@ -51,7 +51,7 @@ class DoubtTest(FloodCase):
         self.assertTrue(any(5 < wait < LONGEST_DELAY_S - 1 for waits, _ in results for wait in waits))
 
     def test_postfix_through_the_milter(self):
-        self.assert_they_wait_until_named(*self.postfix())
+        self.assert_they_wait_until_named(*self.postfix({"milter_end_of_data_macros": ""}))
 
     def test_haraka_on_node_for_windows(self):
         self.assert_they_wait_until_named(*self.haraka())

@@ -81,7 +81,8 @@ class WithAScriptedServiceTest(HarakaCase):
                 session.sendmail("payroll@x.test", "a@elsewhere.test", "text")
             session.sendmail("a@x.test", [RECIPIENT, "a@elsewhere.test", f"b{RECIPIENT}"], "A: b\r\n\r\ntext\r\n")
             self.assertNotIn("not counted", haraka.output())
-        report = [("ip", STRANGER), ("from", "a@x.test"), ("auth", "0"), ("recipients", "2"), ("size", "17")]
+        report = [("ip", STRANGER), ("from", "a@x.test"), ("auth", "0"), ("recipients", "2"), ("size", "17"),
+                  ("files", "")]
         self.assert_becomes(lambda: service.reports, [report])
         self.assert_becomes(lambda: "the message is not counted" in haraka.output(), True)
 

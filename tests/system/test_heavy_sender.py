@@ -75,9 +75,9 @@ class FloodCase(ServerCase):
                 for file in spool.iterdir():
                     file.unlink()
 
-    def postfix(self, **console):
+    def postfix(self, main_cf=None, **console):
         """Gives what starts the service, the spool, and what sends one Mail."""
-        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS))
+        postfix = self.closing(Postfix(self.disk.path, relay_domains=HOST, **NO_LIMITS, **main_cf or {}))
         milter, port = through("milter", postfix)
 
         def start(settings):
@@ -87,13 +87,47 @@ class FloodCase(ServerCase):
 
         return start, postfix.spool / "incoming", partial(by_smtp, port, lambda it, name: it.login(name, LOGIN[1]))
 
-    def haraka(self):
+    def haraka(self, prepare=None):
         """Gives the same as `postfix`."""
         haraka = self.closing(Haraka(self.disk.path / "Haraka"))
         haraka.add_plugin()
+        if prepare:
+            prepare(haraka)
         haraka.start_under_wine(self.wine, conda_folder("node") / "node.exe")
         send = partial(by_smtp, 25, lambda it, name: it.docmd("XLOGIN", name))
         return partial(serve, self), haraka.folder / "queue", send
+
+    def hmailserver(self):
+        """Gives the same, but what it gives last sends a list of Mail. Only that of "news" is delivered."""
+        # One host fires every event, since starting one takes longer than a flood allows.
+        server = f"""{(CONNECT / "hmailserver/BackPressure.vbs").read_text()}
+            {vb_objects()}
+            Set files = CreateObject("Scripting.FileSystemObject")
+            Set replies = files.CreateTextFile("D:\\log")
+            Sub OnAcceptMessage(c, m)
+                If BackPressureWraps(c, m) Then Exit Sub
+            End Sub
+            Sub Receive(ip, sender, login, recipients, id)
+                standInC.IPAddress = ip : standInC.Username = login
+                standInM.FromAddress = sender : standInM.Recipients.Count = recipients
+                Result.Value = 0 : Result.Message = ""
+                If BackPressureRefuses(standInC, standInM) Then replies.WriteLine 453 : Exit Sub
+                standInM.Filename = "D:\\Queue\\{{" & id & "}}.eml"
+                files.CreateTextFile(standInM.Filename).Close
+                OnAcceptMessage standInC, standInM
+                If login = "news" Then files.DeleteFile standInM.Filename
+                replies.WriteLine 250
+            End Sub\n"""
+
+        def play(mails):
+            events = "".join(
+                f'Receive "{it.ip}", "{it.sender}", "{it.login}", {it.recipients}, "{time.monotonic_ns()}"\n'
+                for it in mails
+            )
+            run_script(self.wine, self.wine.folder / "flood.vbs", f"{server}{events}replies.Close")
+            return [int(code) for code in (self.disk.path / "log").read_text().split()]
+
+        return partial(serve, self), self.disk.path / "Queue", play
 
 
 class FloodTest(FloodCase):
@@ -149,30 +183,4 @@ class FloodTest(FloodCase):
         self.assert_floods_are_stopped(start, spool, lambda mails: list(map(send, mails)))
 
     def test_the_hmailserver_script(self):
-        # One host fires every event, since starting one takes longer than a flood allows.
-        server = f"""{(CONNECT / "hmailserver/BackPressure.vbs").read_text()}
-            {vb_objects()}
-            Set files = CreateObject("Scripting.FileSystemObject")
-            Set replies = files.CreateTextFile("D:\\log")
-            Sub OnAcceptMessage(c, m)
-                If BackPressureWraps(c, m) Then Exit Sub
-            End Sub
-            Sub Receive(ip, sender, login, recipients, id)
-                standInC.IPAddress = ip : standInC.Username = login
-                standInM.FromAddress = sender : standInM.Recipients.Count = recipients
-                Result.Value = 0 : Result.Message = ""
-                If BackPressureRefuses(standInC, standInM) Then replies.WriteLine 453 : Exit Sub
-                files.CreateTextFile("D:\\Queue\\" & id & ".eml").Close
-                OnAcceptMessage standInC, standInM
-                replies.WriteLine 250
-            End Sub\n"""
-
-        def play(mails):
-            events = "".join(
-                f'Receive "{it.ip}", "{it.sender}", "{it.login}", {it.recipients}, "{time.monotonic_ns()}"\n'
-                for it in mails
-            )
-            run_script(self.wine, self.wine.folder / "flood.vbs", f"{server}{events}replies.Close")
-            return [int(code) for code in (self.disk.path / "log").read_text().split()]
-
-        self.assert_floods_are_stopped(lambda settings: serve(self, settings), self.disk.path / "Queue", play)
+        self.assert_floods_are_stopped(*self.hmailserver())

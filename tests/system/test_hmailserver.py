@@ -75,7 +75,8 @@ class WithAScriptedServiceTest(ScriptCase):
     def test_a_message_is_reported_and_passes_though_the_service_hangs(self):
         self.assertEqual(self.accept(), PASSED)
         self.assertEqual(self.service.reports,
-                         [[("ip", "192.0.2.9"), ("from", "a@other.test"), ("recipients", "3"), ("size", "40960")]])
+                         [[("ip", "192.0.2.9"), ("from", "a@other.test"), ("recipients", "3"), ("size", "40960"),
+                           ("files", "{0A1B2C3D-1111-2222-3333-444455556666}.eml")]])
 
     def test_the_admins_own_verdict_stands(self):
         self.assertEqual(self.fire('Result.Value = 2\nResult.Message = "Go away"'), (2, "Go away"))

@@ -1,4 +1,5 @@
-/* A server that cannot delay, and reports the file of each message, as hMailServer's script does. */
+/* A server that cannot delay, and reports the file of each message, as hMailServer's script does.
+ */
 #include "monitor/senders/waiting.h"
 #include "service/link/admission.h"
 #include "tests/unit/check.h"
@@ -11,8 +12,8 @@ enum { MEDIUM = 2000, HIGH = 4000, SENDERS_MOST = 5 };
 typedef struct {
     const char *login; /* a pattern, for forty people */
     uint64_t per_minute, stuck_percent, begins_s;
-    uint64_t lag_s;      /* its mail leaves after so long, or up to three times as long and 6 s more */
-    bool is_copied;      /* the server queues a copy, under a name that it does not report */
+    uint64_t lag_s; /* its mail leaves after so long, or up to three times as long and 6 s more */
+    bool is_copied; /* the server queues a copy, under a name that it does not report */
     uint64_t stuck, refused, named_for;
 } Login;
 
@@ -20,6 +21,7 @@ static Random dice;
 static Login sources[SENDERS_MOST];
 static size_t count;
 static uint64_t began_at;
+static bool has_delayed; /* everyone, for the long queue */
 
 static void send(Login *it)
 {
@@ -36,7 +38,8 @@ static void send(Login *it)
     const bool stays = random_between(&dice, 1, 100) <= it->stuck_percent;
     const uint64_t lag_ms = random_between(&dice, it->lag_s * SECOND, (3 * it->lag_s + 6) * SECOND);
     const uint64_t leaves_at = stays ? STAYS : now + random_between(&dice, 0, 2 * SECOND) + lag_ms;
-    envelope_accept(&link, &envelope, (AcceptedMail){1, KB, spool_add(it->is_copied ? 0 : leaves_at)}, now);
+    envelope_accept(&link, &envelope,
+                    (AcceptedMail){1, KB, spool_add(it->is_copied ? 0 : leaves_at)}, now);
     if (it->is_copied)
         spool_add(leaves_at);
     it->stuck += stays;
@@ -47,15 +50,18 @@ static void begin(void)
     reset(GENERAL);
     core.link.activity->front_ends[FRONT_END_HTTP].listening = true;
     began_at = now;
+    has_delayed = false;
 }
 
 static uint64_t play_step(void)
 {
     for (Login *it = sources; it < sources + count; it++)
-        for (uint64_t i = 0; now >= began_at + it->begins_s * SECOND && i < it->per_minute / 10 + 1; i++)
+        for (uint64_t i = 0; now >= began_at + it->begins_s * SECOND && i < it->per_minute / 10 + 1;
+             i++)
             if (random_between(&dice, 1, 30 * (it->per_minute / 10 + 1)) <= it->per_minute)
                 send(it);
     const uint64_t waiting = spool_step();
+    has_delayed |= core.snapshot.state.delay_ms > 0;
     for (Login *it = sources; it < sources + count; it++)
         for (size_t i = 0; i < heavy_listed(heavy); i++)
             if (strcmp(heavy->listed[i].name.text, it->login) == 0)
@@ -86,9 +92,11 @@ static void draw(uint64_t seed, uint64_t lag_s)
 {
     static const char *const thieves[] = {"t0", "t1", "t2"};
     dice = (Random){seed};
-    sources[0] = (Login){"news", random_between(&dice, 600, 4500), random_between(&dice, 0, 1), .lag_s = lag_s};
+    sources[0] = (Login){"news", random_between(&dice, 600, 4500), random_between(&dice, 0, 1),
+                         .lag_s = lag_s};
     for (count = 1; count <= 1 + seed % COUNT_OF(thieves); count++) {
-        sources[count] = (Login){.login = thieves[count - 1], .per_minute = random_between(&dice, 600, 3000)};
+        sources[count] =
+            (Login){.login = thieves[count - 1], .per_minute = random_between(&dice, 600, 3000)};
         sources[count].stuck_percent = random_between(&dice, 10, 100);
     }
     for (Login *it = sources; it < sources + count; it++)
@@ -99,15 +107,19 @@ TEST(thieves_are_named_for_their_own_files_and_a_newsletter_beside_them_passes)
 {
     for (uint64_t seed = 1; seed <= 36; seed++) {
         draw(seed, seed / 3 % 2 * 8);
-        assert_row(play(5 * MINUTE) < HIGH && is_spared(sources), count_phrase(seed).text);
+        assert_row(play(5 * MINUTE) < HIGH && is_spared(sources) && !has_delayed,
+                   count_phrase(seed).text);
         for (const Login *it = sources + 1; it < sources + count; it++)
-            assert_row(it->named_for > 0 ? it->named_for == it->stuck && it->refused > 0 : it->stuck < 600, count_phrase(seed).text);
+            assert_row(it->named_for > 0 ? it->named_for == it->stuck && it->refused > 0
+                                         : it->stuck < 600,
+                       count_phrase(seed).text);
     }
 }
 
 TEST(a_thief_is_named_however_little_of_its_mail_stays_among_the_others)
 {
-    static const uint64_t rows[][3] = {{60, 60, 50}, {240, 480, 25}, {900, 450, 75}, {900, 225, 25}};
+    static const uint64_t rows[][3] = {
+        {60, 60, 50}, {240, 480, 25}, {900, 450, 75}, {900, 225, 25}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
         count = 2;
@@ -118,18 +130,21 @@ TEST(a_thief_is_named_however_little_of_its_mail_stays_among_the_others)
     }
 }
 
-/* The first three bursts match the stall one for one. The last two are stuck like all other mail. */
+/* The first three bursts match the stall one for one. The last two are stuck like all other mail.
+ */
 TEST(a_burst_beside_a_stall_is_never_refused)
 {
-    static const uint64_t rows[][4] = {{60, 100, 60, 0},    {240, 100, 240, 0}, {3000, 70, 2100, 0},
-                                       {240, 50, 2400, 0}, {400, 40, 600, 40}, {400, 100, 600, 100}};
+    static const uint64_t rows[][4] = {{60, 100, 60, 0},    {240, 100, 240, 0},
+                                       {3000, 70, 2100, 0}, {240, 50, 2400, 0},
+                                       {400, 40, 600, 40},  {400, 100, 600, 100}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
         count = 2;
         sources[0] = (Login){"user%u", rows[i][0], rows[i][1], .begins_s = 60};
         sources[1] = (Login){"news", rows[i][2], rows[i][3], .begins_s = 60};
         play(MINUTE / 2);
-        assert_row(is_spared(sources) && is_spared(sources + 1) && heavy->count == 0, count_phrase(i).text);
+        assert_row(is_spared(sources) && is_spared(sources + 1) && heavy->count == 0,
+                   count_phrase(i).text);
     }
 }
 
@@ -184,16 +199,19 @@ TEST(a_refusal_outlasts_a_restart_and_ends_when_the_files_are_removed)
 static double files_after(const char *reported, const char *const listed[], size_t files)
 {
     reset(GENERAL);
-    assert_has(ask(&writer, numbered(reported, 0).text), "ok=true");
+    assert_has(ask(&writer, reported), "ok=true");
     for (size_t i = 0; i < files; i++)
         tally_list_file(core.link.tally, span_of(listed[i]));
     tally_end_count(core.link.tally, now);
-    return accounts_find(&core.link.tally->accounts, account_key_of_login(ACCOUNT_LOGIN, span_of("a")))->files.waiting;
+    return accounts_find(&core.link.tally->accounts,
+                         account_key_of_login(ACCOUNT_LOGIN, span_of("a")))
+        ->files.waiting;
 }
 
 TEST(a_file_is_known_by_a_whole_word_of_its_name)
 {
-    static const char *const listed[] = {"{0A1B-22}.eml", "1700000_1700300_1_42_aB3xYz_7_mail", "4F2A91C0", "x4F2A91C1"};
+    static const char *const listed[] = {"{0A1B-22}.eml", "1700000_1700300_1_42_aB3xYz_7_mail",
+                                         "4F2A91C0", "x4F2A91C1"};
 #define ACCEPTED "accepted source=exchange login=a files="
     assert_true(files_after(ACCEPTED "{0a1b-22}.eml,aB3xYz,4F2A91C0", listed, 4) == 3);
     assert_true(files_after(ACCEPTED "4F2A91C0,4F2A91C0", listed, 4) == 1);

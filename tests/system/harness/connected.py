@@ -24,6 +24,7 @@ RECIPIENT = f"postmaster@{HOST}"
 NO_RESOURCES = b"4.3.1 Insufficient system resources"
 # Of each message in an event of the stand-in for hMailServer.
 RECIPIENTS, SIZE_KB = 3, 40
+QUEUE_FILE = r"D:\Mail Data\{0A1B2C3D-1111-2222-3333-444455556666}.eml"
 
 
 def serve(case, settings, **options):
@@ -198,6 +199,7 @@ def vb_objects(has_authenticated=False):
             Public FromAddress
             Public Recipients
             Public Size
+            Public Filename
         End Class
         Class StandInRecipients
             Public Count
@@ -212,6 +214,7 @@ def vb_objects(has_authenticated=False):
         Set standInM.Recipients = New StandInRecipients
         standInM.Recipients.Count = {RECIPIENTS}
         standInM.Size = {SIZE_KB}
+        standInM.Filename = "{QUEUE_FILE}"
         Set Result = New StandInResult"""
 
 
@@ -228,7 +231,7 @@ def fire_event(wine, handlers, ip="192.0.2.9", sender="a@other.test", username="
     `authenticated` is None for hMailServer 5.6, whose clients have no such property."""
     folder = Path(tempfile.mkdtemp(dir=wine.folder))
     client = {"IPAddress": ip, "Username": username} | ({} if authenticated is None else {"Authenticated": authenticated})
-    message = {"FromAddress": sender, "Recipients": {"Count": RECIPIENTS}, "Size": SIZE_KB}
+    message = {"FromAddress": sender, "Recipients": {"Count": RECIPIENTS}, "Size": SIZE_KB, "Filename": QUEUE_FILE}
     jscript = f"""{handlers}
         var Result = {{Value: 0, Message: ""}};
         {event}({json.dumps(client)}, {json.dumps(message)});
