@@ -3,8 +3,8 @@
 
 #include "monitor/probes/processes.h"
 #include "monitor/rules/spool.h"
-#include "monitor/senders/tally.h"
 #include "monitor/rules/volumes.h"
+#include "monitor/senders/tally.h"
 
 /* Each adds to `note` why a reading failed, is absent or is in doubt. */
 

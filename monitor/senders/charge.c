@@ -84,8 +84,8 @@ static Identity as_listed(Accounts *accounts, Identity identity)
     return identity;
 }
 
-void charge_message(Tally *tally, const Config *config, const Identity *identity,
-AcceptedMail mail, uint64_t now)
+void charge_message(Tally *tally, const Config *config, const Identity *identity, AcceptedMail mail,
+                    uint64_t now)
 {
     Accounts *accounts = &tally->accounts;
     bool stands_out[NAME_KIND_COUNT];

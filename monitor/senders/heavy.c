@@ -86,8 +86,8 @@ static Deferral deferral_of(const Account *it, const Trial *trial, bool can_hold
 {
     if (account_is_presumed(it))
         return it->presumption.is_let_send || !can_hold ? DEFERRAL_NONE
-               : it->presumption.is_weak   ? DEFERRAL_WAIT
-                                           : DEFERRAL_IN_DOUBT;
+               : it->presumption.is_weak                ? DEFERRAL_WAIT
+                                                        : DEFERRAL_IN_DOUBT;
     return account_fills_any(it)     ? DEFERRAL_PROVEN
            : trial_defers(trial, it) ? DEFERRAL_IN_DOUBT
                                      : DEFERRAL_NONE;
@@ -158,7 +158,8 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         const uint64_t in_hour = account_recipients_in_hour(it, now);
         it->is_prolific = sight->is_watched && !it->is_exempt && is_prolific(it, config, in_hour);
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
-        defer(heavy, it, refuses ? deferral_of(it, &shares->trial, queue->can_hold) : DEFERRAL_NONE, now);
+        defer(heavy, it, refuses ? deferral_of(it, &shares->trial, queue->can_hold) : DEFERRAL_NONE,
+              now);
         doubt.is_refused |= it->is_tried && it->deferral == DEFERRAL_IN_DOUBT;
         count_share(heavy, it, &shares->gauges[STORE_QUEUE], queue->minimum);
         name(heavy, it, limit, now);

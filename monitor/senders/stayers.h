@@ -32,7 +32,7 @@ typedef struct {
     double rise;     /* of the queue, in about ten minutes */
     double material; /* a doubt about less mail does not matter */
     uint64_t elapsed_ms;
-    bool is_in_turn; /* the server is seen to deliver so */
+    bool is_in_turn;  /* the server is seen to deliver so */
     bool is_followed; /* its files show whose mail stays */
     bool has_trial, is_trial_firm;
     bool is_turn_used;      /* mail has come in it, so it will tell */

@@ -41,7 +41,8 @@ typedef struct {
 void tally_add(Tally *tally, const Identity *identity, Load load, bool stands_out[NAME_KIND_COUNT],
                uint64_t now);
 
-/* For the thread that counts the spool: each file that it finds, and then the end of a whole count. */
+/* For the thread that counts the spool: each file that it finds, and then the end of a whole count.
+ */
 void tally_list_file(Tally *tally, Span name);
 void tally_end_count(Tally *tally, uint64_t now);
 

@@ -92,10 +92,12 @@ void envelope_count(const MailLink *link, const Envelope *envelope, bool was_ref
     if (was_refused && deferral_of(link, envelope) != DEFERRAL_NONE)
         charge_refusal(link->tally, &envelope->identity, now);
     else if (!was_refused && !envelope->reports_acceptance)
-        charge_message(link->tally, link->plan->config, &envelope->identity, (AcceptedMail){0}, now);
+        charge_message(link->tally, link->plan->config, &envelope->identity, (AcceptedMail){0},
+                       now);
 }
 
-void envelope_accept(const MailLink *link, const Envelope *envelope, AcceptedMail mail, uint64_t now)
+void envelope_accept(const MailLink *link, const Envelope *envelope, AcceptedMail mail,
+                     uint64_t now)
 {
     /* No server takes more. */
     mail.recipients = min_u64(max_u64(mail.recipients, 1), 1000000);

@@ -40,11 +40,13 @@ typedef struct {
 } Judgement;
 
 Judgement envelope_judge(const MailLink *link, const Envelope *envelope);
-/* For a message in doubt, once: the longest delay, or a refusal if its sender has no room to wait. */
+/* For a message in doubt, once: the longest delay, or a refusal if its sender has no room to wait.
+ */
 Decision envelope_defer(const MailLink *link, const Envelope *envelope, bool can_delay,
                         uint64_t now);
 /* Call once for each message, when it is known whether it was refused. If its acceptance will not
    be reported, it counts now, as one recipient and no bytes. */
 void envelope_count(const MailLink *link, const Envelope *envelope, bool was_refused, uint64_t now);
 /* The server has taken a message. Only this counts as a sender's load. */
-void envelope_accept(const MailLink *link, const Envelope *envelope, AcceptedMail mail, uint64_t now);
+void envelope_accept(const MailLink *link, const Envelope *envelope, AcceptedMail mail,
+                     uint64_t now);

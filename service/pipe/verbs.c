@@ -67,7 +67,8 @@ static After accepted_verb(const Call *call)
     if (!call_number(call, "recipients", 1, UINT32_MAX, &recipients))
         return call_fail(call, "syntax", "recipients must be a whole number from 1 to 4294967295");
     const MailLink link = mail_link_of(call->core);
-    envelope_accept(&link, &envelope, (AcceptedMail){recipients, envelope.size, text_word(call, "files")}, call->now);
+    envelope_accept(&link, &envelope,
+                    (AcceptedMail){recipients, envelope.size, text_word(call, "files")}, call->now);
     return call_succeed(call);
 }
 
@@ -372,8 +373,9 @@ static const struct {
     /* [who=WHO seconds=N] [by=NAME] [reason=TEXT] -> A `block` for each: the milliseconds left,
        who, by whom and why, parted by tabs. 0 seconds cancels, and adds `ended` */
     {"block", WRITERS, verb_block},
-    /* source=SOURCE [recipients=N] [size=BYTES] [from=ADDRESS] [login=NAME] [ip=ADDRESS] ->
-       `ok=true`. It counts a message that the server has taken, with 1 recipient by default */
+    /* source=SOURCE [recipients=N] [size=BYTES] [from=ADDRESS] [login=NAME] [ip=ADDRESS]
+       [files=WORDS] -> `ok=true`. It counts a message that the server has taken, with 1 recipient
+       by default. `files` is [as in HTTP](http.md#reporting-a-message) */
     {"accepted", WRITERS, accepted_verb},
 };
 

@@ -122,7 +122,9 @@ static void count_reply(Gate *gate, const ReplyLine *reply, const Moment *moment
 static void report_acceptance(const Gate *gate, const Moment *moment)
 {
     const Envelope envelope = gate_envelope(gate, moment->link, span_of(gate->mailbox));
-    envelope_accept(moment->link, &envelope, (AcceptedMail){.recipients = gate->recipients, .bytes = gate->message_size}, moment->now);
+    envelope_accept(moment->link, &envelope,
+                    (AcceptedMail){.recipients = gate->recipients, .bytes = gate->message_size},
+                    moment->now);
 }
 
 static void end_reply(Gate *gate, const ReplyLine *reply, const Moment *moment)

@@ -144,7 +144,10 @@ static void end_message(Milter *milter, size_t last_piece, const Moment *moment)
 {
     if (milter->in_message) {
         const Envelope envelope = envelope_of(milter, moment->link, span_of(milter->mailbox));
-        envelope_accept(moment->link, &envelope, (AcceptedMail){milter->recipients, milter->message_size + last_piece, span_of(milter->queue_id)}, moment->now);
+        envelope_accept(moment->link, &envelope,
+                        (AcceptedMail){milter->recipients, milter->message_size + last_piece,
+                                       span_of(milter->queue_id)},
+                        moment->now);
     }
     milter->in_message = false;
     milter->owed = CONTINUE;

@@ -26,7 +26,8 @@ int main(void)
         const Identity identity = {
             name, name, true, address_from_v4((uint8_t[]){198, 51, (uint8_t)(i >> 8), (uint8_t)i}),
             false};
-        charge_message(&tally, plan->config, &identity, (AcceptedMail){.recipients = 1, .bytes = 10240}, i);
+        charge_message(&tally, plan->config, &identity,
+                       (AcceptedMail){.recipients = 1, .bytes = 10240}, i);
     }
     QueryPerformanceCounter(&ended);
     printf("%f\n",

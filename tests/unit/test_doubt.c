@@ -37,7 +37,8 @@ static uint64_t bring(const char *login, uint64_t messages)
 {
     for (uint64_t i = 0; i < messages && !is_deferred(login); i++)
         charge_message(core.link.tally, core.snapshot.plan->config,
-                       &(Identity){.login = span_of(login)}, (AcceptedMail){.recipients = 1, .bytes = KB}, now);
+                       &(Identity){.login = span_of(login)},
+                       (AcceptedMail){.recipients = 1, .bytes = KB}, now);
     return is_deferred(login) ? 0 : messages;
 }
 
@@ -97,13 +98,21 @@ TEST(only_a_sender_that_waiting_cannot_stop_is_refused)
     assert_int_equal(meets_by_http(login, true), VERDICT_REJECT);
     flood_in_step();
     assert_has(ask(&writer, "status"), "outcome.heavy_sender_refused=true");
+}
 
-    assert_int_equal(meets_by_http(begin_trial(GENERAL), false), VERDICT_REJECT);
+TEST(a_sender_in_doubt_passes_where_it_cannot_wait)
+{
+    const char *login = begin_trial(GENERAL);
+    assert_int_not_equal(meets_by_http(login, false), VERDICT_REJECT);
+    flood_in_step();
+    assert_false(is_deferred(login));
     assert_has(ask(&writer, "status"), "outcome.sender_in_doubt_held=false");
-    login = begin_trial(
-        GENERAL
-        "|SMTPMaxThrottlingDelayInterval=00:00:00|SMTPStartThrottlingDelayInterval=00:00:00");
-    assert_int_equal(meets_by_http(login, true), VERDICT_REJECT);
+
+    reset(GENERAL "|SMTPMaxThrottlingDelayInterval=00:00:00"
+                  "|SMTPStartThrottlingDelayInterval=00:00:00");
+    for (count = 0; count < 3000; flood_in_step())
+        assert_false(is_deferred("t0") || is_deferred("t1"));
+    assert_has(ask(&writer, "explain"), "It is not known which");
 }
 
 /* Forty people send 20 a step. After ten minutes, so many of those stay, and a burst passes. */
@@ -163,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_hold_ends_when_the_turn_comes),
         cmocka_unit_test(a_hold_that_runs_out_passes_and_a_block_ends_it),
         cmocka_unit_test(only_a_sender_that_waiting_cannot_stop_is_refused),
+        cmocka_unit_test(a_sender_in_doubt_passes_where_it_cannot_wait),
         cmocka_unit_test(a_burst_that_may_be_a_stall_is_no_flood_yet),
         cmocka_unit_test(a_stall_beside_a_passing_burst_is_not_called_a_flood),
         cmocka_unit_test(a_flooder_that_is_made_exempt_is_still_given_as_the_cause),

@@ -25,7 +25,8 @@ static void start(const char *pairs)
 static void charge(const char *login, uint64_t recipients)
 {
     charge_message(core.link.tally, core.snapshot.plan->config,
-                   &(Identity){.login = span_of(login)}, (AcceptedMail){.recipients = recipients, .bytes = KB}, now);
+                   &(Identity){.login = span_of(login)},
+                   (AcceptedMail){.recipients = recipients, .bytes = KB}, now);
 }
 
 static Deferral deferral_of(const char *login)
@@ -248,7 +249,8 @@ TEST(files_that_are_made_anew_pass_no_blame_to_a_burst)
         const bool is_burst = at >= 10 * 60 / STEP_S;
         const Identity who = {.login = span_of(is_burst ? "news" : "t0")};
         for (unsigned i = 0; i < 20 && !is_refused(who.login.data); i++) {
-            charge_message(core.link.tally, core.snapshot.plan->config, &who, (AcceptedMail){.recipients = 1, .bytes = KB}, now);
+            charge_message(core.link.tally, core.snapshot.plan->config, &who,
+                           (AcceptedMail){.recipients = 1, .bytes = KB}, now);
             waiting += !is_burst;
         }
         core.snapshot.facts[plan_queue(core.snapshot.plan)].oldest =
@@ -371,11 +373,6 @@ static Fate fate_on(Stall it, bool can_hold)
     return fate;
 }
 
-static Fate fate_beside(Stall it)
-{
-    return fate_on(it, false);
-}
-
 TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
 {
     static const Stall rows[] = {
@@ -385,9 +382,9 @@ TEST(a_slow_burst_is_not_blamed_for_a_stall_before_it_with_it_or_after_it)
         {20, 80, 50, 0, -10, 0},  {20, 80, 50, 0, 5, 0},    {20, 40, 50, 0, 0, 0},
         {80, 64, 100, 0, 0, 0},   {80, 108, 100, 0, 0, 0},  {1000, 600, 70, 0, 0, 0},
         {1000, 800, 100, 0, 0, 0}};
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        dice = (Random){i};
-        const Fate fate = fate_beside(rows[i]);
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        dice = (Random){i / 2};
+        const Fate fate = fate_on(rows[i / 2], i % 2);
         assert_row(!fate.was_named && fate.refused_ms == 0, count_phrase(i).text);
     }
 }
@@ -396,10 +393,10 @@ TEST(a_burst_that_begins_with_a_stall_and_matches_it_is_never_named)
 {
     static const Stall rows[] = {
         {20, 20, 100, 0, 0, 0}, {80, 80, 100, 0, 0, 0}, {1000, 700, 70, 0, 0, 0}};
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        dice = (Random){i};
-        const Fate fate = fate_beside(rows[i]);
-        assert_row(!fate.was_named && fate.refused_ms <= 3 * MINUTE, count_phrase(i).text);
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        dice = (Random){i / 2};
+        const Fate fate = fate_on(rows[i / 2], i % 2);
+        assert_row(!fate.was_named && fate.refused_ms <= i % 2 * 3 * MINUTE, count_phrase(i).text);
     }
 }
 
@@ -410,7 +407,7 @@ TEST(a_thief_is_named_when_a_part_of_its_mail_stays_or_it_sends_less_than_the_re
                                  {80, 800, 0, 50, 0, 0}, {20, 3, 100, 100, -10, 20}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
-        assert_row(fate_beside(rows[i]).was_named, count_phrase(i).text);
+        assert_row(fate_on(rows[i], true).was_named, count_phrase(i).text);
     }
 }
 

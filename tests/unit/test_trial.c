@@ -14,7 +14,7 @@ typedef struct {
     uint64_t per_step, stuck_percent, begins_at;
     uint64_t refused_steps;
     bool was_named;
-    size_t sessions; /* that wait for their answers; 0 on a server that cannot delay */
+    size_t sessions; /* that wait for their answers; 0 for as many as it needs */
     uint64_t held_steps, stuck;
     uint64_t lag; /* its mail leaves after so many steps, or up to three times as many and 3 more */
 } Login;
@@ -54,7 +54,6 @@ static Verdict ask_for(Login *it, Admission *session, uint64_t at)
 static void send(Login *it, uint64_t at)
 {
     Admission *next = sessions[it - sources], *const end = next + it->sessions;
-    Admission at_once = admission_by_http(false, false);
     bool was[VERDICT_REJECT + 1] = {false};
     it->was_named |= is_named(it->login);
     for (Admission *session = next; session < end; session++)
@@ -62,8 +61,8 @@ static void send(Login *it, uint64_t at)
     for (uint64_t i = 0; at >= it->begins_at && i < 4 * it->per_step; i++) {
         while (next < end && next->held)
             next++;
-        if (random_one_in(&dice, 4) && (next < end || it->sessions == 0))
-            was[ask_for(it, it->sessions > 0 ? next : &at_once, at)] = true;
+        if (random_one_in(&dice, 4) && next < end)
+            was[ask_for(it, next, at)] = true;
     }
     it->refused_steps += was[VERDICT_REJECT];
     it->held_steps += was[VERDICT_DELAY];
@@ -76,9 +75,11 @@ static uint64_t play(uint64_t others_per_step)
     reset("Rules=General|LoginAlert=0");
     memset(leaving, 0, sizeof leaving);
     waiting = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        sources[i].sessions = sources[i].sessions > 0 ? sources[i].sessions : SESSIONS_MOST;
         for (size_t session = 0; session < sources[i].sessions; session++)
             sessions[i][session] = admission_at_milter();
+    }
     for (uint64_t at = 0, steps_left = 300; steps_left > 0; at++) {
         for (uint64_t i = 0; i < others_per_step; i++)
             i % 3 ? offer(numbered("user%u", (at + i) % 40).text, "a@a.test", "192.0.2.1")

@@ -13,7 +13,7 @@ typedef struct {
     const char *rules;
     bool is_exchange, asks, can_delay;
     bool reports_files; /* Haraka does not, as when its delivery is busy, so both ways are run */
-    int refusal_code; /* what its senders get when it is told to refuse */
+    int refusal_code;   /* what its senders get when it is told to refuse */
 } ServerKind;
 
 typedef struct {

@@ -152,7 +152,8 @@ static bool product_refuses(const Stream *it, uint64_t now)
     const Judgement judgement = envelope_judge(&link, &envelope);
     const bool refuses = judgement.decision.verdict == VERDICT_REJECT || judgement.is_in_doubt;
     if (!refuses && !it->is_rejected)
-        envelope_accept(&link, &envelope, (AcceptedMail){.recipients = it->recipients, .bytes = 20 * KB}, now);
+        envelope_accept(&link, &envelope,
+                        (AcceptedMail){.recipients = it->recipients, .bytes = 20 * KB}, now);
     return refuses;
 }
 
