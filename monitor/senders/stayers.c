@@ -215,6 +215,7 @@ typedef struct {
     bool is_plain; /* the best fit is a good one */
     bool is_tight; /* and has been all along */
     bool much_leaves;
+    bool has_cleared; /* a turn has, and may have missed some of the rise */
 } Quality;
 
 static Quality quality_of(const Stayers *stayers, const Accounts *accounts, const BestFit *best,
@@ -236,14 +237,16 @@ static Quality quality_of(const Stayers *stayers, const Accounts *accounts, cons
         is_close(best->fit.misfit, of_none, fit_whole(&stayers->moments[unit], EVERYONE).misfit);
     const bool is_tight = best->fit.misfit < of_none / 12 + 5 * SLACK;
     return (Quality){fits_now || has_fitted, is_tight,
-                     best->is_whole && fits_now && leaves >= rise / 4 + 5 * SLACK};
+                     best->is_whole && fits_now && leaves >= rise / 4 + 5 * SLACK,
+                     seats_with(stayers, accounts, TRIED_LEAVES) != 0};
 }
 
-/* Where no fit is good, all of everyone's mail may have stayed. */
+/* Where no fit is good and no turn has told, all of everyone's mail may have stayed. */
 static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits_turn, Account *it)
 {
     const bool is_plain = quality.is_plain;
-    const bool goes_by_fit = is_plain || it->is_doubted || it->outcome != TRIED_NOT;
+    const bool goes_by_fit =
+        is_plain || it->is_doubted || quality.has_cleared || it->outcome != TRIED_NOT;
     const bool is_possible = best->in_any & 1U << seat,
                is_needed = best->in_each & 1U << seat && !awaits_turn;
     it->is_doubted = goes_by_fit && is_possible && !is_needed;
@@ -255,21 +258,20 @@ static void apply(const BestFit *best, size_t seat, Quality quality, bool awaits
     it->passing *= goes_by_fit ? 1 - it->part : 0;
 }
 
-/* True if this seat's part may stand in for a part of a larger sender's mail that is too small to
- * be fitted. */
+/* True if this seat's part may stand in for a part of another's mail that is too small to be
+ * fitted, or to have shown in its turn. */
 static bool may_stand_in(const Stayers *stayers, const Accounts *accounts, size_t seat,
                          bool is_clearing_close)
 {
     const double part = stayers->best.fit.parts[seat];
-    const double staying = flow_at(stayers, accounts, seat, UNIT_RECIPIENT) * part;
-    const unsigned larger = part < 0.25         ? EVERYONE
-                            : is_clearing_close ? seats_with(stayers, accounts, TRIED_LEAVES)
-                                                : 0;
+    const QueueUnit unit = stayers->best.model % UNIT_COUNT;
+    const double staying = flow_at(stayers, accounts, seat, unit) * part;
+    const unsigned cleared = seats_with(stayers, accounts, TRIED_LEAVES);
+    unsigned larger = 0;
     for (size_t other = 0; other < FIT_SEATS; other++)
-        if (other != seat && larger & 1U << other &&
-            flow_at(stayers, accounts, other, UNIT_RECIPIENT) > 8 * staying)
-            return true;
-    return false;
+        if (other != seat && flow_at(stayers, accounts, other, unit) > 8 * staying)
+            larger |= 1U << other;
+    return part < 0.25 ? (larger | cleared) != 0 : is_clearing_close && (larger & cleared) != 0;
 }
 
 /* False if the rise is more than everyone else has brought. `recent` is all the mail. */

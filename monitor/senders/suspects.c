@@ -187,7 +187,9 @@ static Finding finding_of(const Account *it, const Weight *weight, const Case *o
         return by_shares;
     if (it->is_doubted)
         return FOUND_IN_DOUBT;
-    return of->gauge->is_ebbing || is_too_new(it, weight, of) ? FOUND_SUSPECT : FOUND_SURELY;
+    return it->outcome == TRIED_LEAVES || of->gauge->is_ebbing || is_too_new(it, weight, of)
+               ? FOUND_SUSPECT
+               : FOUND_SURELY;
 }
 
 Unnamed suspects_judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)

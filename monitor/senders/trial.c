@@ -100,7 +100,7 @@ static void let_idle_go(Trial *trial, Accounts *accounts, const TrialSight *sigh
 static void forgive(Accounts *accounts, const TrialSight *sight)
 {
     EACH_ACCOUNT (it, accounts)
-        if (it->has_turn && it->is_tried) {
+        if (it->has_turn) {
             it->shares[STORE_QUEUE].surplus = 0;
             it->shares[STORE_QUEUE].spent = -sight->scale / 8;
         }

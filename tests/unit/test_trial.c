@@ -14,7 +14,7 @@ typedef struct {
     uint64_t per_step, stuck_percent, begins_at;
     uint64_t refused_steps;
     bool was_named;
-    size_t sessions; /* that wait for their answers; 0 for as many as it needs */
+    size_t sessions; /* that wait for their answers */
     uint64_t held_steps, stuck;
     uint64_t lag; /* its mail leaves after so many steps, or up to three times as many and 3 more */
 } Login;
@@ -75,11 +75,9 @@ static uint64_t play(uint64_t others_per_step)
     reset("Rules=General|LoginAlert=0");
     memset(leaving, 0, sizeof leaving);
     waiting = 0;
-    for (size_t i = 0; i < count; i++) {
-        sources[i].sessions = sources[i].sessions > 0 ? sources[i].sessions : SESSIONS_MOST;
+    for (size_t i = 0; i < count; i++)
         for (size_t session = 0; session < sources[i].sessions; session++)
             sessions[i][session] = admission_at_milter();
-    }
     for (uint64_t at = 0, steps_left = 300; steps_left > 0; at++) {
         for (uint64_t i = 0; i < others_per_step; i++)
             i % 3 ? offer(numbered("user%u", (at + i) % 40).text, "a@a.test", "192.0.2.1")
@@ -95,7 +93,8 @@ static uint64_t play(uint64_t others_per_step)
     return longest;
 }
 
-/* Seeds give one to three thieves, of 10 to 50 a second each, and every other a newsletter. */
+/* Seeds give one to three thieves, of 10 to 50 a second each, and every other a newsletter. A third
+ * of the thieves open a new session whenever all theirs are held. */
 static void draw(uint64_t seed)
 {
     static const char *const thieves[] = {"t0", "t1", "t2"};
@@ -108,38 +107,42 @@ static void draw(uint64_t seed)
         it->stuck_percent = *it->login == 't' ? random_between(&dice, 25, 90) : 0;
         it->begins_at += random_between(&dice, 0, 8);
     }
+    for (Login *it = sources; it < sources + count; it++)
+        it->sessions = it->stuck_percent > 0 && seed / 6 % 3 == 0 ? SESSIONS_MOST
+                                                                  : random_between(&dice, 1, 20);
 }
 
-TEST(each_thief_is_named_before_high_and_the_newsletter_never)
+static bool is_spared(const Login *it)
 {
-    for (uint64_t seed = 1; seed <= 48; seed++) {
-        draw(seed);
-        assert_row(play(0) < HIGH, count_phrase(seed).text);
-        for (const Login *it = sources; it < sources + count; it++)
-            assert_row(it->stuck_percent > 0 ? it->was_named
-                                             : !it->was_named && it->refused_steps <= 90,
-                       count_phrase(seed).text);
-    }
+    return !it->was_named && it->refused_steps == 0;
 }
 
-/* Every third seed's thieves open a new session whenever all theirs are held. */
-TEST(a_server_that_can_delay_never_refuses_the_newsletter)
+TEST(each_thief_is_named_before_high_and_the_newsletter_only_waits)
 {
     uint64_t held_steps = 0;
-    for (uint64_t seed = 1; seed <= 48; seed++) {
-        draw(seed * 2 + 1);
-        for (Login *it = sources; it < sources + count; it++)
-            it->sessions = it->stuck_percent > 0 && seed / 3 % 3 == 0
-                               ? SESSIONS_MOST
-                               : random_between(&dice, 1, 20);
-        const Login *news = &sources[count - 1];
+    for (uint64_t seed = 1; seed <= 96; seed++) {
+        draw(seed);
         assert_row(play(0) < HIGH, count_phrase(seed).text);
-        for (const Login *it = sources; it < news; it++)
-            assert_row(it->was_named, count_phrase(seed).text);
-        assert_row(!news->was_named && news->refused_steps == 0, count_phrase(seed).text);
-        held_steps += news->held_steps;
+        for (const Login *it = sources; it < sources + count; it++) {
+            assert_row(it->stuck_percent > 0 ? it->was_named : is_spared(it),
+                       count_phrase(seed).text);
+            held_steps += it->stuck_percent > 0 ? 0 : it->held_steps;
+        }
     }
     assert_true(held_steps > 0);
+}
+
+/* The thief's turn cannot show so small a part, and the newsletter is all that is left. */
+TEST(nobody_is_named_because_the_others_were_cleared)
+{
+    for (uint64_t seed = 1; seed <= 24; seed++) {
+        dice = (Random){seed};
+        count = 2;
+        sources[0] = (Login){"t0", 20 + seed % 3 * 8, 11 + seed % 4, 30, .sessions = 10};
+        sources[1] = (Login){"news", 30 + seed * 2, .begins_at = 30, .sessions = 10};
+        play(0);
+        assert_row(is_spared(&sources[1]), count_phrase(seed).text);
+    }
 }
 
 /* About a tenth of the thief's mail stays, so its turn may clear it. */
@@ -148,11 +151,12 @@ TEST(what_a_cleared_sender_adds_is_not_put_down_to_the_next)
     for (uint64_t seed = 1; seed <= 12; seed++) {
         dice = (Random){seed};
         count = 3;
-        sources[0] = (Login){"t0", 90, 9 + seed % 4, .begins_at = 30};
-        sources[1] = (Login){"t1", 60, 40, .begins_at = 30};
-        sources[2] = (Login){"news", 75, .begins_at = 30};
+        sources[0] = (Login){"t0", 90, 9 + seed % 4, .begins_at = 30, .sessions = 10};
+        sources[1] = (Login){"t1", 60, 40, .begins_at = 30, .sessions = 10};
+        sources[2] = (Login){"news", 75, .begins_at = 30, .sessions = 10};
         play(0);
-        assert_row(sources[1].was_named && !sources[2].was_named, count_phrase(seed).text);
+        assert_row(sources[1].stuck < HIGH * 3 / 4 && is_spared(&sources[2]),
+                   count_phrase(seed).text);
     }
 }
 
@@ -162,7 +166,7 @@ TEST(a_newsletter_that_takes_half_a_minute_to_leave_is_not_named)
         draw(seed);
         sources[count - 1].lag = 4;
         play(0);
-        assert_row(!sources[count - 1].was_named, count_phrase(seed).text);
+        assert_row(is_spared(&sources[count - 1]), count_phrase(seed).text);
     }
 }
 
@@ -171,7 +175,8 @@ TEST(ordinary_mail_keeps_nobody_from_its_turn)
     static const char *const thieves[] = {"t0", "t1", "t2", "t3"};
     dice = (Random){1};
     for (count = 0; count < COUNT_OF(thieves); count++)
-        sources[count] = (Login){thieves[count], 80 + count * 10, 40, .begins_at = 3};
+        sources[count] =
+            (Login){thieves[count], 80 + count * 10, 40, .begins_at = 3, .sessions = 10};
     assert_in_range(play(30), 0, HIGH - 1);
     for (const Login *it = sources; it < sources + count; it++)
         assert_row(it->was_named, it->login);
@@ -200,8 +205,8 @@ TEST(the_fit_finds_each_part_within_its_bounds)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_never),
-        cmocka_unit_test(a_server_that_can_delay_never_refuses_the_newsletter),
+        cmocka_unit_test(each_thief_is_named_before_high_and_the_newsletter_only_waits),
+        cmocka_unit_test(nobody_is_named_because_the_others_were_cleared),
         cmocka_unit_test(what_a_cleared_sender_adds_is_not_put_down_to_the_next),
         cmocka_unit_test(a_newsletter_that_takes_half_a_minute_to_leave_is_not_named),
         cmocka_unit_test(ordinary_mail_keeps_nobody_from_its_turn),

@@ -148,7 +148,7 @@ static bool product_refuses(const Stream *it, uint64_t now)
         .plan = plan, .state = &snapshot.state, .deferrals = &snapshot.deferrals, .tally = &tally};
     const Envelope envelope =
         envelope_make(plan->config, &address, *login, span_of(login), span_of(from));
-    /* As on a server that cannot delay. */
+    /* Nobody here waits, so a hold in doubt counts as a refusal. */
     const Judgement judgement = envelope_judge(&link, &envelope);
     const bool refuses = judgement.decision.verdict == VERDICT_REJECT || judgement.is_in_doubt;
     if (!refuses && !it->is_rejected)
