@@ -86,6 +86,7 @@ typedef struct {
     double young;     /* of those, so many have not had time to leave */
     double passing;   /* and so many seem to be on their way out */
     double left;      /* in the last seconds */
+    double passed;    /* left in about ten minutes, and did not wait */
     double longest_s; /* that one of late has taken to leave, if it did not wait */
 } OwnFiles;
 

@@ -95,6 +95,7 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
         followed->left_late++;
     } else if (file->waits && !file->is_listed) {
         owner->files.left++;
+        owner->files.passed++;
         owner->files.longest_s = fmax(owner->files.longest_s, age_s);
     }
     file->waits = file->is_listed;
@@ -104,7 +105,7 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
 }
 
 /* A file may be on its way out if it is little older than the sender's others were as they left,
- * and they leave fast enough to take it soon. */
+ * and they leave fast enough to take it soon, or as many have just left. */
 static void count_own(const Followed *followed, Accounts *accounts, double covered_s, uint64_t now)
 {
     for (const FollowedFile *file = followed->all; file < followed->all + followed->count; file++) {
@@ -114,7 +115,9 @@ static void count_own(const Followed *followed, Accounts *accounts, double cover
         own->passing += file->waits && age_s_of(file, now) <= own->longest_s * 5 / 4;
     }
     EACH_ACCOUNT (it, accounts)
-        it->files.passing = fmin(it->files.passing, it->files.left / covered_s * PASSES_WITHIN_S);
+        it->files.passing =
+            fmin(it->files.passing,
+                 fmax(it->files.passed, it->files.left / covered_s * PASSES_WITHIN_S));
 }
 
 void followed_end_count(Followed *followed, Accounts *accounts, uint64_t now)
@@ -126,6 +129,7 @@ void followed_end_count(Followed *followed, Accounts *accounts, uint64_t now)
     followed->left_late *= kept;
     EACH_ACCOUNT (it, accounts)
         it->files = (OwnFiles){.left = it->files.left * (1 - elapsed / (double)SECOND / covered_s),
+                               .passed = it->files.passed * kept,
                                .longest_s = it->files.longest_s * kept};
     const FollowedFile *const end = followed->all + followed->count;
     for (const FollowedFile *file = followed->all; file < end; file++)

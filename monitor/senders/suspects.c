@@ -192,6 +192,13 @@ static Finding finding_of(const Account *it, const Weight *weight, const Case *o
                : FOUND_SURELY;
 }
 
+/* What a sender must still hold, to stay named. */
+static double remnant_of(const Account *it, const Case *of)
+{
+    const double undeliverable = of->store == STORE_QUEUE ? it->files.passed / 12 : 0;
+    return fmax(of->sight->minimum / 2, fmin(undeliverable, of->sight->scale / 4));
+}
+
 Unnamed suspects_judge(Tally *tally, Store store, const StoreSight *sight, uint64_t now)
 {
     Accounts *accounts = &tally->accounts;
@@ -206,7 +213,7 @@ Unnamed suspects_judge(Tally *tally, Store store, const StoreSight *sight, uint6
         const bool did_fill = it->fills[store];
         const bool goes_on = did_fill && !it->is_exempt &&
                              (sight->is_short || (it->is_restored && sight->is_raised)) &&
-                             of.held >= sight->scale / 8 && weight->held >= sight->minimum / 2;
+                             of.held >= sight->scale / 8 && weight->held >= remnant_of(it, &of);
         it->fills[store] = finding == FOUND_SURELY || goes_on;
         it->shares[store].blamed = fmin(weight->own, sight->amount);
         const Finding open = it->fills[store] ? FOUND_NOT : finding;

@@ -116,6 +116,16 @@ TEST(thieves_are_named_for_their_own_files_and_a_newsletter_beside_them_passes)
     }
 }
 
+/* Until some of it has left, it is so much of a queue near High that it may be stopped. */
+TEST(a_newsletter_that_takes_most_of_a_minute_to_leave_passes_once_that_is_seen)
+{
+    for (uint64_t seed = 1001; seed <= 1030; seed++) {
+        draw(seed, 16);
+        play(5 * MINUTE);
+        assert_row(sources->refused < sources->per_minute, count_phrase(seed).text);
+    }
+}
+
 TEST(a_thief_is_named_however_little_of_its_mail_stays_among_the_others)
 {
     static const uint64_t rows[][3] = {
@@ -239,6 +249,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thieves_are_named_for_their_own_files_and_a_newsletter_beside_them_passes),
+        cmocka_unit_test(
+            a_newsletter_that_takes_most_of_a_minute_to_leave_passes_once_that_is_seen),
         cmocka_unit_test(a_thief_is_named_however_little_of_its_mail_stays_among_the_others),
         cmocka_unit_test(a_burst_beside_a_stall_is_never_refused),
         cmocka_unit_test(a_flood_of_copies_that_nobody_reports_is_still_found),
