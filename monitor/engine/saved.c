@@ -126,7 +126,9 @@ static void write_usual(Engine *engine, Text *text)
 
 static bool read_waiting(Engine *engine, Span text)
 {
-    return waiting_read(&engine->saved.waiting, text);
+    const bool is_whole = waiting_read(&engine->saved.waiting, text);
+    waiting_follow_files(&engine->saved.waiting, &engine->tally);
+    return is_whole;
 }
 
 static void write_waiting(Engine *engine, Text *text)

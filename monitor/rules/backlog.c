@@ -42,6 +42,23 @@ static bool has_piled_up(const Backlog *backlog, const QueueSight *sight, uint64
                (is_inherited ? min_u64(patience_ms, MARK_EVERY_MS) : patience_ms);
 }
 
+/* Ordinary mail that does not leave shows a stall, whoever filled the queue. A flood can hide that
+   mail, as can files that come unreported, so only what comes after its naming counts. */
+static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight *sight)
+{
+    const QueueMark *then = &backlog->still;
+    const uint64_t arrived = now->arrived - then->arrived,
+                   ordinary = now->ordinary - then->ordinary;
+    const bool leaves = sight->is_capped || now->count == 0 ||
+                        left_since(then, now, false) > max_u64(2, ordinary / 10);
+    const bool is_shown = now->at >= then->at + EVIDENCE_MS &&
+                          ordinary >= max_u64(PILE_LEAST, arrived / 4) &&
+                          now->count <= then->count + 2 * arrived;
+    backlog->has_halted = !leaves && (backlog->has_halted || is_shown);
+    if (leaves || (sight->has_heavy_sender && !backlog->last.has_heavy_sender))
+        backlog->still = *now;
+}
+
 static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint64_t patience_ms)
 {
     const bool is_known = sight->is_above_normal && !sight->is_capped &&
@@ -53,8 +70,12 @@ static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint6
     /* Only mail that leaves ends it. A sender that is named meanwhile does not. */
     const bool stays_stuck = backlog->state == BACKLOG_STUCK && sight->is_above_normal &&
                              none_leave && !sight->others_leave;
+    if (patience_ms > 0 && sight->is_above_normal && backlog->has_halted)
+        return BACKLOG_STUCK;
     if (!sight->has_heavy_sender && is_known && !none_leave && backlog->arrived > backlog->left)
-        return backlog->has_just_stopped || sight->may_be_stall ? BACKLOG_UNKNOWN : BACKLOG_FLOODED;
+        return backlog->has_just_stopped || !backlog->is_gaining || sight->may_be_stall
+                   ? BACKLOG_UNKNOWN
+                   : BACKLOG_FLOODED;
     if (patience_ms > 0 &&
         (has_stalled || stays_stuck || (is_known && none_leave && !sight->has_heavy_sender)))
         return BACKLOG_STUCK;
@@ -81,10 +102,11 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
         return;
     }
     backlog->fallen += excess_u64(backlog->last.count, sight->count);
-    const QueueMark now = {sight->now, sight->count, sight->arrived, backlog->fallen};
+    const QueueMark now = {sight->now, sight->count, sight->arrived, backlog->fallen,
+                           sight->ordinary};
     if (!backlog->last.has_count) {
         backlog->window = backlog->minute = (QueueWindow){now, now};
-        backlog->moved = now;
+        backlog->moved = backlog->still = now;
     }
     slide(&backlog->window, &now, MARK_EVERY_MS);
     /* A busy server shows a stall in less time. */
@@ -95,6 +117,9 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
     backlog->has_just_stopped =
         came >= PILE_LEAST &&
         is_hardly_any(left_since(&backlog->minute.older, &now, sight->is_capped), came);
+    backlog->is_gaining = now.count > backlog->minute.older.count + came / 16;
+    backlog->is_draining = now.fallen - backlog->minute.older.fallen > now.count / 4;
+    watch_halt(backlog, &now, sight);
     /* A flood explains the pile so far, so only what piles up after it can show a stall. */
     const bool is_explained = sight->has_heavy_sender && !backlog->last.has_heavy_sender &&
                               backlog->state != BACKLOG_STUCK;

@@ -20,7 +20,8 @@ typedef struct {
     bool has_count;
     bool is_capped; /* there may be more */
     uint64_t count;
-    uint64_t arrived; /* through the front ends, since the service started */
+    uint64_t arrived;  /* through the front ends, since the service started */
+    uint64_t ordinary; /* of those, from small senders of whom little waits */
     bool has_oldest;
     uint64_t oldest_ms; /* how long the oldest file has waited */
     bool is_above_normal;
@@ -31,7 +32,7 @@ typedef struct {
 
 /* The running totals at one moment. */
 typedef struct {
-    uint64_t at, count, arrived, fallen;
+    uint64_t at, count, arrived, fallen, ordinary;
 } QueueMark;
 
 /* `older` is one to two periods old, or less after a start. */
@@ -49,6 +50,10 @@ typedef struct {
     uint64_t fallen; /* the sum of every fall in the count */
     QueueWindow window, minute;
     bool has_just_stopped; /* in the last minute or two mail came, and none left */
+    bool is_gaining;       /* or part of it stayed */
+    bool is_draining;      /* or the count fell by a quarter of what is left */
+    QueueMark still;       /* since when next to nothing has left */
+    bool has_halted;       /* and enough ordinary mail has come to show it */
     QueueMark moved;       /* when mail was last seen to leave, or else the start */
     bool has_moved;        /* so what waited then may only be waiting for a retry */
     uint64_t pile_at;      /* since when ten or more than that have waited; 0 if they do not */

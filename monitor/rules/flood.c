@@ -113,7 +113,9 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
 {
     const size_t queue = plan_queue(snapshot->plan);
     const uint64_t *number = snapshot->plan->config->number;
-    QueueSight sight = {.now = snapshot->now, .arrived = tally->arrived};
+    QueueSight sight = {.now = snapshot->now,
+                        .arrived = tally->arrived,
+                        .ordinary = tally->shares.gauges[STORE_QUEUE].ordinary};
     if (queue != NO_RESOURCE && number[KEY_EnableResourceMonitoring]) {
         const ResourceState *it = &snapshot->state.resources[queue];
         const Facts *facts = &snapshot->facts[queue];

@@ -165,13 +165,23 @@ static void check_unused_rule(const Plan *plan, const Rule *rule)
                        config->name[rule->target]);
 }
 
+/* As in news@example,com. */
+static bool lacks_its_dot(Span who, Span rest)
+{
+    const bool has_at = span_has(who, '@');
+    span_cut(&who, "@");
+    const Span next = span_cut(&rest, ",");
+    return has_at && !span_has(who, '.') && next.size > 0 && !span_has(next, '@');
+}
+
 static void check_exemptions(Config *config)
 {
     for (Span rest = span_of(config->text[KEY_HeavySenderExempt]); rest.size > 0;) {
         const Span who = span_cut(&rest, ",");
         char buffer[2 * WHO_MOST];
         Text meant = TEXT_ON(buffer);
-        const char *slip = who_read(who, &meant);
+        const char *slip = lacks_its_dot(who, rest) ? "the comma after it may be meant for a dot"
+                                                    : who_read(who, &meant);
         if (who_fault(who))
             config_error(config, config->origin[KEY_HeavySenderExempt],
                          "HeavySenderExempt has \"%.*s\": %s", SPAN_ARGS(who), who_fault(who));

@@ -3,30 +3,36 @@
 
 #include <math.h>
 
-/* Files that a count has missed, or that came before the start, are no sender's. */
+/* Only a count of the spool shows them. */
 static double files_of(const SharesStep *step, const Account *it)
 {
     return step->sight->oldest_at > 0 ? it->files.waiting : 0;
+}
+
+/* What was put down to it beside its followed files. */
+static double estimated_of(const Account *it)
+{
+    return fmax(0, it->shares[STORE_QUEUE].held - (it->files_held - it->files_change));
 }
 
 void shares_watch_files(const SharesStep *step, double level)
 {
     Unfollowed *own = &step->shares->unfollowed;
     const double kept = 1 - ratio((double)step->elapsed, (double)HEAVY_PERIOD_MS);
-    double files = 0, files_rise = 0, held = 0, arriving = 0;
+    double files = 0, files_rise = 0, estimated = 0, arriving = 0;
     EACH_ACCOUNT (it, step->accounts) {
         it->files_change = step->sight->is_read ? files_of(step, it) - it->files_held : 0;
         it->files_held += it->files_change;
         it->files_rise = fmax(0, it->files_rise * kept + it->files_change);
         files += it->files_held;
         files_rise += it->files_rise;
-        held += it->shares[STORE_QUEUE].held;
+        estimated += estimated_of(it);
         arriving += it->transits[TRANSIT_2_S].waiting;
     }
     const double amount = fmax(0, level - files), scale = step->sight->scale;
     const bool is_first = !step->gauge->has_level;
     own->rise = is_first ? 0 : fmax(0, own->rise * kept + amount - own->amount);
-    own->least = is_first ? fmax(0, amount - held) : fmin(own->least, amount);
+    own->least = is_first ? fmax(0, amount - estimated) : fmin(own->least, amount);
     own->amount = amount;
     /* A file can be counted before it is reported. */
     const bool is_explained = own->rise <= 3 * files_rise + arriving + scale / 100;
@@ -55,12 +61,6 @@ void shares_find_staying_files(const SharesStep *step)
         it->staying = fmax(0, it->files_rise - it->passing);
         it->is_seen_to_leave = it->staying < it->recent_messages / 12;
     }
-}
-
-/* What was put down to it beside its followed files. */
-static double estimated_of(const Account *it)
-{
-    return fmax(0, it->shares[STORE_QUEUE].held - (it->files_held - it->files_change));
 }
 
 void shares_hold_files(const SharesStep *step, const Split *split)

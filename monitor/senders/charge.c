@@ -150,6 +150,19 @@ static Account *deferrer_of(Accounts *accounts, const Chain *chain, Account *own
     return it;
 }
 
+bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *identity)
+{
+    if (blocks->count == 0)
+        return false;
+    mutex_lock(&tally->mutex);
+    const Identity listed = as_listed(&tally->accounts, *identity);
+    const bool is_blocked =
+        blocks_claim(blocks, identity) ||
+        (!span_same(listed.login, identity->login) && blocks_claim(blocks, &listed));
+    mutex_unlock(&tally->mutex);
+    return is_blocked;
+}
+
 Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity)
 {
     Accounts *accounts = &tally->accounts;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "monitor/senders/blocks.h"
 #include "monitor/senders/tally.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
                     uint64_t now);
 /* Shows a refusal in the list of senders. It is no load. */
 void charge_refusal(Tally *tally, const Identity *identity, uint64_t now);
+/* A login is also blocked by the name that the list of senders shows for it. */
+bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *identity);
 /* For a flood, or for LoginLimit. */
 Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity);
 /* Takes a place for a message of a sender in doubt to wait that long. False if it is to be refused

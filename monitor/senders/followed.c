@@ -56,18 +56,36 @@ static void append(Followed *followed, FollowedFile file)
 }
 
 /* A server may use a name again once its file has gone. */
+static void put(Followed *followed, FollowedFile file)
+{
+    FollowedFile *known = find(followed, file.word);
+    if (known) {
+        file.next = known->next;
+        *known = file;
+    } else if (followed->count < FOLLOWED_MOST) {
+        append(followed, file);
+    }
+}
+
 void followed_add(Followed *followed, Span names, size_t owner, uint64_t now)
 {
     FollowedFile file = {.reported_s = (uint32_t)(now / SECOND), .owner = owner & 0x3ff};
-    while (take_word(&names, &file.word)) {
-        FollowedFile *known = find(followed, file.word);
-        if (known) {
-            file.next = known->next;
-            *known = file;
-        } else if (followed->count < FOLLOWED_MOST) {
-            append(followed, file);
-        }
-    }
+    while (take_word(&names, &file.word))
+        put(followed, file);
+}
+
+size_t followed_words_of(const Followed *followed, size_t owner, uint64_t words[], size_t most)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < followed->count && count < most; i++)
+        if (followed->all[i].owner == owner)
+            words[count++] = followed->all[i].word;
+    return count;
+}
+
+void followed_inherit(Followed *followed, uint64_t word, size_t owner)
+{
+    put(followed, (FollowedFile){word, .owner = owner & 0x3ff});
 }
 
 void followed_list(Followed *followed, Span name)
@@ -81,7 +99,7 @@ void followed_list(Followed *followed, Span name)
 
 static double age_s_of(const FollowedFile *file, uint64_t now)
 {
-    return (double)excess_u64(now / SECOND, file->reported_s);
+    return file->reported_s > 0 ? (double)excess_u64(now / SECOND, file->reported_s) : HUGE_VAL;
 }
 
 /* Notes what the count shows of one file. False if it is to be forgotten. */

@@ -119,9 +119,11 @@ static void watch_delivery(const SharesStep *step, const Split *split, double ch
     EACH_ACCOUNT (it, step->accounts) {
         const double confirmed = (double)(it->messages - it->unconfirmed);
         came += confirmed;
-        rest += split_is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY
-                    ? 0
-                    : confirmed;
+        if (split_is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY)
+            continue;
+        rest += confirmed;
+        if (!it->is_counted[STORE_QUEUE] && it->shares[STORE_QUEUE].held < step->sight->minimum)
+            gauge->ordinary += it->messages - it->unconfirmed;
     }
     /* A stall must show before a sender with under three quarters of the mail has half a queue. */
     const double remains = kept(step, HOUR) * (1 - ratio(came, step->sight->scale / 4));
@@ -152,8 +154,13 @@ static bool overwhelms(const SharesStep *step, const Split *split, const Account
     const StoreSight *sight = step->sight;
     const double least =
         account_is_group(it->key.kind) ? fmax(sight->minimum, sight->scale / 2) : sight->minimum;
-    return split->large >= 3 * split->rest && split_is_large(split, it, STORE_QUEUE) &&
+    return split_is_overwhelmed(split) && split_is_large(split, it, STORE_QUEUE) &&
            it->shares[STORE_QUEUE].recent >= least;
+}
+
+bool shares_disk_gains_by(const Gauge *disk, const Account *it)
+{
+    return disk->is_mail || (disk->is_latest_mail && it->files_held > it->recent_messages / 2);
 }
 
 void shares_hold(const SharesStep *step, const Split *split, Account *it, double placed)
@@ -170,7 +177,8 @@ void shares_hold(const SharesStep *step, const Split *split, Account *it, double
     const bool is_doubted = it->unconfirmed_at > 0 && step->now < it->unconfirmed_at + HOUR;
     const bool is_proven =
         step->store == STORE_DISK
-            ? gauge->is_mail && account_recipients_in_hour(it, step->now) >= LARGE_MESSAGES_LEAST
+            ? shares_disk_gains_by(gauge, it) &&
+                  account_recipients_in_hour(it, step->now) >= LARGE_MESSAGES_LEAST
             : overwhelms(step, split, it) && (!is_doubted || gauge->rise >= split->recent / 2);
     *(gauge->is_leaving && !is_doubted ? &share->surplus : &share->unproven) += placed - allowed;
     if (is_proven) {
@@ -309,10 +317,13 @@ static void step_store(const SharesStep *step)
     gauge->rise = fmax(0, gauge->rise * kept(step, HEAVY_PERIOD_MS) + rise);
     gauge->rise_latest = fmax(0, gauge->rise_latest * kept_of_latest(step) + rise);
     watch_ebb(step, rise);
-    if (step->store == STORE_DISK)
-        gauge->is_mail = gauge->rise > 0 && split.recent >= gauge->rise / 2;
-    else if (gauge->has_level && step->sight->is_read)
+    if (step->store == STORE_DISK) {
+        gauge->is_mail = gauge->rise > 0 && split.recent >= gauge->rise / 2 &&
+                         gauge->rise_latest >= split.large / 16;
+        gauge->is_latest_mail = gauge->rise_latest > 0 && split.large >= gauge->rise_latest / 2;
+    } else if (gauge->has_level && step->sight->is_read) {
         watch_delivery(step, &split, change);
+    }
     if (step->store == STORE_QUEUE) {
         shares_watch_files(step, level);
         trial_watch(&step->shares->trial, step->accounts,

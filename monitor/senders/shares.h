@@ -20,11 +20,13 @@ typedef struct {
     double left,
         rest; /* messages that left in about an hour, and that came from the smaller senders */
     double left_lately; /* in about ten minutes */
+    uint64_t ordinary;  /* messages since the start, from senders that are beyond suspicion */
     bool is_leaving; /* the queue: the smaller senders' mail leaves, so delivery has not stopped */
     bool could_be_stall; /* the queue: it gains no more than the smaller senders bring */
     bool rest_piles_up;  /* the queue: it gains more than the large senders bring */
     bool is_ebbing;      /* plainly more leaves than comes */
-    bool is_mail;        /* the disk: mail is most of what it now gains */
+    bool is_mail;        /* the disk: mail is most of what it gains, and the latest still adds */
+    bool is_latest_mail; /* or of what it has gained in the time of the latest mail */
 } Gauge;
 
 /* The part of the queue that is not in followed files. */
@@ -47,6 +49,9 @@ typedef struct {
     Trial trial;
 } Shares;
 
+/* True if that sender's mail may be what the disk gains. Soon after something else has written
+   much, only files that are still in the spool show that. */
+bool shares_disk_gains_by(const Gauge *disk, const Account *it);
 /* Its busiest hour of those that count as usual. */
 double shares_usual(const Shares *shares, const Stake *share);
 void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STORE_COUNT],

@@ -27,6 +27,11 @@ static inline double ratio(double part, double whole)
     return part <= 0 ? 0 : part < whole ? part / whole : 1;
 }
 
+static inline bool split_is_overwhelmed(const Split *split)
+{
+    return split->large >= 3 * split->rest;
+}
+
 bool split_is_large(const Split *split, const Account *it, Store store);
 /* Sets each account's `is_beside_stall`. */
 void shares_watch_stall(const SharesStep *step, const Split *split);

@@ -158,9 +158,12 @@ static void watch_files(const SharesStep *step, const Split *split, const Flows 
         }
     gauge->could_be_stall =
         !shares_leave_in_turn(step) && !is_beyond_the_rest(gauge, flows) && rise > gauge->rise / 8;
+    /* Where only a part of everyone's mail is stuck, it takes as much as when all is. */
+    const bool spares = gauge->could_be_stall || (!shares_leave_in_turn(step) && rise >= NOISE &&
+                                                  !split_is_overwhelmed(split));
     EACH_ACCOUNT (it, step->accounts) {
         it->is_apart = false;
-        it->is_beside_stall = gauge->could_be_stall && is_burst(it, split) &&
+        it->is_beside_stall = spares && is_burst(it, split) &&
                               it->staying * recent < 2 * rise * it->shares[STORE_QUEUE].recent;
         if (it->fills[STORE_QUEUE] && it->presumption.stands)
             test_presumption(step, flows, it);

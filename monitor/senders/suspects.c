@@ -72,7 +72,9 @@ typedef struct {
 static bool is_suspect(const Account *it, const Weight *weight, const Case *of)
 {
     const bool mostly_leaves = of->store == STORE_QUEUE && it->is_seen_to_leave;
-    return it->key.kind != ACCOUNT_NOBODY && !it->is_exempt &&
+    const bool is_stuck_like_others =
+        of->store == STORE_QUEUE && of->is_followed && it->is_beside_stall;
+    return it->key.kind != ACCOUNT_NOBODY && !it->is_exempt && !is_stuck_like_others &&
            weight->surplus - weight->largest_part >=
                fmax(least_of(it, of->sight, of->largest), mostly_leaves ? of->sight->scale : 0);
 }
@@ -80,7 +82,7 @@ static bool is_suspect(const Account *it, const Weight *weight, const Case *of)
 static bool is_piling(const Account *it, const Weight *weight, const Case *of)
 {
     return of->store == STORE_DISK
-               ? of->gauge->is_mail && weight->recent >= of->busiest / 4
+               ? shares_disk_gains_by(of->gauge, it) && weight->recent >= of->busiest / 4
                : it->staying >= fmax(of->gauge->rise / 8, of->sight->minimum / 10);
 }
 

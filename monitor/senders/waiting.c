@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define FIRST_LINE "BackPressure waiting 1"
+#define FILE_LINE "file\t"
 
 static const char *const standing_names[] = {
     [STANDS_CLEAR] = "clear", [STANDS_PROLIFIC] = "prolific", [STANDS_FILLING] = "heavy"};
@@ -24,7 +25,7 @@ static bool is_in_doubt(const Account *it)
     return it->is_much_doubted && !account_fills_any(it) && it->key.kind != ACCOUNT_NOBODY;
 }
 
-static void take_sender(Waiting *waiting, Account *it, uint64_t now)
+static void take_sender(Waiting *waiting, const Tally *tally, Account *it, uint64_t now)
 {
     if (waiting->count == WAITING_SENDERS_MOST)
         return;
@@ -37,6 +38,11 @@ static void take_sender(Waiting *waiting, Account *it, uint64_t now)
                 min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
     for (size_t age = 0; age < HOUR_SLICES; age++)
         sender->slices[age] = account_recipients_of_age(it, age, now);
+    if (account_is_heavy(it) && it->fills[STORE_QUEUE])
+        sender->files =
+            followed_words_of(&tally->shares.followed, (size_t)(it - tally->accounts.all),
+                              waiting->words + waiting->files, WAITING_FILES_MOST - waiting->files);
+    waiting->files += sender->files;
 }
 
 /* A presumption is left out: it is no evidence, and its test cannot go on after a gap. */
@@ -44,17 +50,17 @@ void waiting_take(Waiting *waiting, Tally *tally, const Config *config, uint64_t
 {
     mutex_lock(&tally->mutex);
     waiting->time = time;
-    waiting->count = 0;
+    waiting->count = waiting->files = 0;
     for (Store store = 0; store < STORE_COUNT; store++) {
         waiting->stores[store].identity = tally->shares.gauges[store].identity;
         waiting->stores[store].level = (uint64_t)tally->shares.gauges[store].level;
     }
     EACH_ACCOUNT (it, &tally->accounts)
         if (account_is_heavy(it) || is_in_doubt(it))
-            take_sender(waiting, it, now);
+            take_sender(waiting, tally, it, now);
     EACH_ACCOUNT (it, &tally->accounts)
         if (!account_is_heavy(it) && !is_in_doubt(it) && has_busy_hour(it, config))
-            take_sender(waiting, it, now);
+            take_sender(waiting, tally, it, now);
     mutex_unlock(&tally->mutex);
 }
 
@@ -65,6 +71,20 @@ static Account *open_account(Accounts *accounts, AccountKey key, uint64_t now)
     identity_name(&(Identity){.mailbox = span_of(NULL_SENDER)}, NAME_MAILBOX, &name);
     accounts->exempt_hash = 0;
     return accounts_open(accounts, key, key.hash == name.hash ? &name : &(SenderName){0}, now);
+}
+
+void waiting_follow_files(const Waiting *waiting, Tally *tally)
+{
+    const uint64_t *word = waiting->words;
+    mutex_lock(&tally->mutex);
+    for (const WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++)
+        for (size_t i = 0; i < it->files; i++) {
+            Account *owner = open_account(&tally->accounts, it->key, 0);
+            followed_inherit(&tally->shares.followed, *word++,
+                             (size_t)(owner - tally->accounts.all));
+            owner->files_held++;
+        }
+    mutex_unlock(&tally->mutex);
 }
 
 /* The slices of the two runs are not in step, so mail is forgotten early rather than late. */
@@ -151,6 +171,7 @@ void waiting_write(const Waiting *waiting, Text *text)
         text_format(text, "\t%" PRIu64 "\t%" PRIu64, waiting->stores[store].identity,
                     waiting->stores[store].level);
     text_add(text, "\r\n");
+    const uint64_t *word = waiting->words;
     for (const WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
         account_key_write(it->key, text);
         text_format(text, "\t%s\t%" PRIu64, standing_names[it->standing], it->respite_ends_in_ms);
@@ -159,6 +180,8 @@ void waiting_write(const Waiting *waiting, Text *text)
         for (size_t age = 0; age < HOUR_SLICES; age++)
             text_format(text, "\t%" PRIu32, it->slices[age]);
         text_add(text, "\r\n");
+        for (size_t i = 0; i < it->files; i++)
+            text_format(text, FILE_LINE "%" PRIu64 "\r\n", *word++);
     }
 }
 
@@ -181,6 +204,7 @@ static bool read_sender(Waiting *waiting, Span line)
     if (waiting->count == WAITING_SENDERS_MOST)
         return false;
     WaitingSender *it = &waiting->senders[waiting->count++];
+    it->files = 0;
     bool is_whole = account_key_read(&line, &it->key) && it->key.kind != ACCOUNT_NOBODY;
     const int standing =
         span_index(span_cut(&line, "\t"), standing_names, COUNT_OF(standing_names));
@@ -197,15 +221,23 @@ static bool read_sender(Waiting *waiting, Span line)
     return is_whole && line.size == 0;
 }
 
+static bool read_file(Waiting *waiting, Span line)
+{
+    if (waiting->count == 0 || waiting->files == WAITING_FILES_MOST)
+        return false;
+    waiting->senders[waiting->count - 1].files++;
+    return span_to_number(line, &waiting->words[waiting->files++]);
+}
+
 bool waiting_read(Waiting *waiting, Span text)
 {
     StoredLines lines = stored_lines_open(text, FIRST_LINE);
     Span line;
-    waiting->count = 0;
+    waiting->count = waiting->files = 0;
     if (stored_lines_next(&lines, &line) && !read_stores(waiting, span_trim(line)))
         lines.is_damaged = true;
     while (stored_lines_next(&lines, &line))
-        if (!read_sender(waiting, span_trim(line)))
+        if (!(span_take(&line, FILE_LINE) ? read_file : read_sender)(waiting, span_trim(line)))
             lines.is_damaged = true;
     if (lines.is_damaged)
         memset(waiting, 0, sizeof *waiting);

@@ -95,6 +95,14 @@ static const struct {
     [FLOOD_IN_DOUBT] = {"Some senders are refused, and other mail is flowing",
                         "Some senders who may be flooding the server are"}};
 
+static const char *who_is_refused(const Snapshot *snapshot, const Outcome *outcome)
+{
+    return !heavy_only_sends_much(&snapshot->deferrals.heavy)
+               ? refused_floods[outcome->refused_flood].who
+           : outcome->refused_flood == FLOOD_OF_ONE ? "One login that is over LoginLimit is"
+                                                    : "Several logins that are over LoginLimit are";
+}
+
 static const char *headline_of(const Report *report, const Outcome *outcome)
 {
     const bool would_refuse = flow_level(outcome->wanted) != LEVEL_NORMAL;
@@ -205,7 +213,7 @@ static void say_flow(Report *report, const Snapshot *snapshot, const Outcome *ou
         text_format(&text, "%s has %s free. ", disk->volume,
                     size_phrase(disk->free, ROUND_DOWN).text);
     if (outcome->refuses_heavy)
-        text_format(&text, "%s refused with %s 4.3.1. ", refused_floods[outcome->refused_flood].who,
+        text_format(&text, "%s refused with %s 4.3.1. ", who_is_refused(snapshot, outcome),
                     refusal_code(snapshot, outcome));
     if (outcome->blocked > 0)
         text_format(&text, "%zu sender%s blocked by hand (bpctl block). ", outcome->blocked,

@@ -81,7 +81,7 @@ void queue_words_of_flood(const HeavySenders *heavy, Names names, Text *text)
 {
     const size_t shown = min_u64(heavy_listed(heavy), names == NAMES_SHOWN ? HEAVY_LISTED_MOST : 3);
     for (size_t i = 0; i < shown; i++) {
-        text_add(text, i > 0 ? " " : "");
+        text_add(text, i == 0 ? "" : i == heavy_flooders(heavy) ? " No part of the flood: " : " ");
         add_sender(&heavy->listed[i], names, text);
     }
     if (heavy->count > shown)
@@ -119,15 +119,23 @@ static const char *step_for(const HeavySenders *heavy, const HeavySender *sender
 void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
 {
     const HeavySender *first = heavy->listed;
-    text_add(text, first->reason == HEAVY_IN_HOUR           ? "If that mail is unwanted: "
+    /* In a stall, honest mail fills a queue too. */
+    const bool may_be_honest =
+        first->reason == HEAVY_IN_HOUR ||
+        (first->reason == HEAVY_IN_QUEUE && has_name(first) && !heavy->others_leave);
+    /* The order of logins that only send much says nothing about which is a thief. */
+    const bool is_any = first->reason == HEAVY_IN_HOUR && heavy->count > 1;
+    text_add(text, may_be_honest                            ? "If that mail is unwanted: "
                    : has_name(first) && heavy->prolific > 0 ? "For the flood: "
                                                             : "");
     text_add(text, step_for(heavy, first));
     /* A block of a forged sender would stop its real owner. */
     if (has_name(first) && first->kind != ACCOUNT_MAILBOX && !guard_only_watches(guard))
         text_format(text, " To hold %s mail back meanwhile, run: bpctl block %s --for 2h",
-                    heavy_flooders(heavy) == 1 ? "its" : "the first one's",
-                    name_for_command(&first->name));
+                    is_any                       ? "one's"
+                    : heavy_flooders(heavy) == 1 ? "its"
+                                                 : "the first one's",
+                    is_any ? "WHO" : name_for_command(&first->name));
 }
 
 static void say_steps(Report *report, const HeavySenders *heavy, const MailServer *server)
@@ -223,9 +231,10 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         report_say(report, &report->causes,
                    "Senders in HeavySenderExempt made the queue about %s messages longer.",
                    count_phrase(heavy->exempt).text);
+    const bool is_ending = state == BACKLOG_UNKNOWN && snapshot->backlog.is_draining;
     const bool awaits_names =
         state == BACKLOG_UNKNOWN && heavy->undecided > 0 && !heavy->has_presumed;
-    if (state != BACKLOG_FLOODED && !awaits_names)
+    if (state != BACKLOG_FLOODED && !awaits_names && !is_ending)
         EACH_LINE (step, server->if_stuck)
             explain_say_step(report, "%.*s", SPAN_ARGS(step));
     if (snapshot->backlog.last.is_above_normal && heavy->waiting == 0)

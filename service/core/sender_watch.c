@@ -38,6 +38,7 @@ static struct {
     bool is_started;
     unsigned trouble; /* at the last step */
     uint64_t due_at;
+    uint64_t queued; /* when it last asked */
     /* The worker's while it is busy. */
     const SenderSource *source;
     const Plan *plan;
@@ -90,8 +91,11 @@ void sender_watch_step(Snapshot *snapshot)
     watch.trouble = source ? trouble : 0;
     if (!source)
         snapshot->top_senders = (TopSenders){0};
+    /* The mail that it told of may have been removed. */
+    const bool has_shrunk = source && source->records == RECORDS_QUEUE_FILES &&
+                            snapshot->backlog.last.count < watch.queued * 3 / 4;
     if (!source || watch.worker.busy ||
-        (loop_now() < watch.due_at && snapshot->top_senders.trouble == trouble))
+        (loop_now() < watch.due_at && snapshot->top_senders.trouble == trouble && !has_shrunk))
         return;
     if (!watch.is_started) {
         watch.worker = (Worker){.run = ask, .done = on_answer};
@@ -100,6 +104,7 @@ void sender_watch_step(Snapshot *snapshot)
     if (!watch.is_started)
         return;
     watch.snapshot = snapshot;
+    watch.queued = snapshot->backlog.last.count;
     watch.source = source;
     watch.plan = plan_hold(snapshot->plan);
     watch.found = (TopSenders){.is_known = true, .records = source->records, .trouble = trouble};

@@ -70,7 +70,8 @@ static Deferral deferral_of(const MailLink *link, const Envelope *envelope)
 Judgement envelope_judge(const MailLink *link, const Envelope *envelope)
 {
     const Deferral deferral = deferral_of(link, envelope);
-    if (deferral == DEFERRAL_PROVEN || blocks_claim(&link->deferrals->blocks, &envelope->identity))
+    if (deferral == DEFERRAL_PROVEN ||
+        charge_is_blocked(link->tally, &link->deferrals->blocks, &envelope->identity))
         return (Judgement){.decision = {VERDICT_REJECT, 0, NO_RESOURCE}};
     const Decision decision = policy_decide(link->state, link->plan, *envelope);
     return (Judgement){decision, deferral != DEFERRAL_NONE && decision.verdict != VERDICT_REJECT};

@@ -13,6 +13,6 @@ void fuzz(Span input)
     waiting_write(&waiting, &text);
     REQUIRE(!text.cut);
     REQUIRE(waiting_read(&again, span_of(buffer)));
-    REQUIRE(again.count == waiting.count &&
+    REQUIRE(again.count == waiting.count && again.files == waiting.files &&
             memcmp(again.stores, waiting.stores, sizeof again.stores) == 0);
 }

@@ -4,26 +4,34 @@
 
 typedef struct {
     char name[16];
+    const char *sender;
     uint64_t came_at, leaves_at;
 } File;
 
+uint64_t spool_disk_used;
 static File files[60000];
 static size_t count;
 static uint64_t made;
 
 void spool_reset(void)
 {
-    count = 0;
+    count = spool_disk_used = 0;
 }
 
-Span spool_add(uint64_t leaves_at)
+Span spool_add(const char *sender, uint64_t leaves_at)
 {
     assert_true(count < COUNT_OF(files));
     File *file = &files[count++];
-    *file = (File){.came_at = now, .leaves_at = leaves_at};
+    *file = (File){.sender = sender, .came_at = now, .leaves_at = leaves_at};
     Text name = TEXT_ON(file->name);
     text_format(&name, "{%08X}.eml", (unsigned)made++);
     return span_of(file->name);
+}
+
+void spool_remove(const char *sender)
+{
+    for (File *it = files; it < files + count; it++)
+        it->leaves_at = strcmp(it->sender, sender) == 0 ? 0 : it->leaves_at;
 }
 
 uint64_t spool_step(void)
@@ -38,6 +46,6 @@ uint64_t spool_step(void)
         }
     tally_end_count(core.link.tally, at);
     core.snapshot.facts[plan_queue(core.snapshot.plan)].oldest = count > 0 ? files->came_at : 0;
-    step(count);
+    step_at(count, spool_disk_used / GB, false);
     return count;
 }

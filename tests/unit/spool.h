@@ -6,8 +6,12 @@
 #define STAYS UINT64_MAX
 
 /* Empties it. */
+/* Of its disk, in bytes. The test keeps it. */
+extern uint64_t spool_disk_used;
+
 void spool_reset(void);
 /* Adds a file that leaves at that time. Gives its name, which lasts until the next. */
-Span spool_add(uint64_t leaves_at);
+Span spool_add(const char *sender, uint64_t leaves_at);
+void spool_remove(const char *sender);
 /* Counts it, two seconds on, and takes a step. Gives the count. */
 uint64_t spool_step(void);

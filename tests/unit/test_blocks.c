@@ -167,6 +167,28 @@ TEST(a_block_stops_whom_the_admin_meant_and_nobody_else)
     }
 }
 
+TEST(a_block_of_a_login_as_it_is_listed_takes_in_its_other_spellings)
+{
+    reset("Rules=General");
+    assert_true(offer("carol@corp.test", "a@a.test", "192.0.2.1"));
+    assert_true(offer("info", "a@a.test", "192.0.2.1"));
+    ask_block("carol@corp.test", 60);
+    ask_block("info@spam.test", 60);
+    assert_false(offer("CAROL", "a@a.test", "192.0.2.1"));
+    assert_false(offer("CORP\\carol", "a@a.test", "192.0.2.1"));
+    assert_true(offer("carol@other.test", "a@a.test", "192.0.2.1"));
+    assert_true(offer("info", "a@a.test", "192.0.2.1"));
+}
+
+TEST(a_comma_in_place_of_a_dot_is_pointed_out)
+{
+    assert_has(kept(plan_from_pairs("HeavySenderExempt=news@corp,test"))->config->warnings.lines,
+               "meant for a dot");
+    assert_int_equal(kept(plan_from_pairs("HeavySenderExempt=a@corp.test,bob,root@localhost"))
+                         ->config->warnings.count,
+                     0);
+}
+
 TEST(bounces_can_be_blocked_and_exempted)
 {
     reset("Rules=General");
@@ -280,6 +302,8 @@ int main(void)
         cmocka_unit_test(
             a_block_is_met_even_under_an_override_and_is_refused_where_it_would_be_vain),
         cmocka_unit_test(a_block_stops_whom_the_admin_meant_and_nobody_else),
+        cmocka_unit_test(a_block_of_a_login_as_it_is_listed_takes_in_its_other_spellings),
+        cmocka_unit_test(a_comma_in_place_of_a_dot_is_pointed_out),
         cmocka_unit_test(bounces_can_be_blocked_and_exempted),
         cmocka_unit_test(a_login_may_have_a_space_or_a_backslash),
         cmocka_unit_test(what_names_no_one_sender_is_refused),

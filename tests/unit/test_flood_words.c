@@ -64,7 +64,9 @@ TEST(a_login_that_sends_much_is_not_given_as_the_cause_or_cure_of_other_trouble)
     assert_has(next_alert(&news), "\"list\" sent to 2,500 recipients");
     flood_by_login(1000);
     step(10000);
-    assert_has(next_alert(&news), "bpctl block alice");
+    const char *alert = next_alert(&news);
+    assert_has(alert, "\"alice\" sent to 1,000 recipients");
+    assert_has(alert, "bpctl block WHO");
     step(0);
     step(0);
     assert_lacks(next_alert(&news), "password");
@@ -90,7 +92,8 @@ TEST(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused)
     assert_int_not_equal(heavy->mark, mark);
     const char *alert = next_alert(&news);
     assert_has(alert, "One sender floods");
-    assert_has(alert, "For the flood: Change that login's password");
+    assert_has(alert, "No part of the flood: The login \"list\"");
+    assert_has(alert, "Change that login's password");
     assert_has(alert, "bpctl block alice");
 }
 

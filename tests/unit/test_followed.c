@@ -5,7 +5,7 @@
 #include "tests/unit/check.h"
 #include "tests/unit/spool.h"
 
-#define GENERAL "Rules=General|LoginAlert=0"
+#define GENERAL "Rules=General|LoginAlert=0|QueueDatabasePath=C:\\Q"
 
 enum { MEDIUM = 2000, HIGH = 4000, SENDERS_MOST = 5 };
 
@@ -14,6 +14,7 @@ typedef struct {
     uint64_t per_minute, stuck_percent, begins_s;
     uint64_t lag_s; /* its mail leaves after so long, or up to three times as long and 6 s more */
     bool is_copied; /* the server queues a copy, under a name that it does not report */
+    uint64_t bytes; /* of a message, beyond its 1 KB */
     uint64_t stuck, refused, named_for;
 } Login;
 
@@ -38,11 +39,14 @@ static void send(Login *it)
     const bool stays = random_between(&dice, 1, 100) <= it->stuck_percent;
     const uint64_t lag_ms = random_between(&dice, it->lag_s * SECOND, (3 * it->lag_s + 6) * SECOND);
     const uint64_t leaves_at = stays ? STAYS : now + random_between(&dice, 0, 2 * SECOND) + lag_ms;
-    envelope_accept(&link, &envelope,
-                    (AcceptedMail){1, KB, spool_add(it->is_copied ? 0 : leaves_at)}, now);
+    envelope_accept(
+        &link, &envelope,
+        (AcceptedMail){1, KB + it->bytes, spool_add(it->login, it->is_copied ? 0 : leaves_at)},
+        now);
     if (it->is_copied)
-        spool_add(leaves_at);
+        spool_add(it->login, leaves_at);
     it->stuck += stays;
+    spool_disk_used += stays ? it->bytes : 0;
 }
 
 static void begin(void)
@@ -140,19 +144,19 @@ TEST(a_thief_is_named_however_little_of_its_mail_stays_among_the_others)
     }
 }
 
-/* The first three bursts match the stall one for one. The last two are stuck like all other mail.
+/* The first three bursts match the stall one for one. The others are stuck like all other mail.
  */
 TEST(a_burst_beside_a_stall_is_never_refused)
 {
-    static const uint64_t rows[][4] = {{60, 100, 60, 0},    {240, 100, 240, 0},
-                                       {3000, 70, 2100, 0}, {240, 50, 2400, 0},
-                                       {400, 40, 600, 40},  {400, 100, 600, 100}};
+    static const uint64_t rows[][4] = {
+        {60, 100, 60, 0},   {240, 100, 240, 0},   {3000, 70, 2100, 0}, {240, 50, 2400, 0},
+        {400, 40, 600, 40}, {400, 100, 600, 100}, {900, 50, 2100, 50}, {900, 20, 2100, 20}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         dice = (Random){i};
         count = 2;
         sources[0] = (Login){"user%u", rows[i][0], rows[i][1], .begins_s = 60};
         sources[1] = (Login){"news", rows[i][2], rows[i][3], .begins_s = 60};
-        play(MINUTE / 2);
+        play(MINUTE);
         assert_row(is_spared(sources) && is_spared(sources + 1) && heavy->count == 0,
                    count_phrase(i).text);
     }
@@ -181,29 +185,125 @@ TEST(senders_that_neither_files_nor_waiting_can_tell_apart_are_not_refused)
     assert_lacks(told, "deferred");
 }
 
+static void restart(uint64_t waiting)
+{
+    static char file[WAITING_TEXT_SIZE];
+    static Waiting saved;
+    Text text = TEXT_ON(file);
+    const uint64_t stopped_at = now;
+    waiting_take(&saved, core.link.tally, core.snapshot.plan->config, now, now);
+    waiting_write(&saved, &text);
+    begin();
+    now = stopped_at;
+    assert_true(waiting_read(&saved, span_of(file)));
+    waiting_follow_files(&saved, core.link.tally);
+    const StoreSight sights[STORE_COUNT] = {{.is_read = true, .amount = (double)waiting}};
+    assert_true(waiting_restore(&saved, core.link.tally, sights, now, now));
+    spool_step();
+}
+
+static void play_for(uint64_t ms)
+{
+    for (const uint64_t ends_at = now + ms; now < ends_at;)
+        play_step();
+}
+
 TEST(a_refusal_outlasts_a_restart_and_ends_when_the_files_are_removed)
 {
-    static Waiting saved;
     dice = (Random){1};
     count = 2;
     sources[0] = (Login){"news", 3000, .lag_s = 4};
     sources[1] = (Login){"t0", 1200, 100, .begins_s = 30};
     play(MINUTE);
-    const uint64_t stopped_at = now, stuck = sources[1].stuck;
-    waiting_take(&saved, core.link.tally, core.snapshot.plan->config, now, now);
-    begin();
-    now = stopped_at;
-    const StoreSight sights[STORE_COUNT] = {{.is_read = true, .amount = (double)stuck}};
-    assert_true(waiting_restore(&saved, core.link.tally, sights, now, now));
-    spool_step();
-    while (now < stopped_at + 20 * MINUTE)
-        play_step();
+    const uint64_t stuck = sources[1].stuck;
+    restart(stuck);
+    play_for(20 * MINUTE);
     assert_true(is_spared(sources) && sources[1].stuck == stuck);
-    /* What was on its way out at the restart leaves in its favour. */
-    assert_in_range(sources[1].named_for, stuck / 2, stuck);
+    assert_int_equal(sources[1].named_for, stuck);
     spool_reset();
     spool_step();
     assert_int_equal(heavy->count, 0);
+}
+
+TEST(after_restarts_only_the_sender_whose_files_are_removed_is_let_go)
+{
+    dice = (Random){1};
+    count = 3;
+    sources[0] = (Login){"news", 1200, .lag_s = 1};
+    sources[1] = (Login){"t0", 3000, .stuck_percent = 100};
+    sources[2] = (Login){"t1", 3000, 100, .begins_s = 20};
+    play(MINUTE);
+    assert_int_equal(heavy->count, 2);
+    const uint64_t stuck = sources[1].stuck + sources[2].stuck;
+    restart(stuck);
+    restart(stuck);
+    play_for(MINUTE);
+    spool_remove("t0");
+    spool_step();
+    assert_int_equal(heavy->count, 1);
+    assert_string_equal(heavy->listed->name.text, "t1");
+    assert_int_equal(heavy->listed->amount, sources[2].stuck);
+}
+
+/* The other mail is 2% of it, and none of that leaves either. */
+TEST(a_stall_is_told_even_when_one_sender_has_filled_the_queue)
+{
+    for (uint64_t stuck_percent = 0; stuck_percent <= 100; stuck_percent += 100) {
+        dice = (Random){1};
+        count = 2;
+        sources[0] = (Login){"user%u", 48, .stuck_percent = stuck_percent};
+        sources[1] = (Login){"news", 2700, .stuck_percent = 100};
+        play(MINUTE * 3 / 2);
+        const char *told = ask(&writer, "explain names=true");
+        assert_true(sources[1].refused > 0 && is_spared(sources));
+        assert_int_equal(strstr(told, "The queue is stuck") != NULL, stuck_percent > 0);
+        assert_int_equal(strstr(told, "If that mail is unwanted") != NULL, stuck_percent > 0);
+    }
+}
+
+TEST(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood)
+{
+    dice = (Random){1};
+    count = 2;
+    sources[0] = (Login){.login = "user%u", .per_minute = 800};
+    sources[1] = (Login){.login = "big", .per_minute = 1200};
+    spool_reset();
+    begin();
+    play_for(4 * MINUTE);
+    sources[0].stuck_percent = sources[1].stuck_percent = 100;
+    play_for(80 * SECOND);
+    assert_int_equal(core.snapshot.backlog.state, BACKLOG_STUCK);
+    sources[0].stuck_percent = sources[1].stuck_percent = 0;
+    spool_remove("user%u");
+    play_for(2 * SECOND);
+    assert_lacks(ask(&writer, "explain"), "DNS");
+    play_for(30 * SECOND);
+    assert_true(is_spared(sources) && is_spared(sources + 1));
+    const char *told = ask(&writer, "explain");
+    assert_has(told, "messages are waiting");
+    assert_lacks(told, "The queue is");
+}
+
+/* The disk has 100 GB. It is Medium from 96, and High from 98. */
+TEST(after_a_backup_only_a_sender_whose_files_go_on_filling_the_disk_is_named)
+{
+    for (uint64_t stuck_percent = 0; stuck_percent <= 100; stuck_percent += 100) {
+        dice = (Random){1};
+        count = 2;
+        sources[0] = (Login){.login = "user%u", .per_minute = 90};
+        sources[1] = (Login){"big", 900, stuck_percent, .bytes = 20 * MB};
+        spool_reset();
+        begin();
+        for (unsigned i = 0; i < 12; i++) {
+            spool_disk_used += stuck_percent > 0 ? 5 * GB : 8 * GB;
+            play_step();
+        }
+        play_for(3 * MINUTE);
+        assert_in_range(spool_disk_used, 96 * GB, 97 * GB);
+        assert_int_equal(core.snapshot.state.resources[DATABASE_DISK].level, LEVEL_MEDIUM);
+        assert_true(is_spared(sources));
+        assert_int_equal(is_spared(sources + 1), stuck_percent == 0);
+    }
 }
 
 static double files_after(const char *reported, const char *const listed[], size_t files)
@@ -256,6 +356,10 @@ int main(void)
         cmocka_unit_test(a_flood_of_copies_that_nobody_reports_is_still_found),
         cmocka_unit_test(senders_that_neither_files_nor_waiting_can_tell_apart_are_not_refused),
         cmocka_unit_test(a_refusal_outlasts_a_restart_and_ends_when_the_files_are_removed),
+        cmocka_unit_test(after_restarts_only_the_sender_whose_files_are_removed_is_let_go),
+        cmocka_unit_test(a_stall_is_told_even_when_one_sender_has_filled_the_queue),
+        cmocka_unit_test(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood),
+        cmocka_unit_test(after_a_backup_only_a_sender_whose_files_go_on_filling_the_disk_is_named),
         cmocka_unit_test(a_file_is_known_by_a_whole_word_of_its_name),
         cmocka_unit_test(files_that_have_gone_make_room_for_more),
     };

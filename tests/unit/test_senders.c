@@ -245,6 +245,9 @@ TEST(a_login_is_named_at_a_thousand_recipients_and_deferred_only_at_its_limit)
     flood_from("news", "news@own.test", "192.0.2.1");
     step(0);
     assert_true(heavy->count == 1 && offer("news", "news@own.test", "192.0.2.1"));
+    core.link.activity->front_ends[FRONT_END_HTTP].listening = true;
+    core.link.activity->contacts[FRONT_END_HTTP].asked_at = now;
+    assert_has(ask(&writer, "explain"), "One login that is over LoginLimit is refused");
     now += HOUR;
     step(0);
     assert_true(heavy->count == 0 && offer("alice", "a@a.test", "192.0.2.1"));
