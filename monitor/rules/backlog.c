@@ -42,20 +42,25 @@ static bool has_piled_up(const Backlog *backlog, const QueueSight *sight, uint64
                (is_inherited ? min_u64(patience_ms, MARK_EVERY_MS) : patience_ms);
 }
 
-/* Ordinary mail that does not leave shows a stall, whoever filled the queue. A flood can hide that
-   mail, as can files that come unreported, so only what comes after its naming counts. */
+/* Ordinary mail that does not leave shows a stall, whoever filled the queue. Where only totals are
+   known, a flood can hide that mail, as can files that come unreported. */
 static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight *sight)
 {
     const QueueMark *then = &backlog->still;
     const uint64_t arrived = now->arrived - then->arrived,
                    ordinary = now->ordinary - then->ordinary;
-    const bool leaves = sight->is_capped || now->count == 0 ||
-                        left_since(then, now, false) > max_u64(2, ordinary / 10);
-    const bool is_shown = now->at >= then->at + EVIDENCE_MS &&
-                          ordinary >= max_u64(PILE_LEAST, arrived / 4) &&
-                          now->count <= then->count + 2 * arrived;
+    const uint64_t left =
+        sight->is_followed ? max_u64(now->files_left - then->files_left, now->fallen - then->fallen)
+                           : left_since(then, now, false);
+    const bool leaves = sight->is_capped || now->count == 0 || left > max_u64(2, ordinary / 10);
+    const bool is_in_sight =
+        sight->is_followed || (ordinary >= arrived / 4 && now->count <= then->count + 2 * arrived);
+    const bool is_shown =
+        now->at >= then->at + EVIDENCE_MS && ordinary >= PILE_LEAST && is_in_sight;
     backlog->has_halted = !leaves && (backlog->has_halted || is_shown);
-    if (leaves || (sight->has_heavy_sender && !backlog->last.has_heavy_sender))
+    const bool is_flood_stopped =
+        sight->has_heavy_sender && !backlog->last.has_heavy_sender && !sight->is_followed;
+    if (leaves || is_flood_stopped)
         backlog->still = *now;
 }
 
@@ -102,8 +107,8 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
         return;
     }
     backlog->fallen += excess_u64(backlog->last.count, sight->count);
-    const QueueMark now = {sight->now, sight->count, sight->arrived, backlog->fallen,
-                           sight->ordinary};
+    const QueueMark now = {sight->now,      sight->count,    sight->arrived,
+                           backlog->fallen, sight->ordinary, sight->files_left};
     if (!backlog->last.has_count) {
         backlog->window = backlog->minute = (QueueWindow){now, now};
         backlog->moved = backlog->still = now;

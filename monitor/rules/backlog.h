@@ -20,8 +20,10 @@ typedef struct {
     bool has_count;
     bool is_capped; /* there may be more */
     uint64_t count;
-    uint64_t arrived;  /* through the front ends, since the service started */
-    uint64_t ordinary; /* of those, from small senders of whom little waits */
+    uint64_t arrived;    /* through the front ends, since the service started */
+    uint64_t ordinary;   /* of those, from small senders of whom little waits */
+    bool is_followed;    /* the queue is mostly files that were reported, */
+    uint64_t files_left; /* of which so many have been seen to leave */
     bool has_oldest;
     uint64_t oldest_ms; /* how long the oldest file has waited */
     bool is_above_normal;
@@ -32,7 +34,7 @@ typedef struct {
 
 /* The running totals at one moment. */
 typedef struct {
-    uint64_t at, count, arrived, fallen, ordinary;
+    uint64_t at, count, arrived, fallen, ordinary, files_left;
 } QueueMark;
 
 /* `older` is one to two periods old, or less after a start. */

@@ -115,7 +115,9 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
     const uint64_t *number = snapshot->plan->config->number;
     QueueSight sight = {.now = snapshot->now,
                         .arrived = tally->arrived,
-                        .ordinary = tally->shares.gauges[STORE_QUEUE].ordinary};
+                        .ordinary = tally->shares.gauges[STORE_QUEUE].ordinary,
+                        .is_followed = tally->shares.is_followed,
+                        .files_left = tally->shares.followed.left};
     if (queue != NO_RESOURCE && number[KEY_EnableResourceMonitoring]) {
         const ResourceState *it = &snapshot->state.resources[queue];
         const Facts *facts = &snapshot->facts[queue];

@@ -108,6 +108,7 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     it->shares[STORE_QUEUE].fresh += (double)counted;
     it->shares[STORE_DISK].fresh += (double)mail.bytes;
     it->messages++;
+    origin_note(&it->origin, chain.address_name.hash, (double)counted, account_fills_any(it));
     followed_add(&tally->shares.followed, mail.files, (size_t)(it - accounts->all), now);
     /* Only its owner can ask under a verified login. */
     if (mail.recipients == 0 && it->key.kind != ACCOUNT_LOGIN) {
@@ -143,8 +144,10 @@ static Account *graver(Account *a, Account *b)
    no lesser stranger can be told from them. */
 static Account *deferrer_of(Accounts *accounts, const Chain *chain, Account *own)
 {
-    Account *it =
-        graver(graver(NULL, own), find_and_name(accounts, chain->address, &chain->address_name));
+    const uint64_t sole = own ? account_sole_address(own) : 0;
+    const bool is_elsewhere = sole != 0 && sole != chain->address_name.hash;
+    Account *it = graver(graver(NULL, is_elsewhere ? NULL : own),
+                         find_and_name(accounts, chain->address, &chain->address_name));
     for (AccountKey crowd = chain->crowd; crowd.kind <= ACCOUNT_REGULARS; crowd.kind++)
         it = graver(it, accounts_find(accounts, crowd));
     return it;

@@ -109,9 +109,11 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
     if (file->reported_s < owner->opened_at / SECOND)
         return false;
     const double age_s = age_s_of(file, now);
-    if (file->waits && !file->is_listed && age_s > PASSES_WITHIN_S) {
+    const bool has_left = file->waits && !file->is_listed;
+    followed->left += has_left;
+    if (has_left && age_s > PASSES_WITHIN_S) {
         followed->left_late++;
-    } else if (file->waits && !file->is_listed) {
+    } else if (has_left) {
         owner->files.left++;
         owner->files.passed++;
         owner->files.longest_s = fmax(owner->files.longest_s, age_s);

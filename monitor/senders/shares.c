@@ -358,6 +358,8 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
                                  now, now - shares->stepped_at, fresh});
     }
     EACH_ACCOUNT (it, accounts) {
+        if (!account_fills_any(it))
+            origin_age(&it->origin, 1 - ratio((double)(now - shares->stepped_at), (double)HOUR));
         it->hour_messages += it->messages;
         it->messages = it->unconfirmed = 0;
     }

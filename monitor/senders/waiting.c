@@ -10,6 +10,9 @@
 #define FIRST_LINE "BackPressure waiting 1"
 #define FILE_LINE "file\t"
 
+/* So many messages are taken to have come, where only their bytes were stored. */
+#define MESSAGES_OF_A_DISK 100.0
+
 static const char *const standing_names[] = {
     [STANDS_CLEAR] = "clear", [STANDS_PROLIFIC] = "prolific", [STANDS_FILLING] = "heavy"};
 
@@ -31,7 +34,8 @@ static void take_sender(Waiting *waiting, const Tally *tally, Account *it, uint6
         return;
     WaitingSender *sender = &waiting->senders[waiting->count++];
     *sender = (WaitingSender){it->key, it->standing,
-                              .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
+                              .respite_ends_in_ms = excess_u64(it->respite_ends_at, now),
+                              .sole_address = account_sole_address(it)};
     for (Store store = 0; store < STORE_COUNT; store++)
         if ((account_is_heavy(it) && it->fills[store]) || (store == STORE_QUEUE && is_in_doubt(it)))
             sender->amounts[store] =
@@ -114,6 +118,9 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     Stake *share = &it->shares[store];
     share->held = share->surplus = share->most = (double)sender->amounts[store];
     it->since_oldest = HUGE_VAL;
+    it->origin =
+        (MailOrigin){sender->sole_address,
+                     .own = fmax((double)sender->amounts[STORE_QUEUE], MESSAGES_OF_A_DISK)};
     it->standing = sender->standing;
     it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
     it->is_restored = it->fills[store];
@@ -174,7 +181,8 @@ void waiting_write(const Waiting *waiting, Text *text)
     const uint64_t *word = waiting->words;
     for (const WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
         account_key_write(it->key, text);
-        text_format(text, "\t%s\t%" PRIu64, standing_names[it->standing], it->respite_ends_in_ms);
+        text_format(text, "\t%s\t%" PRIu64 "\t%" PRIu64, standing_names[it->standing],
+                    it->respite_ends_in_ms, it->sole_address);
         for (Store store = 0; store < STORE_COUNT; store++)
             text_format(text, "\t%" PRIu64, it->amounts[store]);
         for (size_t age = 0; age < HOUR_SLICES; age++)
@@ -209,8 +217,10 @@ static bool read_sender(Waiting *waiting, Span line)
     const int standing =
         span_index(span_cut(&line, "\t"), standing_names, COUNT_OF(standing_names));
     it->standing = standing < 0 ? STANDS_CLEAR : (SenderStanding)standing;
-    is_whole = is_whole && standing >= 0 &&
-               take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms);
+    is_whole =
+        is_whole && standing >= 0 &&
+        take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms) &&
+        take_field(&line, UINT64_MAX, &it->sole_address);
     for (Store store = 0; store < STORE_COUNT; store++)
         is_whole = is_whole && take_field(&line, waiting->stores[store].level, &it->amounts[store]);
     for (size_t age = 0; age < HOUR_SLICES; age++) {

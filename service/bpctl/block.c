@@ -37,7 +37,7 @@ static void print_json(const BpReply *reply)
 static void print_blocks(const BpReply *reply)
 {
     if (!bp_next(reply, "block", NULL))
-        out("No sender is blocked.\n");
+        out("No sender is blocked by hand.\n");
     EACH_VALUE (value, reply, "block") {
         const Row row = row_of(value);
         out_plain(row.who);

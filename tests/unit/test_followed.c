@@ -253,7 +253,7 @@ TEST(a_stall_is_told_even_when_one_sender_has_filled_the_queue)
         count = 2;
         sources[0] = (Login){"user%u", 48, .stuck_percent = stuck_percent};
         sources[1] = (Login){"news", 2700, .stuck_percent = 100};
-        play(MINUTE * 3 / 2);
+        play(MINUTE / 2);
         const char *told = ask(&writer, "explain names=true");
         assert_true(sources[1].refused > 0 && is_spared(sources));
         assert_int_equal(strstr(told, "The queue is stuck") != NULL, stuck_percent > 0);
