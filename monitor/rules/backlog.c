@@ -9,11 +9,12 @@ const char *const backlog_state_names[BACKLOG_STATE_COUNT] = {"none", "old", "un
                                                               "stuck"};
 
 /* What came and is not there has left. So has what the count was seen to fall by, which is all that
-   is known where no front end sees mail arrive. */
+   is known where no front end sees mail arrive, and so have followed files that are gone. */
 static uint64_t left_since(const QueueMark *then, const QueueMark *now, bool is_capped)
 {
     const uint64_t gone = excess_u64(then->count + (now->arrived - then->arrived), now->count);
-    return max_u64(is_capped ? 0 : gone, now->fallen - then->fallen);
+    return max_u64(max_u64(is_capped ? 0 : gone, now->fallen - then->fallen),
+                   now->files_left - then->files_left);
 }
 
 static bool is_hardly_any(uint64_t left, uint64_t arrived)
@@ -49,9 +50,7 @@ static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight 
     const QueueMark *then = &backlog->still;
     const uint64_t arrived = now->arrived - then->arrived,
                    ordinary = now->ordinary - then->ordinary;
-    const uint64_t left =
-        sight->is_followed ? max_u64(now->files_left - then->files_left, now->fallen - then->fallen)
-                           : left_since(then, now, false);
+    const uint64_t left = left_since(then, now, false);
     const bool leaves = sight->is_capped || now->count == 0 || left > max_u64(2, ordinary / 10);
     const bool is_in_sight =
         sight->is_followed || (ordinary >= arrived / 4 && now->count <= then->count + 2 * arrived);
@@ -68,7 +67,10 @@ static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint6
 {
     const bool is_known = sight->is_above_normal && !sight->is_capped &&
                           backlog->period_ms >= EVIDENCE_MS && backlog->arrived >= PILE_LEAST;
-    const bool none_leave = is_hardly_any(backlog->left, backlog->arrived);
+    /* Beside a flood, all the mail of a quiet server is hardly any. */
+    const uint64_t ordinary = sight->ordinary - backlog->window.older.ordinary;
+    const bool none_leave = is_hardly_any(backlog->left, backlog->arrived) &&
+                            !(sight->has_suspect && backlog->left > max_u64(2, ordinary / 2));
     /* A count that has stopped at its cap cannot be seen to fall. */
     const bool has_stalled =
         has_piled_up(backlog, sight, patience_ms) && (!sight->is_capped || sight->has_oldest);
@@ -107,8 +109,11 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
         return;
     }
     backlog->fallen += excess_u64(backlog->last.count, sight->count);
+    backlog->files_left += sight->is_followed && backlog->last.has_count
+                               ? sight->files_gone - backlog->last.files_gone
+                               : 0;
     const QueueMark now = {sight->now,      sight->count,    sight->arrived,
-                           backlog->fallen, sight->ordinary, sight->files_left};
+                           backlog->fallen, sight->ordinary, backlog->files_left};
     if (!backlog->last.has_count) {
         backlog->window = backlog->minute = (QueueWindow){now, now};
         backlog->moved = backlog->still = now;

@@ -23,11 +23,12 @@ typedef struct {
     uint64_t arrived;    /* through the front ends, since the service started */
     uint64_t ordinary;   /* of those, from small senders of whom little waits */
     bool is_followed;    /* the queue is mostly files that were reported, */
-    uint64_t files_left; /* of which so many have been seen to leave */
+    uint64_t files_gone; /* of which so many have gone, since the service started */
     bool has_oldest;
     uint64_t oldest_ms; /* how long the oldest file has waited */
     bool is_above_normal;
     bool has_heavy_sender; /* whose mail fills it */
+    bool has_suspect;      /* whose mail may */
     bool may_be_stall;     /* ordinary mail that is stuck could explain its rise */
     bool others_leave;     /* while one sender's mail piles up */
 } QueueSight;
@@ -49,7 +50,8 @@ typedef struct {
     /* The last five to ten minutes, or less after a start. */
     uint64_t period_ms, arrived, left;
 
-    uint64_t fallen; /* the sum of every fall in the count */
+    uint64_t fallen;     /* the sum of every fall in the count */
+    uint64_t files_left; /* and of the files that went while the queue was followed */
     QueueWindow window, minute;
     bool has_just_stopped; /* in the last minute or two mail came, and none left */
     bool is_gaining;       /* or part of it stayed */

@@ -117,7 +117,7 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
                         .arrived = tally->arrived,
                         .ordinary = tally->shares.gauges[STORE_QUEUE].ordinary,
                         .is_followed = tally->shares.is_followed,
-                        .files_left = tally->shares.followed.left};
+                        .files_gone = tally->shares.files_gone};
     if (queue != NO_RESOURCE && number[KEY_EnableResourceMonitoring]) {
         const ResourceState *it = &snapshot->state.resources[queue];
         const Facts *facts = &snapshot->facts[queue];
@@ -131,6 +131,7 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
         sight.oldest_ms = excess_u64(snapshot->time, facts->oldest);
         sight.is_above_normal = it->level != LEVEL_NORMAL;
         sight.has_heavy_sender = snapshot->deferrals.heavy.waiting > 0;
+        sight.has_suspect = snapshot->deferrals.heavy.undecided > 0;
         sight.may_be_stall = snapshot->deferrals.heavy.may_be_stall;
         sight.others_leave = snapshot->deferrals.heavy.others_leave;
     }

@@ -110,7 +110,6 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
         return false;
     const double age_s = age_s_of(file, now);
     const bool has_left = file->waits && !file->is_listed;
-    followed->left += has_left;
     if (has_left && age_s > PASSES_WITHIN_S) {
         followed->left_late++;
     } else if (has_left) {
@@ -121,6 +120,7 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
     file->waits = file->is_listed;
     file->is_listed = false;
     file->misses = file->waits ? 0 : (file->misses + 1U) & 3U;
+    followed->gone += file->misses == MISSES_MOST;
     return file->misses < MISSES_MOST;
 }
 

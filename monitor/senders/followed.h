@@ -23,7 +23,7 @@ typedef struct {
     uint64_t counted_at;
     double patience;  /* the part of a minute that any file has to leave; the caller sets it */
     double left_late; /* files that left in about ten minutes, after waiting over a minute */
-    uint64_t left;    /* since the start */
+    uint64_t gone;    /* since the start, whether or not a count ever found them */
     uint16_t lists[FOLLOWED_LISTS];
     FollowedFile all[FOLLOWED_MOST];
 } Followed;

@@ -43,7 +43,8 @@ typedef struct {
     Gauge gauges[STORE_COUNT];
     Followed followed;
     Unfollowed unfollowed;
-    bool is_followed; /* the queue's shares are those of followed files */
+    bool is_followed;    /* the queue's shares are those of followed files */
+    uint64_t files_gone; /* at the last step; unlike `followed`, it needs no mutex on that thread */
     Stayers stayers;
     Batches batches;
     Trial trial;

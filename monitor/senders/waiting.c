@@ -138,9 +138,11 @@ static bool restore_store(Waiting *waiting, Store store, Tally *tally, const Sto
                           uint64_t stop_ms, uint64_t now)
 {
     Gauge *gauge = &tally->shares.gauges[store];
-    const bool is_lost = stop_ms > WAITING_LASTS_MS || gauge->has_level ||
-                         (sight->is_read && (sight->oldest_at > waiting->time ||
-                                             sight->identity != waiting->stores[store].identity));
+    /* Some servers date a file by its next try. */
+    const bool is_all_newer = sight->oldest_at > waiting->time && sight->oldest_at <= sight->time;
+    const bool is_lost =
+        stop_ms > WAITING_LASTS_MS || gauge->has_level ||
+        (sight->is_read && (is_all_newer || sight->identity != waiting->stores[store].identity));
     for (WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
         if (it->amounts[store] > 0 && !is_lost) {
             if (!sight->is_read)

@@ -121,8 +121,8 @@ void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
     const HeavySender *first = heavy->listed;
     /* In a stall, honest mail fills a queue too. */
     const bool may_be_honest =
-        first->reason == HEAVY_IN_HOUR ||
-        (first->reason == HEAVY_IN_QUEUE && has_name(first) && !heavy->others_leave);
+        first->reason == HEAVY_IN_HOUR || (first->reason == HEAVY_IN_QUEUE && has_name(first) &&
+                                           first->kind != ACCOUNT_MAILBOX && !heavy->others_leave);
     /* The order of logins that only send much says nothing about which is a thief. */
     const bool is_any = first->reason == HEAVY_IN_HOUR && heavy->count > 1;
     text_add(text, may_be_honest                            ? "If that mail is unwanted: "

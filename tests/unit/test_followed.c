@@ -14,6 +14,7 @@ typedef struct {
     uint64_t per_minute, stuck_percent, begins_s;
     uint64_t lag_s; /* its mail leaves after so long, or up to three times as long and 6 s more */
     bool is_copied; /* the server queues a copy, under a name that it does not report */
+    bool is_quick;  /* its mail has left before any count */
     uint64_t bytes; /* of a message, beyond its 1 KB */
     uint64_t stuck, refused, named_for;
 } Login;
@@ -41,7 +42,8 @@ static void send(Login *it)
     const uint64_t leaves_at = stays ? STAYS : now + random_between(&dice, 0, 2 * SECOND) + lag_ms;
     envelope_accept(
         &link, &envelope,
-        (AcceptedMail){1, KB + it->bytes, spool_add(it->login, it->is_copied ? 0 : leaves_at)},
+        (AcceptedMail){1, KB + it->bytes,
+                       spool_add(it->login, it->is_copied || it->is_quick ? 0 : leaves_at)},
         now);
     if (it->is_copied)
         spool_add(it->login, leaves_at);
@@ -261,6 +263,25 @@ TEST(a_stall_is_told_even_when_one_sender_has_filled_the_queue)
     }
 }
 
+TEST(a_flood_is_never_called_a_stall_while_other_mail_leaves)
+{
+    static const uint64_t others_per_minute[] = {9, 30, 150, 900};
+    for (size_t i = 0; i < 2 * COUNT_OF(others_per_minute); i++) {
+        dice = (Random){i};
+        count = 3;
+        sources[0] = (Login){"user%u", others_per_minute[i / 2], .is_quick = i % 2};
+        sources[1] = (Login){"t0", 1200, .stuck_percent = 100};
+        sources[2] = (Login){"t1", 1200, .stuck_percent = 100};
+        spool_reset();
+        begin();
+        while (now < began_at + 5 * MINUTE) {
+            play_step();
+            assert_row(core.snapshot.backlog.state != BACKLOG_STUCK, count_phrase(i).text);
+        }
+        assert_row(heavy->refused == 2, count_phrase(i).text);
+    }
+}
+
 TEST(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood)
 {
     dice = (Random){1};
@@ -358,6 +379,7 @@ int main(void)
         cmocka_unit_test(a_refusal_outlasts_a_restart_and_ends_when_the_files_are_removed),
         cmocka_unit_test(after_restarts_only_the_sender_whose_files_are_removed_is_let_go),
         cmocka_unit_test(a_stall_is_told_even_when_one_sender_has_filled_the_queue),
+        cmocka_unit_test(a_flood_is_never_called_a_stall_while_other_mail_leaves),
         cmocka_unit_test(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood),
         cmocka_unit_test(after_a_backup_only_a_sender_whose_files_go_on_filling_the_disk_is_named),
         cmocka_unit_test(a_file_is_known_by_a_whole_word_of_its_name),

@@ -223,6 +223,14 @@ TEST(a_login_that_sends_much_is_no_news_after_a_restart)
     assert_true(heavy->count == 1 && heavy->mark == 0);
 }
 
+/* Postfix dates a file by its next try. */
+TEST(files_that_are_dated_in_the_future_are_not_taken_for_new_mail)
+{
+    flood_and_save("mallory", "m@a.test");
+    restart((Start){SAVED_AT + SECOND, 2500, .oldest_mail = SAVED_AT + 5 * MINUTE});
+    assert_false(passes("mallory"));
+}
+
 TEST(no_name_is_stored_and_the_next_attempt_gives_it)
 {
     flood_and_save("mallory", "m@a.test");
@@ -269,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_forged_envelope_is_refused_where_it_comes_from_until_that_changes),
         cmocka_unit_test(a_doubt_goes_on_and_accuses_nobody),
         cmocka_unit_test(a_login_that_sends_much_is_no_news_after_a_restart),
+        cmocka_unit_test(files_that_are_dated_in_the_future_are_not_taken_for_new_mail),
         cmocka_unit_test(no_name_is_stored_and_the_next_attempt_gives_it),
         cmocka_unit_test(one_that_was_exempted_during_the_stop_is_cleared_as_it_sends),
         cmocka_unit_test(bounces_are_still_called_so),
