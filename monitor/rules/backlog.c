@@ -50,7 +50,10 @@ static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight 
     const QueueMark *then = &backlog->still;
     const uint64_t arrived = now->arrived - then->arrived,
                    ordinary = now->ordinary - then->ordinary;
-    const uint64_t left = left_since(then, now, false);
+    /* Followed files show what leaves, so a count that lags need not be taken for that. */
+    QueueMark settled = *now;
+    settled.count += sight->is_followed ? now->arrived - backlog->last.arrived : 0;
+    const uint64_t left = left_since(then, &settled, false);
     const bool leaves = sight->is_capped || now->count == 0 || left > max_u64(2, ordinary / 10);
     const bool is_in_sight =
         sight->is_followed || (ordinary >= arrived / 4 && now->count <= then->count + 2 * arrived);

@@ -127,7 +127,8 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
         sight.has_count = it->has_value;
         sight.is_capped = facts->is_at_least;
         sight.count = it->value;
-        sight.has_oldest = facts->oldest > 0;
+        /* Some servers date a file by its next try. */
+        sight.has_oldest = facts->oldest > 0 && facts->oldest <= snapshot->time + FILE_FOLLOWS_MS;
         sight.oldest_ms = excess_u64(snapshot->time, facts->oldest);
         sight.is_above_normal = it->level != LEVEL_NORMAL;
         sight.has_heavy_sender = snapshot->deferrals.heavy.waiting > 0;

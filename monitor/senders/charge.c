@@ -153,15 +153,18 @@ static Account *deferrer_of(Accounts *accounts, const Chain *chain, Account *own
     return it;
 }
 
+/* A bare login may be of any domain. An envelope with the same user then says which. */
 bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *identity)
 {
-    if (blocks->count == 0)
+    if (blocks_claim(blocks, identity))
+        return true;
+    if (blocks->count == 0 || identity->login.size == 0 ||
+        account_key_of_login(ACCOUNT_LOGIN, identity->login).hash ==
+            account_key_of_login(ACCOUNT_LOGIN, identity->mailbox).hash)
         return false;
     mutex_lock(&tally->mutex);
     const Identity listed = as_listed(&tally->accounts, *identity);
-    const bool is_blocked =
-        blocks_claim(blocks, identity) ||
-        (!span_same(listed.login, identity->login) && blocks_claim(blocks, &listed));
+    const bool is_blocked = blocks_claim(blocks, &listed);
     mutex_unlock(&tally->mutex);
     return is_blocked;
 }

@@ -53,10 +53,27 @@ TEST(a_stuck_queue_is_told_from_retries_and_from_a_flood)
     assert_int_equal(run_queue(&backlog, &sight, 60, 0, 0), BACKLOG_UNKNOWN);
 }
 
+/* Some of the newest mail has been reported, and is not yet in the count. */
+TEST(a_count_that_lags_hides_no_stall_of_followed_files)
+{
+    Backlog backlog = {0};
+    QueueSight sight = {
+        .has_count = true, .is_followed = true, .is_above_normal = true, .has_heavy_sender = true};
+    for (uint64_t i = 1; i <= 32; i++) {
+        sight.now += 2 * SECOND;
+        sight.arrived += 90;
+        sight.ordinary++;
+        sight.count = 2000 + sight.arrived - i * 2;
+        backlog_step(&backlog, &sight, 30 * MINUTE);
+    }
+    assert_int_equal(backlog.state, BACKLOG_STUCK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stuck_queue_is_told_from_retries_and_from_a_flood),
+        cmocka_unit_test(a_count_that_lags_hides_no_stall_of_followed_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

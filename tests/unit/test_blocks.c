@@ -177,6 +177,7 @@ TEST(a_block_of_a_login_as_it_is_listed_takes_in_its_other_spellings)
     assert_false(offer("CAROL", "a@a.test", "192.0.2.1"));
     assert_false(offer("CORP\\carol", "a@a.test", "192.0.2.1"));
     assert_true(offer("carol@other.test", "a@a.test", "192.0.2.1"));
+    assert_true(offer("OTHER\\carol", "carol@other.test", "192.0.2.1"));
     assert_true(offer("info", "a@a.test", "192.0.2.1"));
 }
 

@@ -229,6 +229,7 @@ TEST(files_that_are_dated_in_the_future_are_not_taken_for_new_mail)
     flood_and_save("mallory", "m@a.test");
     restart((Start){SAVED_AT + SECOND, 2500, .oldest_mail = SAVED_AT + 5 * MINUTE});
     assert_false(passes("mallory"));
+    assert_lacks(ask(&writer, "explain"), "the oldest");
 }
 
 TEST(no_name_is_stored_and_the_next_attempt_gives_it)
