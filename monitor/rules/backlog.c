@@ -43,6 +43,11 @@ static bool has_piled_up(const Backlog *backlog, const QueueSight *sight, uint64
                (is_inherited ? min_u64(patience_ms, MARK_EVERY_MS) : patience_ms);
 }
 
+static bool is_newly_flooded(const Backlog *backlog, const QueueSight *sight)
+{
+    return sight->has_heavy_sender && !backlog->last.has_heavy_sender;
+}
+
 /* Ordinary mail that does not leave shows a stall, whoever filled the queue. Where only totals are
    known, a flood can hide that mail, as can files that come unreported. */
 static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight *sight)
@@ -60,9 +65,7 @@ static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight 
     const bool is_shown =
         now->at >= then->at + EVIDENCE_MS && ordinary >= PILE_LEAST && is_in_sight;
     backlog->has_halted = !leaves && (backlog->has_halted || is_shown);
-    const bool is_flood_stopped =
-        sight->has_heavy_sender && !backlog->last.has_heavy_sender && !sight->is_followed;
-    if (leaves || is_flood_stopped)
+    if (leaves || (is_newly_flooded(backlog, sight) && !sight->is_followed))
         backlog->still = *now;
 }
 
@@ -134,8 +137,7 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
     backlog->is_draining = now.fallen - backlog->minute.older.fallen > now.count / 4;
     watch_halt(backlog, &now, sight);
     /* A flood explains the pile so far, so only what piles up after it can show a stall. */
-    const bool is_explained = sight->has_heavy_sender && !backlog->last.has_heavy_sender &&
-                              backlog->state != BACKLOG_STUCK;
+    const bool is_explained = is_newly_flooded(backlog, sight) && backlog->state != BACKLOG_STUCK;
     if (is_explained || sight->others_leave || is_moving(&backlog->moved, &now, sight->is_capped)) {
         backlog->moved = now;
         backlog->has_moved = true;

@@ -357,9 +357,10 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
         step_store(&(SharesStep){shares, accounts, store, &shares->gauges[store], &sights[store],
                                  now, now - shares->stepped_at, fresh});
     }
+    const double kept_of_origins = 1 - ratio((double)(now - shares->stepped_at), (double)HOUR);
     EACH_ACCOUNT (it, accounts) {
         if (!account_fills_any(it))
-            origin_age(&it->origin, 1 - ratio((double)(now - shares->stepped_at), (double)HOUR));
+            origin_age(&it->origin, kept_of_origins);
         it->hour_messages += it->messages;
         it->messages = it->unconfirmed = 0;
     }

@@ -158,7 +158,7 @@ static void watch_files(const SharesStep *step, const Split *split, const Flows 
         }
     gauge->could_be_stall =
         !shares_leave_in_turn(step) && !is_beyond_the_rest(gauge, flows) && rise > gauge->rise / 8;
-    /* Where only a part of everyone's mail is stuck, it takes as much as when all is. */
+    /* In a partial stall, as in a total one, only three quarters of the mail make a flood. */
     const bool spares = gauge->could_be_stall || (!shares_leave_in_turn(step) && rise >= NOISE &&
                                                   !split_is_overwhelmed(split));
     EACH_ACCOUNT (it, step->accounts) {

@@ -19,7 +19,7 @@ typedef struct {
     AccountKey key;
     SenderStanding standing;
     uint64_t respite_ends_in_ms;
-    uint64_t sole_address;
+    uint64_t sole_address;         /* as account_sole_address gives it */
     uint64_t amounts[STORE_COUNT]; /* 0 where it is neither heavy nor in doubt */
     uint32_t slices[HOUR_SLICES];  /* the newest first */
     size_t files;                  /* so many of `words` are its own, after earlier senders' */

@@ -5,10 +5,10 @@
 
 #define STAYS UINT64_MAX
 
-/* Empties it. */
 /* Of its disk, in bytes. The test keeps it. */
 extern uint64_t spool_disk_used;
 
+/* Empties it. */
 void spool_reset(void);
 /* Adds a file that leaves at that time. Gives its name, which lasts until the next. */
 Span spool_add(const char *sender, uint64_t leaves_at);
