@@ -8,6 +8,7 @@ import subprocess
 from urllib.parse import unquote
 from xml.sax.saxutils import quoteattr
 
+from .http_driver import end_driver
 from .wine import BIN, BUILD, TEST_BIN, wait_for, windows_path
 
 PACKAGE = BUILD / "windows/BackPressure.msi"
@@ -99,6 +100,10 @@ class Service:
             self._pipe.close()
         self._pipe = None
 
+    def _after_exit(self):
+        if self.settings.get("HttpListen"):
+            end_driver(self.wine)
+
     def values(self, name):
         self.ask("status")
         return self._pipe.values(name)
@@ -163,13 +168,16 @@ class Console(Service):
         """Presses Ctrl+C, and returns the exit code."""
         self.hang_up()
         self.process.send_signal(signal.SIGINT)
-        return self.process.wait(30)
+        code = self.process.wait(30)
+        self._after_exit()
+        return code
 
     def kill(self):
         self.hang_up()
-        if self.process:
+        if self.process and self.process.poll() is None:
             self.process.kill()
             self.process.wait()
+            self._after_exit()
 
 
 class Installed(Service):
@@ -201,4 +209,5 @@ class Installed(Service):
         self.wine.run("sc", "stop", self.name)
         wait_for(lambda: self.state() in ("STOPPED", None), "STOPPED")
         wait_for(lambda: "backpressure.exe" not in self.wine.run("tasklist").stdout.lower(), "the exit")
+        self._after_exit()
         return self
