@@ -331,10 +331,10 @@ Language=ChineseTraditional
 磁碟空間不足。%1%0
 .
 
-; // The server is flooded. Nobody is named, since any user can read the log | how much each sender brought
+; // Some senders bring unusually much mail. Nobody is named, since any user can read the log | how much each sender brought
 MessageId=50019
 Language=English
-The server is flooded. %1 To see who it is, run: bpctl explain%0
+Unusually much mail has come in. %1 To see who it is, run: bpctl explain%0
 .
 Language=ChineseTraditional
 伺服器正湧入大量郵件。%1 若要查看是誰，請執行：bpctl explain%0
@@ -343,7 +343,7 @@ Language=ChineseTraditional
 ; // That has ended |
 MessageId=50020
 Language=English
-No sender counts as a flood any more.%0
+No sender's mail stands out any more.%0
 .
 Language=ChineseTraditional
 已無寄件者被視為大量寄信。%0

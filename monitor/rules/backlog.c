@@ -64,6 +64,7 @@ static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight 
         sight->is_followed || (ordinary >= arrived / 4 && now->count <= then->count + 2 * arrived);
     const bool is_shown =
         now->at >= then->at + EVIDENCE_MS && ordinary >= PILE_LEAST && is_in_sight;
+    backlog->has_paused = !leaves && (backlog->has_paused || arrived >= now->count / 2);
     backlog->has_halted = !leaves && (backlog->has_halted || is_shown);
     if (leaves || (is_newly_flooded(backlog, sight) && !sight->is_followed))
         backlog->still = *now;
@@ -92,7 +93,9 @@ static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint6
     if (patience_ms > 0 &&
         (has_stalled || stays_stuck || (is_known && none_leave && !sight->has_heavy_sender)))
         return BACKLOG_STUCK;
-    if (sight->is_above_normal && sight->has_heavy_sender)
+    /* In a stall, honest mail fills a queue too. */
+    if (sight->is_above_normal && sight->has_heavy_sender && sight->others_leave &&
+        !backlog->has_paused)
         return BACKLOG_FLOODED;
     if (sight->is_above_normal)
         return BACKLOG_UNKNOWN;

@@ -57,7 +57,8 @@ typedef struct {
     bool is_gaining;       /* or part of it stayed */
     bool is_draining;      /* or the count fell by a quarter of what is left */
     QueueMark still;       /* since when next to nothing has left */
-    bool has_halted;       /* and enough ordinary mail has come to show it */
+    bool has_paused;       /* and half of what waits has come since */
+    bool has_halted;       /* or enough ordinary mail has come to show it */
     QueueMark moved;       /* when mail was last seen to leave, or else the start */
     bool has_moved;        /* so what waited then may only be waiting for a retry */
     uint64_t pile_at;      /* since when ten or more than that have waited; 0 if they do not */

@@ -4,10 +4,7 @@
 
 #include "monitor/senders/identity.h"
 #include "monitor/senders/lobby.h"
-#include "monitor/senders/origin.h"
-#include "monitor/senders/regulars.h"
-
-#include <math.h>
+#include "monitor/senders/origins.h"
 
 typedef enum {
     ACCOUNT_LOGIN,
@@ -122,7 +119,6 @@ typedef struct {
     AccountKey key;
     SenderName name;   /* empty in a crowd, and in one that has not sent since the restart */
     AccountKey parent; /* a stranger is a part of its address, and that of a crowd */
-    MailOrigin origin;
     Stake shares[STORE_COUNT];
     uint64_t messages, unconfirmed; /* since the last step */
     uint64_t hour_messages;         /* in this hour */
@@ -185,6 +181,8 @@ typedef struct {
     uint64_t opened_at;
     uint64_t named_at;  /* when it was last named anew */
     uint64_t filled_at; /* when it last made a store short */
+
+    Origins origins[STORE_COUNT]; /* of ACCOUNT_MAILBOX only */
 } Account;
 
 /* All zeros is empty. */
@@ -231,12 +229,6 @@ static inline bool account_is_group(AccountKind kind)
 static inline bool account_fills_any(const Account *account)
 {
     return account->fills[STORE_QUEUE] || account->fills[STORE_DISK];
-}
-/* The only address at which a stranger's envelope is deferred; or 0 for all. */
-static inline uint64_t account_sole_address(const Account *account)
-{
-    const double held = account->fills[STORE_DISK] ? HUGE_VAL : account->shares[STORE_QUEUE].held;
-    return account->key.kind == ACCOUNT_MAILBOX ? origin_sole(&account->origin, held) : 0;
 }
 static inline bool account_is_presumed(const Account *account)
 {

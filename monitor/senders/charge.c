@@ -6,6 +6,7 @@
 typedef struct {
     AccountKey own, address, crowd;
     SenderName own_name, address_name;
+    Provenance from; /* of a stranger */
 } Chain;
 
 static const Chain nobody = {
@@ -34,8 +35,9 @@ static Chain chain_of(const Accounts *accounts, const Config *config, const Iden
     if (identity_name(identity, NAME_MAILBOX, &chain.own_name))
         chain.own =
             (AccountKey){is_trusted ? ACCOUNT_TRUSTED : ACCOUNT_MAILBOX, chain.own_name.hash, 0};
+    chain.from = provenance_of(address, regulars_age_of(&accounts->regulars, address));
     if (has_address && !is_trusted)
-        chain.crowd.kind = ACCOUNT_NEWCOMERS + regulars_age_of(&accounts->regulars, address);
+        chain.crowd.kind = ACCOUNT_NEWCOMERS + chain.from.age;
     return chain;
 }
 
@@ -108,8 +110,13 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     it->shares[STORE_QUEUE].fresh += (double)counted;
     it->shares[STORE_DISK].fresh += (double)mail.bytes;
     it->messages++;
-    origin_note(&it->origin, chain.address_name.hash, (double)counted, account_fills_any(it));
-    followed_add(&tally->shares.followed, mail.files, (size_t)(it - accounts->all), now);
+    const bool is_envelope = it->key.kind == ACCOUNT_MAILBOX;
+    if (is_envelope) {
+        origins_add(&it->origins[STORE_QUEUE], chain.from, (double)counted);
+        origins_add(&it->origins[STORE_DISK], chain.from, (double)mail.bytes);
+    }
+    followed_add(&tally->shares.followed, mail.files, (size_t)(it - accounts->all),
+                 is_envelope ? chain.from : (Provenance){0}, now);
     /* Only its owner can ask under a verified login. */
     if (mail.recipients == 0 && it->key.kind != ACCOUNT_LOGIN) {
         it->unconfirmed++;
@@ -144,8 +151,9 @@ static Account *graver(Account *a, Account *b)
    no lesser stranger can be told from them. */
 static Account *deferrer_of(Accounts *accounts, const Chain *chain, Account *own)
 {
-    const uint64_t sole = own ? account_sole_address(own) : 0;
-    const bool is_elsewhere = sole != 0 && sole != chain->address_name.hash;
+    const bool is_elsewhere = own && own->key.kind == ACCOUNT_MAILBOX &&
+                              !origins_defer(&own->origins[STORE_QUEUE], chain->from) &&
+                              !origins_defer(&own->origins[STORE_DISK], chain->from);
     Account *it = graver(graver(NULL, is_elsewhere ? NULL : own),
                          find_and_name(accounts, chain->address, &chain->address_name));
     for (AccountKey crowd = chain->crowd; crowd.kind <= ACCOUNT_REGULARS; crowd.kind++)

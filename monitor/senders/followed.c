@@ -67,9 +67,10 @@ static void put(Followed *followed, FollowedFile file)
     }
 }
 
-void followed_add(Followed *followed, Span names, size_t owner, uint64_t now)
+void followed_add(Followed *followed, Span names, size_t owner, Provenance from, uint64_t now)
 {
-    FollowedFile file = {.reported_s = (uint32_t)(now / SECOND), .owner = owner & 0x3ff};
+    FollowedFile file = {
+        .reported_s = (uint32_t)(now / SECOND), .from = from, .owner = owner & 0x3ff};
     while (take_word(&names, &file.word))
         put(followed, file);
 }
@@ -102,6 +103,11 @@ static double age_s_of(const FollowedFile *file, uint64_t now)
     return file->reported_s > 0 ? (double)excess_u64(now / SECOND, file->reported_s) : HUGE_VAL;
 }
 
+static MailOrigin *origin_of(const FollowedFile *file, Account *owner)
+{
+    return file->from.tag != 0 ? origins_find(&owner->origins[STORE_QUEUE], file->from) : NULL;
+}
+
 /* Notes what the count shows of one file. False if it is to be forgotten. */
 static bool review(Followed *followed, FollowedFile *file, Account *owner, uint64_t now)
 {
@@ -120,8 +126,13 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
     file->waits = file->is_listed;
     file->is_listed = false;
     file->misses = file->waits ? 0 : (file->misses + 1U) & 3U;
-    followed->gone += file->misses == MISSES_MOST;
-    return file->misses < MISSES_MOST;
+    if (file->misses < MISSES_MOST)
+        return true;
+    MailOrigin *origin = origin_of(file, owner);
+    if (origin)
+        origin->gone++;
+    followed->gone++;
+    return false;
 }
 
 /* A file may be on its way out if it is little older than the sender's others were as they left,
@@ -129,10 +140,21 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
 static void count_own(const Followed *followed, Accounts *accounts, double covered_s, uint64_t now)
 {
     for (const FollowedFile *file = followed->all; file < followed->all + followed->count; file++) {
-        OwnFiles *own = &accounts->all[file->owner].files;
+        Account *owner = &accounts->all[file->owner];
+        OwnFiles *own = &owner->files;
+        MailOrigin *origin = origin_of(file, owner);
+        const double age_s = file->waits ? age_s_of(file, now) : HUGE_VAL;
+        const bool is_young = age_s < PASSES_WITHIN_S * followed->patience,
+                   may_pass = age_s <= own->longest_s * 5 / 4;
         own->waiting += file->waits;
-        own->young += file->waits && age_s_of(file, now) < PASSES_WITHIN_S * followed->patience;
-        own->passing += file->waits && age_s_of(file, now) <= own->longest_s * 5 / 4;
+        own->young += is_young;
+        own->passing += may_pass;
+        if (origin && file->waits) {
+            origin->files++;
+            /* A forger would get that time anew at each address that it moves to. */
+            origin->passing += (float)(file->from.age == ADDRESS_NEW ? may_pass && origin->gone > 0
+                                                                     : may_pass || is_young);
+        }
     }
     EACH_ACCOUNT (it, accounts)
         it->files.passing =
@@ -147,10 +169,13 @@ void followed_end_count(Followed *followed, Accounts *accounts, uint64_t now)
                  covered_s = fmax(PACE_S, elapsed / (double)SECOND);
     followed->counted_at = now;
     followed->left_late *= kept;
-    EACH_ACCOUNT (it, accounts)
+    EACH_ACCOUNT (it, accounts) {
+        if (it->key.kind == ACCOUNT_MAILBOX)
+            origins_begin_count(&it->origins[STORE_QUEUE]);
         it->files = (OwnFiles){.left = it->files.left * (1 - elapsed / (double)SECOND / covered_s),
                                .passed = it->files.passed * kept,
                                .longest_s = it->files.longest_s * kept};
+    }
     const FollowedFile *const end = followed->all + followed->count;
     for (const FollowedFile *file = followed->all; file < end; file++)
         *list_of(followed, file->word) = 0;

@@ -10,6 +10,7 @@ enum { FOLLOWED_MOST = 1 << 15, FOLLOWED_LISTS = 1 << 13 };
 typedef struct {
     uint64_t word;          /* the hash of a word of its name */
     uint32_t reported_s;    /* 0 if that was before the start */
+    Provenance from;        /* all zeros unless it is a stranger's envelope that owns it */
     uint16_t next;          /* in its list: an index plus one; or 0 */
     uint16_t owner : 10;    /* an account's index */
     uint16_t misses : 2;    /* counts in a row that did not find it */
@@ -30,12 +31,12 @@ typedef struct {
 
 /* Each word of `names` stands for one file: six or more letters, digits or hyphens that are a word
    of its name and of no other's. Past FOLLOWED_MOST, files are not followed. */
-void followed_add(Followed *followed, Span names, size_t owner, uint64_t now);
+void followed_add(Followed *followed, Span names, size_t owner, Provenance from, uint64_t now);
 /* Gives the words of up to `most` of that account's files, and their number. */
 size_t followed_words_of(const Followed *followed, size_t owner, uint64_t words[], size_t most);
 /* Takes such a word from before the start. */
 void followed_inherit(Followed *followed, uint64_t word, size_t owner);
 /* The count under way has found that file. */
 void followed_list(Followed *followed, Span name);
-/* That count is over. Sets each account's `files`. */
+/* That count is over. Sets each account's `files`, and those of its origins. */
 void followed_end_count(Followed *followed, Accounts *accounts, uint64_t now);

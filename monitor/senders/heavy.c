@@ -105,6 +105,15 @@ static void defer(HeavySenders *heavy, Account *it, Deferral deferral, uint64_t 
     heavy->has_presumed |= account_is_presumed(it);
 }
 
+static void judge_origins(Account *it, const StoreSight sights[STORE_COUNT])
+{
+    for (Store store = 0; store < STORE_COUNT && it->key.kind == ACCOUNT_MAILBOX; store++)
+        if (it->fills[store] || (store == STORE_QUEUE && it->is_tried))
+            origins_judge(&it->origins[store], it->shares[store].held, sights[store].minimum);
+        else
+            origins_release(&it->origins[store]);
+}
+
 /* Adds its mail to the sums. */
 static void count_share(HeavySenders *heavy, const Account *it, const Gauge *gauge, double minimum)
 {
@@ -160,6 +169,7 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
         defer(heavy, it, refuses ? deferral_of(it, &shares->trial, queue->can_hold) : DEFERRAL_NONE,
               now);
+        judge_origins(it, sight->stores);
         doubt.is_refused |= it->is_tried && it->deferral == DEFERRAL_IN_DOUBT;
         count_share(heavy, it, &shares->gauges[STORE_QUEUE], queue->minimum);
         name(heavy, it, limit, now);

@@ -299,6 +299,20 @@ static double level_of(const SharesStep *step)
                                 : sight->amount;
 }
 
+static void trace_envelopes(const SharesStep *step)
+{
+    const bool is_followed = step->store == STORE_QUEUE && step->shares->is_followed;
+    EACH_ACCOUNT (it, step->accounts) {
+        const double held = it->shares[step->store].held;
+        if (it->key.kind != ACCOUNT_MAILBOX)
+            continue;
+        if (is_followed && it->files_held >= held * 7 / 8)
+            origins_take_files(&it->origins[STORE_QUEUE], it->passing);
+        else
+            origins_estimate(&it->origins[step->store], held, kept(step, NEWEST_LASTS_MS / 2));
+    }
+}
+
 static void step_store(const SharesStep *step)
 {
     Gauge *gauge = step->gauge;
@@ -341,6 +355,7 @@ static void step_store(const SharesStep *step)
     }
     if (step->store == STORE_QUEUE)
         shares_settle(step, &split, level);
+    trace_envelopes(step);
     gauge->level = level;
     gauge->has_level |= step->sight->is_read;
 }
@@ -357,10 +372,7 @@ void shares_step(Shares *shares, Accounts *accounts, const StoreSight sights[STO
         step_store(&(SharesStep){shares, accounts, store, &shares->gauges[store], &sights[store],
                                  now, now - shares->stepped_at, fresh});
     }
-    const double kept_of_origins = 1 - ratio((double)(now - shares->stepped_at), (double)HOUR);
     EACH_ACCOUNT (it, accounts) {
-        if (!account_fills_any(it))
-            origin_age(&it->origin, kept_of_origins);
         it->hour_messages += it->messages;
         it->messages = it->unconfirmed = 0;
     }

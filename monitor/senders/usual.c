@@ -42,7 +42,14 @@ void usual_end_hour(Accounts *accounts, double minimum, double gain, uint64_t no
 double usual_end_minute(Accounts *accounts, double minimum, double held_before)
 {
     const Account *it = accounts_find(accounts, (AccountKey){.kind = ACCOUNT_NEWCOMERS});
-    const double held = it ? it->shares[STORE_QUEUE].blamed : 0;
+    double held = it ? it->shares[STORE_QUEUE].blamed : 0;
+    EACH_ACCOUNT (envelope, accounts) {
+        const Stake *share = &envelope->shares[STORE_QUEUE];
+        /* A large one is no part of the crowd's share. */
+        if (envelope->key.kind == ACCOUNT_MAILBOX && share->held >= minimum)
+            held =
+                fmax(held, origins_held_by_newcomers(&envelope->origins[STORE_QUEUE], share->held));
+    }
     const bool is_piled = held >= minimum || (it && account_fills_any(it));
     regulars_end_minute(&accounts->regulars, is_piled                 ? MINUTE_PILED
                                              : held > held_before + 1 ? MINUTE_RISING

@@ -9,9 +9,7 @@
 
 #define FIRST_LINE "BackPressure waiting 1"
 #define FILE_LINE "file\t"
-
-/* So many messages are taken to have come, where only their bytes were stored. */
-#define MESSAGES_OF_A_DISK 100.0
+#define ORIGIN_LINE "at\t"
 
 static const char *const standing_names[] = {
     [STANDS_CLEAR] = "clear", [STANDS_PROLIFIC] = "prolific", [STANDS_FILLING] = "heavy"};
@@ -34,12 +32,13 @@ static void take_sender(Waiting *waiting, const Tally *tally, Account *it, uint6
         return;
     WaitingSender *sender = &waiting->senders[waiting->count++];
     *sender = (WaitingSender){it->key, it->standing,
-                              .respite_ends_in_ms = excess_u64(it->respite_ends_at, now),
-                              .sole_address = account_sole_address(it)};
-    for (Store store = 0; store < STORE_COUNT; store++)
+                              .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
+    for (Store store = 0; store < STORE_COUNT; store++) {
+        origins_list_deferred(&it->origins[store], sender->origins, &sender->origin_count);
         if ((account_is_heavy(it) && it->fills[store]) || (store == STORE_QUEUE && is_in_doubt(it)))
             sender->amounts[store] =
                 min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
+    }
     for (size_t age = 0; age < HOUR_SLICES; age++)
         sender->slices[age] = account_recipients_of_age(it, age, now);
     if (account_is_heavy(it) && it->fills[STORE_QUEUE])
@@ -118,9 +117,7 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     Stake *share = &it->shares[store];
     share->held = share->surplus = share->most = (double)sender->amounts[store];
     it->since_oldest = HUGE_VAL;
-    it->origin =
-        (MailOrigin){sender->sole_address,
-                     .own = fmax((double)sender->amounts[STORE_QUEUE], MESSAGES_OF_A_DISK)};
+    origins_restore(&it->origins[store], sender->origins, sender->origin_count, share->held);
     it->standing = sender->standing;
     it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
     it->is_restored = it->fills[store];
@@ -183,13 +180,14 @@ void waiting_write(const Waiting *waiting, Text *text)
     const uint64_t *word = waiting->words;
     for (const WaitingSender *it = waiting->senders; it < waiting->senders + waiting->count; it++) {
         account_key_write(it->key, text);
-        text_format(text, "\t%s\t%" PRIu64 "\t%" PRIu64, standing_names[it->standing],
-                    it->respite_ends_in_ms, it->sole_address);
+        text_format(text, "\t%s\t%" PRIu64, standing_names[it->standing], it->respite_ends_in_ms);
         for (Store store = 0; store < STORE_COUNT; store++)
             text_format(text, "\t%" PRIu64, it->amounts[store]);
         for (size_t age = 0; age < HOUR_SLICES; age++)
             text_format(text, "\t%" PRIu32, it->slices[age]);
         text_add(text, "\r\n");
+        for (size_t i = 0; i < it->origin_count; i++)
+            text_format(text, ORIGIN_LINE "%" PRIu32 "\r\n", it->origins[i]);
         for (size_t i = 0; i < it->files; i++)
             text_format(text, FILE_LINE "%" PRIu64 "\r\n", *word++);
     }
@@ -214,15 +212,13 @@ static bool read_sender(Waiting *waiting, Span line)
     if (waiting->count == WAITING_SENDERS_MOST)
         return false;
     WaitingSender *it = &waiting->senders[waiting->count++];
-    it->files = 0;
+    it->files = it->origin_count = 0;
     bool is_whole = account_key_read(&line, &it->key) && it->key.kind != ACCOUNT_NOBODY;
     const int standing =
         span_index(span_cut(&line, "\t"), standing_names, COUNT_OF(standing_names));
     it->standing = standing < 0 ? STANDS_CLEAR : (SenderStanding)standing;
-    is_whole =
-        is_whole && standing >= 0 &&
-        take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms) &&
-        take_field(&line, UINT64_MAX, &it->sole_address);
+    is_whole = is_whole && standing >= 0 &&
+               take_field(&line, HEAVY_REFUSED_MOST_MS + HEAVY_RESPITE_MS, &it->respite_ends_in_ms);
     for (Store store = 0; store < STORE_COUNT; store++)
         is_whole = is_whole && take_field(&line, waiting->stores[store].level, &it->amounts[store]);
     for (size_t age = 0; age < HOUR_SLICES; age++) {
@@ -241,6 +237,23 @@ static bool read_file(Waiting *waiting, Span line)
     return span_to_number(line, &waiting->words[waiting->files++]);
 }
 
+static bool read_origin(Waiting *waiting, Span line)
+{
+    WaitingSender *it = waiting->count > 0 ? &waiting->senders[waiting->count - 1] : NULL;
+    uint64_t tag;
+    if (!it || it->origin_count == ORIGINS_MOST || !span_to_number(line, &tag) || tag > UINT32_MAX)
+        return false;
+    it->origins[it->origin_count++] = (uint32_t)tag;
+    return true;
+}
+
+static bool read_line(Waiting *waiting, Span line)
+{
+    return span_take(&line, FILE_LINE)     ? read_file(waiting, span_trim(line))
+           : span_take(&line, ORIGIN_LINE) ? read_origin(waiting, span_trim(line))
+                                           : read_sender(waiting, span_trim(line));
+}
+
 bool waiting_read(Waiting *waiting, Span text)
 {
     StoredLines lines = stored_lines_open(text, FIRST_LINE);
@@ -249,7 +262,7 @@ bool waiting_read(Waiting *waiting, Span text)
     if (stored_lines_next(&lines, &line) && !read_stores(waiting, span_trim(line)))
         lines.is_damaged = true;
     while (stored_lines_next(&lines, &line))
-        if (!(span_take(&line, FILE_LINE) ? read_file : read_sender)(waiting, span_trim(line)))
+        if (!read_line(waiting, line))
             lines.is_damaged = true;
     if (lines.is_damaged)
         memset(waiting, 0, sizeof *waiting);

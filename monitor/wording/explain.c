@@ -103,7 +103,7 @@ static void explain_cause(Report *report, const Snapshot *snapshot, size_t index
         text_add(&effect, " It only warns, and refuses no mail.");
     else if (resource->rule->is_queue && snapshot->state.spares_queue)
         text_add(&effect, snapshot->deferrals.heavy.waiting > 0
-                              ? " A flood has filled it, so it holds up no other sender."
+                              ? " It holds up only the senders whose mail has filled it."
                               : " It holds up no other sender while its cause is sought.");
     else if (policy_only_delays(snapshot->plan, index))
         text_add(&effect, " It refuses no sender who did not fill it.");

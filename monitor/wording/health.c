@@ -80,18 +80,18 @@ static void assess_flow(Report *report, const Outcome *outcome)
 static void assess_senders(Report *report, const Snapshot *snapshot, const Outcome *outcome)
 {
     const HeavySenders *heavy = &snapshot->deferrals.heavy;
-    static const char *const floods[] = {[FLOOD_OF_ONE] = "one sender floods the server",
-                                         [FLOOD_OF_SEVERAL] = "several senders flood the server",
-                                         [FLOOD_OF_STRANGERS] = "many strangers flood the server",
-                                         [FLOOD_IN_DOUBT] =
-                                             "a flood's senders cannot yet be told apart"};
+    static const char *const floods[] = {
+        [FLOOD_OF_ONE] = "one sender's mail piles up",
+        [FLOOD_OF_SEVERAL] = "mail piles up from several senders",
+        [FLOOD_OF_STRANGERS] = "many strangers flood the server",
+        [FLOOD_IN_DOUBT] = "mail piles up from senders that cannot yet be told apart"};
     const FloodKind flood = heavy_flood_kind(heavy);
     const char *refused =
         !outcome->refuses_heavy || (heavy->refused == 0 && heavy->doubt_since == 0) ? ""
         : flood == FLOOD_OF_ONE ? ", and is refused"
         : heavy->refused < heavy_flooders(heavy) || heavy->defers_in_doubt
             ? ", and some are refused"
-            : ", and are refused";
+            : ", and they are refused";
     if (heavy_only_sends_much(heavy))
         FIND(report, HEALTH_WARNING, "%s unusually much%s",
              flood == FLOOD_OF_ONE ? "a login sends" : "several logins send", refused);

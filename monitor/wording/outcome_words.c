@@ -87,13 +87,13 @@ static const struct {
     const char *headline, *who;
 } refused_floods[] = {
     [FLOOD_OF_ONE] = {"One sender is refused, and other mail is flowing",
-                      "One sender who floods the server is"},
+                      "One sender whose mail piles up is"},
     [FLOOD_OF_SEVERAL] = {"Several senders are refused, and other mail is flowing",
-                          "Several senders who flood the server are"},
+                          "Several senders whose mail piles up are"},
     [FLOOD_OF_STRANGERS] = {"Strangers are refused, and other mail is flowing",
                             "Strangers flood the server, and are"},
     [FLOOD_IN_DOUBT] = {"Some senders are refused, and other mail is flowing",
-                        "Some senders who may be flooding the server are"}};
+                        "Some senders whose mail may be piling up are"}};
 
 static const char *who_is_refused(const Snapshot *snapshot, const Outcome *outcome)
 {
@@ -259,7 +259,7 @@ static void say_delay(Report *report, const Snapshot *snapshot, const Outcome *o
     if (outcome->holds_in_doubt)
         report_say(
             report, &report->mail,
-            "Some senders who may be flooding the server wait up to %s at MAIL FROM.",
+            "Some senders whose mail may be piling up wait up to %s at MAIL FROM.",
             duration_phrase(snapshot->plan->config->number[KEY_SMTPMaxThrottlingDelayInterval])
                 .text);
     if (outcome->skips_delay)

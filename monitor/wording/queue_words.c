@@ -81,11 +81,11 @@ void queue_words_of_flood(const HeavySenders *heavy, Names names, Text *text)
 {
     const size_t shown = min_u64(heavy_listed(heavy), names == NAMES_SHOWN ? HEAVY_LISTED_MOST : 3);
     for (size_t i = 0; i < shown; i++) {
-        text_add(text, i == 0 ? "" : i == heavy_flooders(heavy) ? " No part of the flood: " : " ");
+        text_add(text, i == 0 ? "" : i == heavy_flooders(heavy) ? " Apart from that: " : " ");
         add_sender(&heavy->listed[i], names, text);
     }
     if (heavy->count > shown)
-        text_format(text, " The flood has %zu more.", heavy->count - shown);
+        text_format(text, " %zu more are not shown.", heavy->count - shown);
 }
 
 /* A stranger chose the name. If a shell or bpctl could read it as anything but text, or it may
@@ -116,17 +116,18 @@ static const char *step_for(const HeavySenders *heavy, const HeavySender *sender
     return alike > 1 && for_several ? for_several : step;
 }
 
-void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
+void queue_words_first_step(const Snapshot *snapshot, Guard guard, Text *text)
 {
+    const HeavySenders *heavy = &snapshot->deferrals.heavy;
     const HeavySender *first = heavy->listed;
-    /* In a stall, honest mail fills a queue too. */
     const bool may_be_honest =
-        first->reason == HEAVY_IN_HOUR || (first->reason == HEAVY_IN_QUEUE && has_name(first) &&
-                                           first->kind != ACCOUNT_MAILBOX && !heavy->others_leave);
+        first->reason == HEAVY_IN_HOUR ||
+        (first->reason == HEAVY_IN_QUEUE && has_name(first) && first->kind != ACCOUNT_MAILBOX &&
+         snapshot->backlog.state != BACKLOG_FLOODED);
     /* The order of logins that only send much says nothing about which is a thief. */
     const bool is_any = first->reason == HEAVY_IN_HOUR && heavy->count > 1;
     text_add(text, may_be_honest                            ? "If that mail is unwanted: "
-                   : has_name(first) && heavy->prolific > 0 ? "For the flood: "
+                   : has_name(first) && heavy->prolific > 0 ? "For the mail that piles up: "
                                                             : "");
     text_add(text, step_for(heavy, first));
     /* A block of a forged sender would stop its real owner. */
@@ -138,13 +139,15 @@ void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text)
                     is_any ? "WHO" : name_for_command(&first->name));
 }
 
-static void say_steps(Report *report, const HeavySenders *heavy, const MailServer *server)
+static void say_steps(Report *report, const Snapshot *snapshot)
 {
+    const HeavySenders *heavy = &snapshot->deferrals.heavy;
+    const MailServer *server = snapshot->plan->server;
     const HeavySender *first = heavy->listed;
     const char *who = name_for_command(&first->name);
     char buffer[SENTENCE_SIZE];
     Text first_step = TEXT_ON(buffer);
-    queue_words_first_step(heavy, report->guard, &first_step);
+    queue_words_first_step(snapshot, report->guard, &first_step);
     explain_say_step(report, "%s", first_step.data);
     bool any_has_name = false;
     for (const HeavySender *it = first; it < first + heavy_listed(heavy); it++) {
@@ -180,7 +183,7 @@ void queue_words_explain_heavy(Report *report, const Snapshot *snapshot, Names n
     if (names == NAMES_HIDDEN && (heavy->count > 1 || has_name(heavy->listed)))
         explain_say_step(report, "To see who it is, run as an administrator: bpctl senders");
     else
-        say_steps(report, heavy, snapshot->plan->server);
+        say_steps(report, snapshot);
 }
 
 void queue_words_of_backlog(const Backlog *backlog, Text *text)
@@ -207,6 +210,18 @@ void queue_words_of_backlog(const Backlog *backlog, Text *text)
         text_format(text, "%s seen to leave.", backlog->left > 0 ? "some were" : "none was");
 }
 
+static bool may_be_stuck(const Snapshot *snapshot)
+{
+    const Backlog *backlog = &snapshot->backlog;
+    const HeavySenders *heavy = &snapshot->deferrals.heavy;
+    if (backlog->state != BACKLOG_UNKNOWN)
+        return backlog->state != BACKLOG_FLOODED;
+    if (heavy->waiting > 0)
+        return backlog->has_paused;
+    const bool awaits_names = heavy->undecided > 0 && !heavy->has_presumed;
+    return !awaits_names && !backlog->is_draining;
+}
+
 void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
 {
     const BacklogState state = snapshot->backlog.state;
@@ -221,6 +236,9 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         explain_say_root_cause(report, cause.data);
     else
         report_add_line(report, &report->causes, span_of(cause.data));
+    if (state == BACKLOG_UNKNOWN && heavy->waiting > 0 && may_be_stuck(snapshot))
+        report_say(report, &report->causes,
+                   "Hardly any other mail has been seen to leave, so delivery may have stopped.");
     if (heavy->has_presumed)
         report_say(report, &report->causes,
                    "It may be one busy sender's mail, or other mail that is stuck.%s",
@@ -231,10 +249,7 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         report_say(report, &report->causes,
                    "Senders in HeavySenderExempt made the queue about %s messages longer.",
                    count_phrase(heavy->exempt).text);
-    const bool is_ending = state == BACKLOG_UNKNOWN && snapshot->backlog.is_draining;
-    const bool awaits_names =
-        state == BACKLOG_UNKNOWN && heavy->undecided > 0 && !heavy->has_presumed;
-    if (state != BACKLOG_FLOODED && !awaits_names && !is_ending)
+    if (may_be_stuck(snapshot))
         EACH_LINE (step, server->if_stuck)
             explain_say_step(report, "%.*s", SPAN_ARGS(step));
     if (snapshot->backlog.last.is_above_normal && heavy->waiting == 0)

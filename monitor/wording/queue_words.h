@@ -9,7 +9,7 @@ typedef enum { NAMES_HIDDEN, NAMES_SHOWN } Names;
 
 void queue_words_of_flood(const HeavySenders *heavy, Names names, Text *text);
 /* There must be a heavy sender, whom it may name. */
-void queue_words_first_step(const HeavySenders *heavy, Guard guard, Text *text);
+void queue_words_first_step(const Snapshot *snapshot, Guard guard, Text *text);
 void queue_words_of_backlog(const Backlog *backlog, Text *text);
 
 /* Each adds its cause and next steps to an explanation, if there is anything to say. */

@@ -30,9 +30,9 @@ static const struct {
                           {"", "The mail server's own records show who sends the most"}},
     [TOPIC_FLOOD] = {"flood",
                      "",
-                     {"No sender counts as a flood any more", "One sender floods the server",
-                      "Several senders flood the server", "Many strangers flood the server",
-                      "A flood's senders cannot yet be told apart"}},
+                     {"No sender's mail stands out any more", "One sender's mail piles up",
+                      "Several senders' mail piles up", "Many strangers flood the server",
+                      "Mail piles up, and its senders cannot yet be told apart"}},
     [TOPIC_STUCK] = {"stuck", "The queue is ", {"no longer stuck", "stuck"}},
     [TOPIC_RESOURCE] = {"level",
                         "",
@@ -386,7 +386,7 @@ static void add_step(const Draft *draft, Text *text)
     char buffer[SENTENCE_SIZE];
     Text password = TEXT_ON(buffer);
     if (only_sends_much(draft))
-        queue_words_first_step(&draft->snapshot->deferrals.heavy, report->guard, &password);
+        queue_words_first_step(draft->snapshot, report->guard, &password);
     if (only_sends_much(draft) && draft->lead->kind == TOPIC_FLOOD) {
         text_add(text, password.data);
     } else if (who && asks_who && !sent_topic(draft, TOPIC_FLOOD) && !draft->disk) {

@@ -83,7 +83,7 @@ static const char *const causes[] = {
     /* Those of bpctl check. */
     NO_QUEUE_WORDS, "no mail server has asked", "is unreadable", "is Medium", "is High",
     "reaches Medium", "transport service is not running", "the queue is stuck", "flood the server",
-    "floods the server", "sends unusually much", "cannot yet be told apart",
+    "mail piles up", "sends unusually much", "cannot yet be told apart",
     "an override accepts all mail", "monitoring is off", "Watching only", "config error",
     "no mail can pass"};
 

@@ -352,7 +352,7 @@ static const struct {
     {"end", WRITERS, end},
     /* [accept_volumes=true] -> `ok=true`, and a `warning` for each of the config's */
     {"reload", WRITERS, reload},
-    /* [names=true] -> The explanation fields. With `names`, a writer is told who floods the server
+    /* [names=true] -> The explanation fields. With `names`, a writer is told whose mail piles up
      */
     {"explain", ANYONE, explain},
     /* seconds=N [by=NAME] [reason=TEXT] [until_free=BYTES] -> `ok=true`, and the floor as

@@ -9,7 +9,7 @@ void fuzz(Span input)
     static Accounts accounts = {.count = 1};
     const Span reported = span_cut(&input, "\n");
     size_t listed = 0;
-    followed_add(&followed, reported, 0, DAY);
+    followed_add(&followed, reported, 0, provenance_of(1, ADDRESS_NEW), DAY);
     REQUIRE(followed.count <= (reported.size + 1) / 7);
     for (; input.size > 0; listed++)
         followed_list(&followed, span_cut(&input, "\n"));

@@ -178,6 +178,14 @@ class FloodTest(FloodCase):
             self.assertEqual((send(thief), send(outsider(0))), (452, 250))
             self.assertEqual(len(list(spool.iterdir())), waiting + 1)
 
+    def test_a_forger_that_moves_does_not_get_the_owner_refused(self):
+        start, spool, send = self.postfix()
+        with self.guarded(start, spool):
+            for address in ("127.0.3.1", "127.0.3.2", "127.0.3.3"):
+                forged = Mail(address, "ceo@partner.test")
+                self.assertTrue(any(send(forged) != 250 for _ in range(HIGH)))
+                self.assertEqual(send(forged._replace(ip="127.0.4.1")), 250)
+
     def test_haraka_on_node_for_windows(self):
         start, spool, send = self.haraka()
         self.assert_floods_are_stopped(start, spool, lambda mails: list(map(send, mails)))

@@ -122,7 +122,7 @@ class UnreadableTest(WineCase):
         for number in range(200):
             service.ask("decide source=exchange login=alice")
             put(spool / f"{number}.eml")
-        hook.expect("floods the server")
+        hook.expect("mail piles up")
         spool.rename(spool.with_name("Away"))
         hook.expect("cannot be read")
         wait_for(lambda: service.ask("decide source=exchange login=alice")["action"] != "reject", "mail to pass")

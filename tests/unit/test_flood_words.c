@@ -91,8 +91,8 @@ TEST(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused)
         step(3000);
     assert_int_not_equal(heavy->mark, mark);
     const char *alert = next_alert(&news);
-    assert_has(alert, "One sender floods");
-    assert_has(alert, "No part of the flood: The login \"list\"");
+    assert_has(alert, "One sender's mail piles up");
+    assert_has(alert, "Apart from that: The login \"list\"");
     assert_has(alert, "Change that login's password");
     assert_has(alert, "bpctl block alice");
 }

@@ -263,6 +263,29 @@ TEST(a_stall_is_told_even_when_one_sender_has_filled_the_queue)
     }
 }
 
+TEST(a_newsletter_that_is_caught_in_a_stall_is_never_called_a_flood)
+{
+    static const uint64_t others_per_minute[] = {0, 3, 48, 300};
+    for (size_t i = 0; i < 2 * COUNT_OF(others_per_minute); i++) {
+        dice = (Random){i};
+        count = 2;
+        sources[0] = (Login){"user%u", others_per_minute[i / 2], .is_copied = i % 2};
+        sources[1] = (Login){"news", 2700, .is_copied = i % 2};
+        spool_reset();
+        begin();
+        play_for(MINUTE);
+        sources[0].stuck_percent = sources[1].stuck_percent = 100;
+        while (heavy->count == 0)
+            play_step();
+        for (const uint64_t ends_at = now + 3 * MINUTE; now < ends_at; play_step()) {
+            const char *told = ask(&writer, "explain names=true");
+            assert_lacks(told, "flood");
+            assert_has(told, "If that mail is unwanted");
+            assert_row(strstr(told, "delivery may have stopped") || strstr(told, "is stuck"), told);
+        }
+    }
+}
+
 TEST(a_flood_is_never_called_a_stall_while_other_mail_leaves)
 {
     static const uint64_t others_per_minute[] = {9, 30, 150, 900};
@@ -379,6 +402,7 @@ int main(void)
         cmocka_unit_test(a_refusal_outlasts_a_restart_and_ends_when_the_files_are_removed),
         cmocka_unit_test(after_restarts_only_the_sender_whose_files_are_removed_is_let_go),
         cmocka_unit_test(a_stall_is_told_even_when_one_sender_has_filled_the_queue),
+        cmocka_unit_test(a_newsletter_that_is_caught_in_a_stall_is_never_called_a_flood),
         cmocka_unit_test(a_flood_is_never_called_a_stall_while_other_mail_leaves),
         cmocka_unit_test(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood),
         cmocka_unit_test(after_a_backup_only_a_sender_whose_files_go_on_filling_the_disk_is_named),

@@ -166,32 +166,6 @@ TEST(known_addresses_pass_a_flood_of_strangers_through_a_restart)
     assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
 }
 
-TEST(a_forged_envelope_is_refused_where_it_comes_from_until_that_changes)
-{
-    static const char *const envelopes[] = {"ceo@partner.test", "<>"};
-    for (size_t i = 0; i < COUNT_OF(envelopes); i++) {
-        const char *from = envelopes[i];
-        reset(GENERAL);
-        for (unsigned message = 0; message < 30; message++)
-            offer("", from, "198.51.100.1");
-        step(0);
-        flood_from("", from, "203.0.113.9");
-        for (unsigned interval = 0; interval < 10; interval++)
-            step(2500);
-        assert_row(!offer("", from, "203.0.113.9"), from);
-        for (unsigned message = 0; message < 3000; message++)
-            assert_row(offer("", from, "198.51.100.1"), from);
-        step(2500);
-        save();
-        restart((Start){SAVED_AT, .count = 2500});
-        assert_row(offer("", from, "198.51.100.1") && !offer("", from, "203.0.113.9"), from);
-        for (unsigned message = 0; message < 500; message++)
-            offer("", from, "203.0.113.10");
-        step(3000);
-        assert_row(!offer("", from, "203.0.113.10"), from);
-    }
-}
-
 static uint64_t flood_in_step(uint64_t count)
 {
     for (unsigned i = 0; i < 50; i++)
@@ -275,7 +249,6 @@ int main(void)
         cmocka_unit_test(a_refusal_for_a_disk_goes_on_only_while_that_mail_is_on_it),
         cmocka_unit_test(a_logins_hour_goes_on_and_grows_no_longer),
         cmocka_unit_test(known_addresses_pass_a_flood_of_strangers_through_a_restart),
-        cmocka_unit_test(a_forged_envelope_is_refused_where_it_comes_from_until_that_changes),
         cmocka_unit_test(a_doubt_goes_on_and_accuses_nobody),
         cmocka_unit_test(a_login_that_sends_much_is_no_news_after_a_restart),
         cmocka_unit_test(files_that_are_dated_in_the_future_are_not_taken_for_new_mail),

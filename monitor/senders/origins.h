@@ -1,0 +1,57 @@
+/* The addresses that one envelope sender's mail in a store came from. Anyone can claim an envelope,
+   so its owner must not be refused for what other addresses have brought. */
+#pragma once
+
+#include "monitor/senders/regulars.h"
+
+/* Where a message came from. */
+typedef struct {
+    uint32_t tag; /* of its address. In a pool it is the age, which no address has */
+    AddressAge age;
+} Provenance;
+
+typedef enum {
+    ORIGIN_IS_OPEN,
+    ORIGIN_IS_CLEAR, /* its files are seen to leave */
+    ORIGIN_IS_DEFERRED
+} OriginStanding;
+
+typedef struct {
+    Provenance from;
+    OriginStanding standing;
+    float files, passing; /* at the last count, and so many of those may be on their way out */
+    float gone;           /* files, ever */
+    double amount;        /* of its mail, that may be in the store */
+} MailOrigin;
+
+enum { ORIGIN_POOLS = ADDRESS_USUAL + 1, ORIGINS_MOST = ORIGIN_POOLS + 6 };
+
+/* First come the pools, by age, of the addresses that have no place of their own. All zeros is
+   empty. */
+typedef struct {
+    MailOrigin all[ORIGINS_MOST];
+} Origins;
+
+/* `address` is the hash of its name. */
+Provenance provenance_of(uint64_t address, AddressAge age);
+void origins_add(Origins *origins, Provenance from, double amount);
+/* The one that answers for such mail. */
+MailOrigin *origins_find(Origins *origins, Provenance from);
+void origins_begin_count(Origins *origins);
+
+/* At each step, one of these two corrects the amounts. The first is for an envelope whose followed
+   files are what it holds, of which `passing` are on their way out. */
+void origins_take_files(Origins *origins, double passing);
+/* Mail that `held` has no room for may not have been counted yet, so `kept` of it remains. */
+void origins_estimate(Origins *origins, double held, double kept);
+/* So much of `held` is from new addresses that do not stand out. */
+double origins_held_by_newcomers(const Origins *origins, double held);
+
+/* Defers as few as explain `held`, to within `least`. */
+void origins_judge(Origins *origins, double held, double least);
+void origins_release(Origins *origins);
+bool origins_defer(const Origins *origins, Provenance from);
+
+/* For a restart: adds the tags of those that are deferred, unless `tags` has them or is full. */
+void origins_list_deferred(const Origins *origins, uint32_t tags[ORIGINS_MOST], size_t *count);
+void origins_restore(Origins *origins, const uint32_t tags[], size_t count, double held);
