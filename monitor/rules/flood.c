@@ -8,10 +8,10 @@
 /* A message can be reported this long before its file is made. */
 #define FILE_FOLLOWS_MS (5 * SECOND)
 
-static uint64_t oldest_mail(const Snapshot *snapshot, size_t queue)
+/* Some servers date a file by its next try. */
+static bool knows_oldest(const Facts *facts, uint64_t time)
 {
-    const Facts *facts = &snapshot->facts[queue];
-    return facts->is_at_least ? 0 : excess_u64(facts->oldest, FILE_FOLLOWS_MS);
+    return facts->oldest > 0 && facts->oldest <= time + FILE_FOLLOWS_MS;
 }
 
 /* The queue is judged by the coming sample, so that nobody else is delayed for even one interval.
@@ -30,9 +30,12 @@ static StoreSight see_queue(const Snapshot *snapshot, const Sample *sample)
     sight.is_short = (sight.is_read ? policy_next_level(it->level, count, &thresholds)
                                     : it->level) != LEVEL_NORMAL;
     sight.is_raised = sight.is_short || count >= thresholds.amount[MARK_NORMAL];
-    sight.is_at_least = snapshot->facts[queue].is_at_least;
+    const Facts *facts = &snapshot->facts[queue];
+    sight.is_at_least = facts->is_at_least;
+    sight.is_listed = sight.is_read && !facts->is_at_least && facts->oldest > 0;
     sight.time = sample->time;
-    sight.oldest_at = sight.is_read ? oldest_mail(snapshot, queue) : 0;
+    if (sight.is_listed && knows_oldest(facts, sample->time))
+        sight.oldest_at = excess_u64(facts->oldest, FILE_FOLLOWS_MS);
     sight.amount = (double)count;
     sight.scale = (double)thresholds.amount[MARK_MEDIUM];
     return sight;
@@ -127,8 +130,7 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
         sight.has_count = it->has_value;
         sight.is_capped = facts->is_at_least;
         sight.count = it->value;
-        /* Some servers date a file by its next try. */
-        sight.has_oldest = facts->oldest > 0 && facts->oldest <= snapshot->time + FILE_FOLLOWS_MS;
+        sight.has_oldest = knows_oldest(facts, snapshot->time);
         sight.oldest_ms = excess_u64(snapshot->time, facts->oldest);
         sight.is_above_normal = it->level != LEVEL_NORMAL;
         sight.has_heavy_sender = snapshot->deferrals.heavy.waiting > 0;

@@ -37,6 +37,7 @@ typedef struct {
     bool is_closed;           /* mail is refused, so senders will bring it later */
     bool can_hold;            /* no server that asks is unable to keep a sender waiting */
     bool is_at_least;         /* there may be more */
+    bool is_listed;           /* it is a spool, and all its files were counted */
     uint64_t identity;        /* changes when another volume is meant */
     uint64_t time, oldest_at; /* in Unix ms; no mail in it came before the second, which may be 0 */
     double amount;

@@ -3,10 +3,9 @@
 
 #include <math.h>
 
-/* Only a count of the spool shows them. */
 static double files_of(const SharesStep *step, const Account *it)
 {
-    return step->sight->oldest_at > 0 ? it->files.waiting : 0;
+    return step->sight->is_listed ? it->files.waiting : 0;
 }
 
 /* What was put down to it beside its followed files. */

@@ -135,8 +135,7 @@ static bool restore_store(Waiting *waiting, Store store, Tally *tally, const Sto
                           uint64_t stop_ms, uint64_t now)
 {
     Gauge *gauge = &tally->shares.gauges[store];
-    /* Some servers date a file by its next try. */
-    const bool is_all_newer = sight->oldest_at > waiting->time && sight->oldest_at <= sight->time;
+    const bool is_all_newer = sight->oldest_at > waiting->time;
     const bool is_lost =
         stop_ms > WAITING_LASTS_MS || gauge->has_level ||
         (sight->is_read && (is_all_newer || sight->identity != waiting->stores[store].identity));

@@ -166,6 +166,25 @@ static void say_steps(Report *report, const Snapshot *snapshot)
             heavy->count > 1 || strcmp(who, "WHO") == 0 ? "it" : who);
 }
 
+static bool may_be_stuck(const Snapshot *snapshot)
+{
+    const Backlog *backlog = &snapshot->backlog;
+    const HeavySenders *heavy = &snapshot->deferrals.heavy;
+    if (backlog->state != BACKLOG_UNKNOWN)
+        return backlog->state != BACKLOG_FLOODED;
+    if (heavy->waiting > 0)
+        return backlog->has_paused;
+    const bool awaits_names = heavy->undecided > 0 && !heavy->has_presumed;
+    return !awaits_names && !backlog->is_draining;
+}
+
+static void say_steps_for_delivery(Report *report, const MailServer *server)
+{
+    if (!strstr(report->next_steps, server->if_stuck))
+        EACH_LINE (step, server->if_stuck)
+            explain_say_step(report, "%.*s", SPAN_ARGS(step));
+}
+
 void queue_words_explain_heavy(Report *report, const Snapshot *snapshot, Names names)
 {
     const HeavySenders *heavy = &snapshot->deferrals.heavy;
@@ -173,13 +192,19 @@ void queue_words_explain_heavy(Report *report, const Snapshot *snapshot, Names n
         return;
     char buffer[SENTENCE_SIZE];
     Text cause = TEXT_ON(buffer);
+    const BacklogState state = snapshot->backlog.state;
     queue_words_of_flood(heavy, names, &cause);
+    if (state == BACKLOG_UNKNOWN && heavy->waiting > 0 && may_be_stuck(snapshot))
+        text_add(&cause,
+                 " Hardly any other mail has been seen to leave, so delivery may have stopped.");
     /* Spam that leaves is not why something is short. */
-    if (heavy_only_sends_much(heavy) &&
-        (report->level != LEVEL_NORMAL || snapshot->backlog.state == BACKLOG_STUCK))
+    if (heavy_only_sends_much(heavy) && (report->level != LEVEL_NORMAL || state == BACKLOG_STUCK))
         report_add_line(report, &report->causes, span_of(cause.data));
     else
         explain_say_root_cause(report, cause.data);
+    /* Everyone's mail waits for that cure, and this sender's may be honest. */
+    if (state == BACKLOG_STUCK && heavy->listed->reason == HEAVY_IN_QUEUE)
+        say_steps_for_delivery(report, snapshot->plan->server);
     if (names == NAMES_HIDDEN && (heavy->count > 1 || has_name(heavy->listed)))
         explain_say_step(report, "To see who it is, run as an administrator: bpctl senders");
     else
@@ -210,18 +235,6 @@ void queue_words_of_backlog(const Backlog *backlog, Text *text)
         text_format(text, "%s seen to leave.", backlog->left > 0 ? "some were" : "none was");
 }
 
-static bool may_be_stuck(const Snapshot *snapshot)
-{
-    const Backlog *backlog = &snapshot->backlog;
-    const HeavySenders *heavy = &snapshot->deferrals.heavy;
-    if (backlog->state != BACKLOG_UNKNOWN)
-        return backlog->state != BACKLOG_FLOODED;
-    if (heavy->waiting > 0)
-        return backlog->has_paused;
-    const bool awaits_names = heavy->undecided > 0 && !heavy->has_presumed;
-    return !awaits_names && !backlog->is_draining;
-}
-
 void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
 {
     const BacklogState state = snapshot->backlog.state;
@@ -236,9 +249,6 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
         explain_say_root_cause(report, cause.data);
     else
         report_add_line(report, &report->causes, span_of(cause.data));
-    if (state == BACKLOG_UNKNOWN && heavy->waiting > 0 && may_be_stuck(snapshot))
-        report_say(report, &report->causes,
-                   "Hardly any other mail has been seen to leave, so delivery may have stopped.");
     if (heavy->has_presumed)
         report_say(report, &report->causes,
                    "It may be one busy sender's mail, or other mail that is stuck.%s",
@@ -250,8 +260,7 @@ void queue_words_explain_backlog(Report *report, const Snapshot *snapshot)
                    "Senders in HeavySenderExempt made the queue about %s messages longer.",
                    count_phrase(heavy->exempt).text);
     if (may_be_stuck(snapshot))
-        EACH_LINE (step, server->if_stuck)
-            explain_say_step(report, "%.*s", SPAN_ARGS(step));
+        say_steps_for_delivery(report, server);
     if (snapshot->backlog.last.is_above_normal && heavy->waiting == 0)
         explain_say_step(report, "%s",
                          snapshot->backlog.last.arrived > 0

@@ -2,6 +2,7 @@
      baseline echo NAME            a pipe that sends back what it gets
      baseline poll FOLDER PERCENT  reads a disk every 2 s, and says when it passes PERCENT
      baseline milter PORT          a milter that says continue
+     baseline reader PORT          the same, but it is sent each message, and drops it
      baseline relay PORT BACKEND   a relay of bytes
    Each prints "ready". A connection is served with blocking calls, by threads that were started
    beforehand. */
@@ -76,18 +77,22 @@ static SOCKET next_client(void)
     return client;
 }
 
-/* It asks to be spared the same steps as the product does. */
-static void say_continue(SOCKET server)
+/* A reader asks for the same steps as the product does, and the other for no part of a message. */
+static void say_continue(SOCKET server, bool is_reader)
 {
-    char data[8192];
+    char data[128 * 1024];
     int size = 0;
     for (int got; (got = recv(server, data + size, (int)sizeof data - size, 0)) > 0;) {
         size += got;
         for (int length;
-             size >= 5 && size >= (length = 4 + ((BYTE)data[2] << 8 | (BYTE)data[3]));) {
+             size >= 5 &&
+             size >= (length = 4 + ((BYTE)data[1] << 16 | (BYTE)data[2] << 8 | (BYTE)data[3]));) {
             if (data[4] == 'O')
-                send(server, "\0\0\0\15O\0\0\0\6\0\0\0\0\0\0\1\x7a", 17, 0);
-            else if (!strchr("ADKQ", data[4]))
+                send(server,
+                     is_reader ? "\0\0\0\15O\0\0\0\6\0\0\0\0\0\x08\x81\xc2"
+                               : "\0\0\0\15O\0\0\0\6\0\0\0\0\0\0\1\x7a",
+                     17, 0);
+            else if (!strchr("ABDKLQR", data[4]))
                 send(server, "\0\0\0\1c", 5, 0);
             size -= length;
             memmove(data, data + length, (size_t)size);
@@ -100,7 +105,15 @@ static DWORD WINAPI milter(void *unused)
 {
     (void)unused;
     for (;;)
-        say_continue(next_client());
+        say_continue(next_client(), false);
+    return 0;
+}
+
+static DWORD WINAPI reader(void *unused)
+{
+    (void)unused;
+    for (;;)
+        say_continue(next_client(), true);
     return 0;
 }
 
@@ -181,6 +194,8 @@ int main(int count, char **words)
         return poll_disk(words[2], number(words[3]));
     if (count == 3 && strcmp(words[1], "milter") == 0)
         return serve(number(words[2]), milter);
+    if (count == 3 && strcmp(words[1], "reader") == 0)
+        return serve(number(words[2]), reader);
     if (count != 4 || strcmp(words[1], "relay") != 0)
         return 2;
     backend_port = number(words[3]);

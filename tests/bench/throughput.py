@@ -11,6 +11,8 @@ from harness.wine import MB, TEST_BIN, Volume
 from rig import baseline, ended, service, sink, until_listening, verdict
 
 ROUNDS = 5
+# The size and number of messages, and whether connections are reused.
+CASES = list(itertools.product(((10240, 400), (MB, 40)), (False, True)))
 
 
 def _rates(ports, count, size, reuse, after_each=lambda: None):
@@ -39,24 +41,27 @@ def _say_counting(wine, rate):
 def milter(wine):
     best = 0
     with ExitStack() as stack:
-        spools = [stack.enter_context(closing(Volume(wine, letter, 100))) for letter in "EF"]
-        ours, bare = (stack.enter_context(closing(Postfix(spool.path))) for spool in spools)
+        spools = [stack.enter_context(closing(Volume(wine, letter, 100))) for letter in "EFG"]
+        ours, bare, reader = servers = [stack.enter_context(closing(Postfix(spool.path))) for spool in spools]
         stack.enter_context(baseline(wine, "milter", bare.milter_port))
+        stack.enter_context(baseline(wine, "reader", reader.milter_port))
         running = stack.enter_context(service(wine, through("milter", ours)[0]))
 
         def deliver():
-            for file in ours.stored() + bare.stored():
-                file.unlink()
+            for server in servers:
+                for file in server.stored():
+                    file.unlink()
 
-        for reuse in (False, True):
-            a, b = _rates((ours.filtered_port, bare.filtered_port), 400, 10240, reuse, deliver)
+        for (size, count), reuse in CASES:
+            a, b, c = _rates([it.filtered_port for it in servers], count, size, reuse, deliver)
             best = max(best, a)
-            print(f"{'reused' if reuse else 'new'} connections: {a:.0f} a second, bare milter {b:.0f}, "
-                  f"{a / b:.2f} times: {verdict(a >= 0.95 * b)}")
+            print(f"{size // 1024} KB, {'reused' if reuse else 'new'} connections: {a:.0f} a second, "
+                  f"bare milter {b:.0f}, {a / b:.2f} times: {verdict(a >= 0.95 * b)}; "
+                  f"one that is sent the message {c:.0f}, {a / c:.2f} times")
         # Postfix accepts mail all the same when a milter fails.
-        running.until("milter.accepted", 2 * ROUNDS * 400)
-        if "warning: milter" in bare.log():
-            raise RuntimeError("the bare milter failed")
+        running.until("milter.accepted", ROUNDS * sum(count for (_, count), _ in CASES))
+        if "warning: milter" in bare.log() + reader.log():
+            raise RuntimeError("a bare milter failed")
     _say_counting(wine, best)
 
 
@@ -69,7 +74,7 @@ def gate(wine):
                           f"timeout client 9s\ntimeout server 9s\nserver sink 127.0.0.1:{backend}\n")
         with ended(subprocess.Popen([TOOLS / "usr/sbin/haproxy", "-f", config])):
             until_listening(ports[2])
-            for (size, count), reuse in itertools.product(((10240, 400), (MB, 40)), (False, True)):
+            for (size, count), reuse in CASES:
                 a, b, haproxy, direct = _rates((*ports, backend), count, size, reuse)
                 best = max(best, a)
                 print(f"{size // 1024} KB, {'reused' if reuse else 'new'} connections: {a:.0f} a second, "

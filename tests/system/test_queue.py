@@ -9,7 +9,7 @@ from harness.postfix import connect
 from harness.powershell import run_powershell, skip_without_powershell
 from harness.queue_files import hmailserver_file
 from harness.service import config_text
-from harness.wine import BIN, ROOT, TEST_BIN, windows_path
+from harness.wine import BIN, ROOT, TEST_BIN, wait_for, windows_path
 from test_mail_servers import ServerCase
 
 THIEF, OTHER = "203.0.113.7", "192.0.2.1"
@@ -93,6 +93,16 @@ class QueueTest(ServerCase):
         self.assertIn("its application log", service.bpctl("explain").stdout)
         self.assert_becomes(
             lambda: any("900 of the 1,000" in it.body and "bpctl queue" in it.body for it in hook.requests), True)
+
+    def test_the_sample_is_taken_again_once_the_mail_is_removed(self):
+        files = [self.put(number, OTHER if number < 300 else THIEF, days=1) for number in range(900)]
+        service = self.console(self.settings | {"SubmissionQueueNormalThreshold": 50,
+                                                "SubmissionQueueMediumThreshold": 100})
+        wait_for(lambda: THIEF in service.bpctl("explain").stdout, "the sample")
+        with self.wine.paused():
+            for file in files[300:]:
+                file.unlink()
+        wait_for(lambda: f'"{OTHER}" sent 300 of the 300' in service.bpctl("explain").stdout, "a new sample")
 
     def test_a_service_that_may_not_read_gives_the_command(self):
         files = [put(self.disk / f"Data/{number}.eml", days=1) for number in range(40)]

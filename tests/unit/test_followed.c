@@ -282,6 +282,10 @@ TEST(a_newsletter_that_is_caught_in_a_stall_is_never_called_a_flood)
             assert_lacks(told, "flood");
             assert_has(told, "If that mail is unwanted");
             assert_row(strstr(told, "delivery may have stopped") || strstr(told, "is stuck"), told);
+            assert_row(!strstr(told, "is stuck") || !strstr(told, "first_step=If that"), told);
+            assert_row(
+                !strstr(strstr(told, "\nnext_step=The usual causes") + 2, "\nnext_step=The usual"),
+                told);
         }
     }
 }
