@@ -5,9 +5,6 @@ enum { PILE_LEAST = 10, ARRIVALS_LEAST = 5, MANY = 100 };
 /* A message arrives a moment before it is in the count, so a shorter time says nothing. */
 #define EVIDENCE_MS MINUTE
 
-const char *const backlog_state_names[BACKLOG_STATE_COUNT] = {"none", "old", "unknown", "flooded",
-                                                              "stuck"};
-
 /* What came and is not there has left. So has what the count was seen to fall by, which is all that
    is known where no front end sees mail arrive, and so have followed files that are gone. */
 static uint64_t left_since(const QueueMark *then, const QueueMark *now, bool is_capped)
@@ -95,7 +92,7 @@ static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint6
         return BACKLOG_STUCK;
     /* In a stall, honest mail fills a queue too. */
     if (sight->is_above_normal && sight->has_heavy_sender && sight->others_leave &&
-        !backlog->has_paused)
+        !backlog->has_paused && !backlog->was_stuck)
         return BACKLOG_FLOODED;
     if (sight->is_above_normal)
         return BACKLOG_UNKNOWN;
@@ -154,4 +151,6 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
     backlog->left = left_since(&backlog->window.older, &now, sight->is_capped);
     backlog->last = *sight;
     backlog->state = judge(backlog, sight, patience_ms);
+    backlog->was_stuck =
+        sight->is_above_normal && (backlog->was_stuck || backlog->state == BACKLOG_STUCK);
 }

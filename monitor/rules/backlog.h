@@ -9,10 +9,8 @@ typedef enum {
     BACKLOG_OLD,     /* mail has waited long, and it is too soon to say whether any leaves */
     BACKLOG_UNKNOWN, /* above Normal, for a cause that cannot be told */
     BACKLOG_FLOODED,
-    BACKLOG_STUCK,
-    BACKLOG_STATE_COUNT
+    BACKLOG_STUCK
 } BacklogState;
-extern const char *const backlog_state_names[BACKLOG_STATE_COUNT];
 
 /* What is seen of the queue at one step. Times are on the clock that never goes back. */
 typedef struct {
@@ -46,6 +44,7 @@ typedef struct {
 /* All zeros at first. */
 typedef struct {
     BacklogState state;
+    bool was_stuck; /* since it was last Normal */
     QueueSight last;
     /* The last five to ten minutes, or less after a start. */
     uint64_t period_ms, arrived, left;

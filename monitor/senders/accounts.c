@@ -1,6 +1,6 @@
 #include "monitor/senders/accounts.h"
 
-#include "monitor/senders/domain.h"
+#include "monitor/senders/logins.h"
 
 #include <inttypes.h>
 
@@ -10,24 +10,6 @@ static const char *const kind_names[ACCOUNT_KIND_COUNT] = {
     [ACCOUNT_MAILBOX] = "mailbox",       [ACCOUNT_ADDRESS] = "address",
     [ACCOUNT_NEWCOMERS] = "newcomers",   [ACCOUNT_RECENT] = "recent",
     [ACCOUNT_REGULARS] = "regulars",     [ACCOUNT_NOBODY] = "nobody"};
-
-AccountKey account_key_of_login(AccountKind kind, Span login)
-{
-    AccountKey key = {.kind = kind};
-    Span user = span_cut(&login, "@");
-    if (login.size > 0) {
-        char buffer[DOMAIN_ASCII_SIZE];
-        Text domain = TEXT_ON(buffer);
-        domain_to_ascii(login, &domain);
-        key.domain = name_hash((Span){domain.data, domain.size});
-    }
-    while (span_has(user, '\\'))
-        span_cut(&user, "\\");
-    if (span_take(&user, "\""))
-        user = span_cut(&user, "\"");
-    key.hash = name_hash(user);
-    return key;
-}
 
 void account_key_write(AccountKey key, Text *text)
 {
@@ -42,12 +24,19 @@ bool account_key_read(Span *line, AccountKey *key)
            span_to_number(span_cut(line, "\t"), &key->domain);
 }
 
-Account *accounts_find(Accounts *accounts, AccountKey key)
+static Account *find_exactly(Accounts *accounts, AccountKey key)
 {
     for (size_t i = 0; i < accounts->count; i++)
-        if (accounts->hashes[i] == key.hash && account_keys_agree(accounts->all[i].key, key))
+        if (accounts->hashes[i] == key.hash && accounts->all[i].key.kind == key.kind &&
+            accounts->all[i].key.domain == key.domain)
             return &accounts->all[i];
     return NULL;
+}
+
+Account *accounts_find(Accounts *accounts, AccountKey key)
+{
+    Account *it = find_exactly(accounts, key);
+    return it || key.kind > ACCOUNT_CLAIM_ANYWHERE ? it : logins_find_namesake(accounts, key);
 }
 
 static Account *least_of(Accounts *accounts, uint64_t now)
@@ -67,21 +56,34 @@ static Account *least_of(Accounts *accounts, uint64_t now)
     return least;
 }
 
-Account *accounts_open(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now)
+/* `it` is what was found of that key; or NULL. */
+static Account *open_found(Accounts *accounts, Account *it, AccountKey key, const SenderName *name,
+                           uint64_t now)
 {
-    Account *it = accounts_find(accounts, key);
+    const bool gains_domain = key.domain != 0 && (!it || it->key.domain == 0);
     if (!it) {
         it = accounts->count < ACCOUNTS_MOST ? &accounts->all[accounts->count++]
                                              : least_of(accounts, now);
-        *it = (Account){.key = key, .name = *name, .parent.kind = ACCOUNT_NOBODY, .opened_at = now};
+        *it = (Account){.key = key, .parent.kind = ACCOUNT_NOBODY, .opened_at = now};
         accounts->hashes[it - accounts->all] = key.hash;
-    } else if (it->key.domain == 0 && key.domain != 0) {
+    }
+    if (gains_domain || !*it->name.text)
+        it->name = *name;
+    if (gains_domain) {
         it->key = key;
-        it->name = *name;
-    } else if (!*it->name.text) {
-        it->name = *name;
+        logins_count_peers(accounts, key.domain);
     }
     return it;
+}
+
+Account *accounts_open(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now)
+{
+    return open_found(accounts, accounts_find(accounts, key), key, name, now);
+}
+
+Account *accounts_reopen(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now)
+{
+    return open_found(accounts, find_exactly(accounts, key), key, name, now);
 }
 
 uint64_t account_recipients_in_hour(Account *account, uint64_t now)

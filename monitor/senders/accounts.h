@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     AccountKind kind;
     uint64_t hash;
-    uint64_t domain; /* of a login; 0 if it has none, and then any domain is the same login's */
+    uint64_t domain; /* of a login; 0 if it has none */
 } AccountKey;
 
 /* What mail can make short. The queue's unit is a recipient, and the disk's a byte. */
@@ -119,6 +119,8 @@ typedef enum {
 typedef struct {
     AccountKey key;
     SenderName name;   /* empty in a crowd, and in one that has not sent since the restart */
+    size_t peers;      /* accounts of its domain, with itself; 0 if it has no domain */
+    bool has_voted;    /* for the main domain */
     AccountKey parent; /* a stranger is a part of its address, and that of a crowd */
     Stake shares[STORE_COUNT];
     uint64_t messages, unconfirmed; /* since the last step */
@@ -186,11 +188,18 @@ typedef struct {
     Origins origins[STORE_COUNT]; /* of ACCOUNT_MAILBOX only */
 } Account;
 
+/* logins.c keeps it. */
+typedef struct {
+    uint64_t by_envelopes, lead; /* the winner of a vote; or 0 */
+    size_t most_peers;
+} MainDomain;
+
 /* All zeros is empty. */
 typedef struct {
     size_t count;
     uint64_t hashes[ACCOUNTS_MOST]; /* apart, to be quick to search */
     Account all[ACCOUNTS_MOST];
+    MainDomain main_domain;
     Regulars regulars;
     uint64_t exempt_hash; /* of the list that they are marked by; or 0 */
 } Accounts;
@@ -198,20 +207,15 @@ typedef struct {
 #define EACH_ACCOUNT(it, accounts)                                                                 \
     for (Account * (it) = (accounts)->all; (it) < (accounts)->all + (accounts)->count; (it)++)
 
-/* One key for bob, BOB@corp.test and CORP\bob, and another for bob@other.test. */
-AccountKey account_key_of_login(AccountKind kind, Span login);
-static inline bool account_keys_agree(AccountKey a, AccountKey b)
-{
-    return a.hash == b.hash && a.kind == b.kind &&
-           (a.domain == b.domain || a.domain == 0 || b.domain == 0);
-}
 /* As the first three fields of a line in a state file. Reading takes them from the line. */
 void account_key_write(AccountKey key, Text *text);
 bool account_key_read(Span *line, AccountKey *key);
-/* NULL if there is none. */
+/* NULL if there is none. A login is found in any of its spellings. */
 Account *accounts_find(Accounts *accounts, AccountKey key);
 /* Finds it or makes it. With no room, the one that matters least makes way. */
 Account *accounts_open(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now);
+/* The same for a key that was stored, which is never taken for another. */
+Account *accounts_reopen(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now);
 
 /* An age is in slices, from 0 for this one to less than HOUR_SLICES. */
 void account_add_recipients_of_age(Account *account, uint64_t recipients, size_t age, uint64_t now);

@@ -1,6 +1,7 @@
 #include "monitor/senders/charge.h"
 
 #include "monitor/senders/exempt.h"
+#include "monitor/senders/logins.h"
 
 /* The senders that a message could be charged to. Any that it lacks is ACCOUNT_NOBODY. */
 typedef struct {
@@ -17,7 +18,7 @@ static Chain chain_of(const Accounts *accounts, const Config *config, const Iden
     Chain chain = nobody;
     const bool has_login = identity_name(identity, NAME_LOGIN, &chain.own_name);
     if (has_login && !identity->login_is_unverified) {
-        chain.own = account_key_of_login(ACCOUNT_LOGIN, identity->login);
+        chain.own = login_key(ACCOUNT_LOGIN, identity->login);
         return chain;
     }
     const bool has_address = identity_name(identity, NAME_ADDRESS, &chain.address_name);
@@ -28,7 +29,7 @@ static Chain chain_of(const Accounts *accounts, const Config *config, const Iden
     if (has_address && !is_trusted && !address_is_loopback(&identity->address))
         chain.address = (AccountKey){ACCOUNT_ADDRESS, address, 0};
     if (has_login) {
-        chain.own = account_key_of_login(ACCOUNT_CLAIM, identity->login);
+        chain.own = login_key(ACCOUNT_CLAIM, identity->login);
         chain.own.hash ^= address;
         return chain;
     }
@@ -77,10 +78,9 @@ static Account *account_for(Accounts *accounts, const Chain *chain, const Identi
 /* Has the list of senders show one row for all the spellings of a login. */
 static Identity as_listed(Accounts *accounts, Identity identity)
 {
-    const Account *known =
-        identity.login.size > 0
-            ? accounts_find(accounts, account_key_of_login(ACCOUNT_LOGIN, identity.login))
-            : NULL;
+    const Account *known = identity.login.size > 0
+                               ? accounts_find(accounts, login_key(ACCOUNT_LOGIN, identity.login))
+                               : NULL;
     if (known && *known->name.text && span_of(known->name.text).size < SENDER_NAME_MOST)
         identity.login = span_of(known->name.text);
     return identity;
@@ -93,15 +93,16 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     bool stands_out[NAME_KIND_COUNT];
     const uint64_t counted = max_u64(mail.recipients, 1);
     mutex_lock(&tally->mutex);
+    logins_note(accounts, identity);
     const Chain chain =
-        exempt_has(config, *identity) ? nobody : chain_of(accounts, config, identity);
+        exempt_has(accounts, config, *identity) ? nobody : chain_of(accounts, config, identity);
     const Identity listed = as_listed(accounts, *identity);
     tally_add(tally, &listed, (Load){.messages = 1, .recipients = counted, .bytes = mail.bytes},
               stands_out, now);
     if (chain.crowd.kind != ACCOUNT_NOBODY)
         regulars_note(&accounts->regulars, chain.address_name.hash);
     if (chain.own.kind == ACCOUNT_CLAIM) {
-        const AccountKey key = account_key_of_login(ACCOUNT_CLAIM_ANYWHERE, identity->login);
+        const AccountKey key = login_key(ACCOUNT_CLAIM_ANYWHERE, identity->login);
         account_add_recipients_of_age(accounts_open(accounts, key, &chain.own_name, now), counted,
                                       0, now);
     }
@@ -112,8 +113,8 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     it->messages++;
     const bool is_envelope = it->key.kind == ACCOUNT_MAILBOX;
     if (is_envelope) {
-        origins_add(&it->origins[STORE_QUEUE], chain.from, (double)counted);
-        origins_add(&it->origins[STORE_DISK], chain.from, (double)mail.bytes);
+        origins_open(&it->origins[STORE_QUEUE], chain.from)->amount += (double)counted;
+        origins_open(&it->origins[STORE_DISK], chain.from)->amount += (double)mail.bytes;
     }
     followed_add(&tally->shares.followed, mail.files, (size_t)(it - accounts->all),
                  is_envelope ? chain.from : (Provenance){0}, now);
@@ -161,18 +162,20 @@ static Account *deferrer_of(Accounts *accounts, const Chain *chain, Account *own
     return it;
 }
 
-/* A bare login may be of any domain. An envelope with the same user then says which. */
+/* A bare login whose envelope names another domain than the block's is spared. */
 bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *identity)
 {
-    if (blocks_claim(blocks, identity))
-        return true;
-    if (blocks->count == 0 || identity->login.size == 0 ||
-        account_key_of_login(ACCOUNT_LOGIN, identity->login).hash ==
-            account_key_of_login(ACCOUNT_LOGIN, identity->mailbox).hash)
-        return false;
+    bool is_blocked = blocks_claim(blocks, identity);
+    if (is_blocked || blocks->count == 0 || identity->login.size == 0)
+        return is_blocked;
+    const AccountKey login = login_key(ACCOUNT_LOGIN, identity->login);
+    const uint64_t claimed = login_domain_by_envelope(identity);
     mutex_lock(&tally->mutex);
-    const Identity listed = as_listed(&tally->accounts, *identity);
-    const bool is_blocked = blocks_claim(blocks, &listed);
+    for (const Block *it = blocks->all; it < blocks->all + blocks->count; it++) {
+        const AccountKey who = login_key(ACCOUNT_LOGIN, span_of(it->who));
+        is_blocked |= (claimed == 0 || who.domain == 0 || who.domain == claimed) &&
+                      logins_are_one(&tally->accounts, login, who);
+    }
     mutex_unlock(&tally->mutex);
     return is_blocked;
 }
@@ -188,8 +191,9 @@ Deferral charge_deferral(Tally *tally, const Config *config, const Identity *ide
     const bool is_over =
         own && own->key.kind <= ACCOUNT_CLAIM && limit > 0 && own->in_hour >= limit;
     const Deferral deferral = is_over ? DEFERRAL_PROVEN : deferral_of(deferrer);
+    const bool is_exempt = deferral != DEFERRAL_NONE && exempt_has(accounts, config, *identity);
     mutex_unlock(&tally->mutex);
-    return deferral != DEFERRAL_NONE && exempt_has(config, *identity) ? DEFERRAL_NONE : deferral;
+    return is_exempt ? DEFERRAL_NONE : deferral;
 }
 
 bool charge_wait(Tally *tally, const Config *config, const Identity *identity, uint64_t wait_ms,

@@ -16,7 +16,7 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
                     uint64_t now);
 /* Shows a refusal in the list of senders. It is no load. */
 void charge_refusal(Tally *tally, const Identity *identity, uint64_t now);
-/* A login is also blocked by the name that the list of senders shows for it. */
+/* A login is blocked in any of its spellings. */
 bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *identity);
 /* For a flood, or for LoginLimit. */
 Deferral charge_deferral(Tally *tally, const Config *config, const Identity *identity);

@@ -103,11 +103,6 @@ static double age_s_of(const FollowedFile *file, uint64_t now)
     return file->reported_s > 0 ? (double)excess_u64(now / SECOND, file->reported_s) : HUGE_VAL;
 }
 
-static MailOrigin *origin_of(const FollowedFile *file, Account *owner)
-{
-    return file->from.tag != 0 ? origins_find(&owner->origins[STORE_QUEUE], file->from) : NULL;
-}
-
 /* Notes what the count shows of one file. False if it is to be forgotten. */
 static bool review(Followed *followed, FollowedFile *file, Account *owner, uint64_t now)
 {
@@ -128,9 +123,8 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
     file->misses = file->waits ? 0 : (file->misses + 1U) & 3U;
     if (file->misses < MISSES_MOST)
         return true;
-    MailOrigin *origin = origin_of(file, owner);
-    if (origin)
-        origin->gone++;
+    if (file->from.tag != 0 && age_s <= PASSES_WITHIN_S)
+        origins_open(&owner->origins[STORE_QUEUE], file->from)->gone++;
     followed->gone++;
     return false;
 }
@@ -139,21 +133,22 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
  * and they leave fast enough to take it soon, or as many have just left. */
 static void count_own(const Followed *followed, Accounts *accounts, double covered_s, uint64_t now)
 {
+    EACH_ACCOUNT (it, accounts)
+        if (it->key.kind == ACCOUNT_MAILBOX)
+            origins_begin_count(&it->origins[STORE_QUEUE]);
     for (const FollowedFile *file = followed->all; file < followed->all + followed->count; file++) {
         Account *owner = &accounts->all[file->owner];
         OwnFiles *own = &owner->files;
-        MailOrigin *origin = origin_of(file, owner);
         const double age_s = file->waits ? age_s_of(file, now) : HUGE_VAL;
         const bool is_young = age_s < PASSES_WITHIN_S * followed->patience,
                    may_pass = age_s <= own->longest_s * 5 / 4;
         own->waiting += file->waits;
         own->young += is_young;
         own->passing += may_pass;
-        if (origin && file->waits) {
+        if (file->from.tag != 0 && file->waits) {
+            MailOrigin *origin = origins_find(&owner->origins[STORE_QUEUE], file->from);
             origin->files++;
-            /* A forger would get that time anew at each address that it moves to. */
-            origin->passing += (float)(file->from.age == ADDRESS_NEW ? may_pass && origin->gone > 0
-                                                                     : may_pass || is_young);
+            origin->passing += (float)(is_young || may_pass);
         }
     }
     EACH_ACCOUNT (it, accounts)
@@ -169,13 +164,10 @@ void followed_end_count(Followed *followed, Accounts *accounts, uint64_t now)
                  covered_s = fmax(PACE_S, elapsed / (double)SECOND);
     followed->counted_at = now;
     followed->left_late *= kept;
-    EACH_ACCOUNT (it, accounts) {
-        if (it->key.kind == ACCOUNT_MAILBOX)
-            origins_begin_count(&it->origins[STORE_QUEUE]);
+    EACH_ACCOUNT (it, accounts)
         it->files = (OwnFiles){.left = it->files.left * (1 - elapsed / (double)SECOND / covered_s),
                                .passed = it->files.passed * kept,
                                .longest_s = it->files.longest_s * kept};
-    }
     const FollowedFile *const end = followed->all + followed->count;
     for (const FollowedFile *file = followed->all; file < end; file++)
         *list_of(followed, file->word) = 0;

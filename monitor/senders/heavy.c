@@ -109,7 +109,8 @@ static void judge_origins(Account *it, const StoreSight sights[STORE_COUNT])
 {
     for (Store store = 0; store < STORE_COUNT && it->key.kind == ACCOUNT_MAILBOX; store++)
         if (it->fills[store] || (store == STORE_QUEUE && it->is_tried))
-            origins_judge(&it->origins[store], it->shares[store].held, sights[store].minimum);
+            origins_judge(&it->origins[store], it->shares[store].held, sights[store].minimum,
+                          it->shares[store].held >= sights[store].scale * 7 / 4);
         else
             origins_release(&it->origins[store]);
 }

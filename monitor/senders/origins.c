@@ -26,24 +26,32 @@ MailOrigin *origins_find(Origins *origins, Provenance from)
     return &origins->all[index_of(origins, from)];
 }
 
-/* The place that matters least; or NULL. The likeliest owner keeps its own, however many come. */
+/* Above 0 for a likely owner. */
+static float credit_of(const MailOrigin *it)
+{
+    return it->gone - it->files;
+}
+
+/* The place that matters least; or NULL. Owners keep theirs, however many others come. */
 static MailOrigin *spare_place(Origins *origins)
 {
-    MailOrigin *owner = NULL, *least = NULL;
+    MailOrigin *owner = NULL, *other = NULL;
+    size_t owners = 0;
     EACH_PLACE (it, origins) {
         if (it->from.tag == 0)
             return it;
-        if (it->gone > it->files && (!owner || it->gone - it->files > owner->gone - owner->files))
-            owner = it;
+        if (it->standing == ORIGIN_IS_DEFERRED)
+            continue;
+        owners += credit_of(it) > 0;
+        if (credit_of(it) > 0)
+            owner = owner && credit_of(owner) <= credit_of(it) ? owner : it;
+        else
+            other = other && other->amount <= it->amount ? other : it;
     }
-    EACH_PLACE (it, origins)
-        if (it != owner && it->standing != ORIGIN_IS_DEFERRED &&
-            (!least || it->amount < least->amount))
-            least = it;
-    return least;
+    return owners > ORIGINS_OF_A_SIDE ? owner : other;
 }
 
-void origins_add(Origins *origins, Provenance from, double amount)
+MailOrigin *origins_open(Origins *origins, Provenance from)
 {
     MailOrigin *it = origins_find(origins, from);
     MailOrigin *place = it->from.tag == from.tag ? NULL : spare_place(origins);
@@ -53,7 +61,7 @@ void origins_add(Origins *origins, Provenance from, double amount)
         it = place;
     }
     it->from.age = from.age;
-    it->amount += amount;
+    return it;
 }
 
 void origins_begin_count(Origins *origins)
@@ -67,76 +75,100 @@ void origins_take_files(Origins *origins, double passing)
     double all = 0;
     EACH_ORIGIN (it, origins)
         all += it->passing;
-    EACH_ORIGIN (it, origins)
-        it->amount = it->files - it->passing * fmin(1, passing / fmax(all, 1));
+    EACH_ORIGIN (it, origins) {
+        /* A forger would get time anew at each address that it moves to. */
+        const double most = it->from.age == ADDRESS_NEW ? it->gone / 4 : HUGE_VAL;
+        it->amount = it->files - fmin(most, it->passing * fmin(1, passing / fmax(all, 1)));
+    }
 }
 
-static double deferred_amount(Origins *origins)
+/* If addresses that are better known flood, no lesser one can be told from them. */
+static bool is_stopped(const Origins *origins, OriginStanding own, AddressAge age)
+{
+    bool is_in_pool = false;
+    for (size_t pool = age; pool < ORIGIN_POOLS; pool++)
+        is_in_pool |= origins->all[pool].standing == ORIGIN_IS_DEFERRED;
+    return own == ORIGIN_IS_OPEN ? is_in_pool : own == ORIGIN_IS_DEFERRED;
+}
+
+static bool is_deferred(const Origins *origins, const MailOrigin *it)
+{
+    const size_t index = (size_t)(it - origins->all);
+    return is_stopped(origins, it->standing,
+                      index < ORIGIN_POOLS ? (AddressAge)index : it->from.age);
+}
+
+static double sum_of(Origins *origins, bool of_deferred)
 {
     double sum = 0;
     EACH_ORIGIN (it, origins)
-        sum += it->standing == ORIGIN_IS_DEFERRED ? it->amount : 0;
+        sum += is_deferred(origins, it) == of_deferred ? it->amount : 0;
     return sum;
 }
 
 /* What nobody is known to have brought goes to the largest, lest it be held against the next. */
 void origins_estimate(Origins *origins, double held, double kept)
 {
-    const double deferred = deferred_amount(origins);
+    const double deferred = sum_of(origins, true), open = sum_of(origins, false);
     double unexplained = held;
     MailOrigin *largest = origins->all;
     EACH_ORIGIN (it, origins) {
-        const double room = it->standing == ORIGIN_IS_DEFERRED
-                                ? held * it->amount / fmax(deferred, 1)
-                                : fmax(0, held - deferred);
-        it->amount -= fmax(0, it->amount - room) * (1 - kept);
+        const double part = is_deferred(origins, it) ? held / fmax(deferred, 1)
+                                                     : fmax(0, held - deferred) / fmax(open, 1);
+        it->amount *= 1 - fmax(0, 1 - part) * (1 - kept);
         unexplained -= it->amount;
         largest = it->amount > largest->amount ? it : largest;
     }
     largest->amount += fmax(0, unexplained);
 }
 
-double origins_held_by_newcomers(const Origins *origins, double held)
+double origins_held_by_newcomers(Origins *origins, double held)
 {
-    return fmin(origins->all[ADDRESS_NEW].amount, held);
+    double sum = origins->all[ADDRESS_NEW].amount;
+    EACH_PLACE (it, origins)
+        sum += it->from.age == ADDRESS_NEW && it->standing == ORIGIN_IS_OPEN ? it->amount : 0;
+    return fmin(sum, held);
 }
 
-static bool is_likelier(const MailOrigin *a, const MailOrigin *b)
+/* Defers the least known of the largest that are not deferred yet, and gives their number. An
+ * estimate is no evidence against the rest, until the mail goes on piling up without those. */
+static size_t defer_suspects(Origins *origins, double least)
 {
-    return a->from.age != b->from.age ? a->from.age < b->from.age : a->amount > b->amount;
-}
-
-/* The least known of the largest that are not deferred yet; or NULL. */
-static MailOrigin *next_suspect(Origins *origins, double least)
-{
-    MailOrigin *suspect = NULL;
+    AddressAge age = ADDRESS_USUAL;
+    size_t count = 0;
     EACH_ORIGIN (it, origins)
-        least = it->standing == ORIGIN_IS_DEFERRED ? least : fmax(least, it->amount / 2);
+        least = is_deferred(origins, it) ? least : fmax(least, it->amount / 2);
     EACH_ORIGIN (it, origins)
-        if (it->standing != ORIGIN_IS_DEFERRED && it->amount > 0 && it->amount >= least &&
-            (!suspect || is_likelier(it, suspect)))
-            suspect = it;
-    return suspect;
+        if (!is_deferred(origins, it) && it->amount > least && it->from.age < age)
+            age = it->from.age;
+    EACH_ORIGIN (it, origins)
+        if (!is_deferred(origins, it) && it->amount > least && it->from.age == age) {
+            it->standing = ORIGIN_IS_DEFERRED;
+            count++;
+        }
+    EACH_ORIGIN (it, origins)
+        it->amount = count > 0 && !is_deferred(origins, it) ? 0 : it->amount;
+    return count;
 }
 
-void origins_judge(Origins *origins, double held, double least)
+void origins_judge(Origins *origins, double held, double least, bool is_urgent)
 {
-    bool has_any = false;
+    size_t deferred = 0;
     for (AddressAge age = 0; age <= ADDRESS_USUAL; age++)
         origins->all[age].from = (Provenance){age, age};
-    EACH_ORIGIN (it, origins) {
-        if (it->gone > 0 && it->amount < least / 2)
+    EACH_PLACE (it, origins)
+        if (it->gone > 0 && it->amount < fmin(2 + it->gone / 4, least / 2))
             it->standing = ORIGIN_IS_CLEAR;
         else if (it->standing == ORIGIN_IS_CLEAR)
             it->standing = ORIGIN_IS_OPEN;
-        has_any |= it->standing == ORIGIN_IS_DEFERRED;
-    }
-    for (; !has_any || held - deferred_amount(origins) >= least; has_any = true) {
-        MailOrigin *suspect = next_suspect(origins, has_any ? least : fmin(least, held / 16));
-        if (!suspect)
-            return;
-        suspect->standing = ORIGIN_IS_DEFERRED;
-    }
+    EACH_ORIGIN (it, origins)
+        deferred += it->standing == ORIGIN_IS_DEFERRED;
+    if (deferred > 0 && held - sum_of(origins, true) < least)
+        return;
+    const size_t more = defer_suspects(origins, deferred > 0 ? least : fmin(least, held / 16));
+    /* A forger that has gone on elsewhere has more addresses. */
+    if (deferred > 0 && more > 0 && (deferred + more >= ORIGINS_OF_A_SIDE || is_urgent))
+        origins->all[ADDRESS_NEW].standing = ORIGIN_IS_DEFERRED;
 }
 
 void origins_release(Origins *origins)
@@ -145,35 +177,34 @@ void origins_release(Origins *origins)
         it->standing = ORIGIN_IS_OPEN;
 }
 
-/* If addresses that are better known flood, no lesser one can be told from them. */
 bool origins_defer(const Origins *origins, Provenance from)
 {
-    const size_t own = index_of(origins, from);
-    if (own >= ORIGIN_POOLS && origins->all[own].standing != ORIGIN_IS_OPEN)
-        return origins->all[own].standing == ORIGIN_IS_DEFERRED;
-    for (size_t age = from.age; age < ORIGIN_POOLS; age++)
-        if (origins->all[age].standing == ORIGIN_IS_DEFERRED)
-            return true;
-    return false;
+    return is_stopped(origins, origins->all[index_of(origins, from)].standing, from.age);
 }
 
-void origins_list_deferred(const Origins *origins, uint32_t tags[ORIGINS_MOST], size_t *count)
+void origins_keep(const Origins *origins, KeptOrigins *kept)
 {
     for (const MailOrigin *it = origins->all; it < origins->all + ORIGINS_MOST; it++) {
-        bool is_due = it->standing == ORIGIN_IS_DEFERRED && *count < ORIGINS_MOST;
-        for (size_t i = 0; i < *count; i++)
-            is_due &= tags[i] != it->from.tag;
+        bool is_due = it->standing != ORIGIN_IS_OPEN && kept->count < ORIGINS_MOST;
+        for (size_t i = 0; i < kept->count; i++)
+            is_due &= kept->all[i].tag != it->from.tag;
         if (is_due)
-            tags[(*count)++] = it->from.tag;
+            kept->all[kept->count++] = (struct KeptOrigin){
+                it->from.tag, it->standing == ORIGIN_IS_CLEAR ? (uint32_t)it->gone : 0};
     }
 }
 
-void origins_restore(Origins *origins, const uint32_t tags[], size_t count, double held)
+void origins_restore(Origins *origins, const KeptOrigins *kept, double held)
 {
-    for (size_t i = 0; i < count; i++) {
-        MailOrigin *it = tags[i] < ORIGIN_POOLS ? &origins->all[tags[i]] : spare_place(origins);
+    double deferred = 0;
+    for (size_t i = 0; i < kept->count; i++)
+        deferred += kept->all[i].gone == 0;
+    for (const struct KeptOrigin *was = kept->all; was < kept->all + kept->count; was++) {
+        MailOrigin *it = was->tag < ORIGIN_POOLS ? &origins->all[was->tag] : spare_place(origins);
         if (it)
-            *it = (MailOrigin){
-                {tags[i], ADDRESS_NEW}, ORIGIN_IS_DEFERRED, .amount = held / (double)count};
+            *it = (MailOrigin){{was->tag, ADDRESS_NEW},
+                               was->gone > 0 ? ORIGIN_IS_CLEAR : ORIGIN_IS_DEFERRED,
+                               .gone = (float)was->gone,
+                               .amount = was->gone > 0 ? 0 : held / deferred};
     }
 }

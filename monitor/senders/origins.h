@@ -20,11 +20,15 @@ typedef struct {
     Provenance from;
     OriginStanding standing;
     float files, passing; /* at the last count, and so many of those may be on their way out */
-    float gone;           /* files, ever */
+    float gone;           /* files that left without waiting */
     double amount;        /* of its mail, that may be in the store */
 } MailOrigin;
 
-enum { ORIGIN_POOLS = ADDRESS_USUAL + 1, ORIGINS_MOST = ORIGIN_POOLS + 6 };
+enum {
+    ORIGIN_POOLS = ADDRESS_USUAL + 1,
+    ORIGINS_OF_A_SIDE = 6, /* so many may be owners, and as many forgers */
+    ORIGINS_MOST = ORIGIN_POOLS + 2 * ORIGINS_OF_A_SIDE
+};
 
 /* First come the pools, by age, of the addresses that have no place of their own. All zeros is
    empty. */
@@ -34,9 +38,10 @@ typedef struct {
 
 /* `address` is the hash of its name. */
 Provenance provenance_of(uint64_t address, AddressAge age);
-void origins_add(Origins *origins, Provenance from, double amount);
 /* The one that answers for such mail. */
 MailOrigin *origins_find(Origins *origins, Provenance from);
+/* The same, but it is given a place of its own if one can be spared. */
+MailOrigin *origins_open(Origins *origins, Provenance from);
 void origins_begin_count(Origins *origins);
 
 /* At each step, one of these two corrects the amounts. The first is for an envelope whose followed
@@ -44,14 +49,23 @@ void origins_begin_count(Origins *origins);
 void origins_take_files(Origins *origins, double passing);
 /* Mail that `held` has no room for may not have been counted yet, so `kept` of it remains. */
 void origins_estimate(Origins *origins, double held, double kept);
-/* So much of `held` is from new addresses that do not stand out. */
-double origins_held_by_newcomers(const Origins *origins, double held);
+/* So much of `held` is from new addresses that have not been judged one by one. */
+double origins_held_by_newcomers(Origins *origins, double held);
 
-/* Defers as few as explain `held`, to within `least`. */
-void origins_judge(Origins *origins, double held, double least);
+/* Defers as few as explain `held`, to within `least`. It `is_urgent` if little room is left. */
+void origins_judge(Origins *origins, double held, double least, bool is_urgent);
 void origins_release(Origins *origins);
 bool origins_defer(const Origins *origins, Provenance from);
 
-/* For a restart: adds the tags of those that are deferred, unless `tags` has them or is full. */
-void origins_list_deferred(const Origins *origins, uint32_t tags[ORIGINS_MOST], size_t *count);
-void origins_restore(Origins *origins, const uint32_t tags[], size_t count, double held);
+/* Those that are deferred or clear, for a restart. All zeros is none. */
+typedef struct {
+    size_t count;
+    struct KeptOrigin {
+        uint32_t tag;
+        uint32_t gone; /* 0 if it is deferred */
+    } all[ORIGINS_MOST];
+} KeptOrigins;
+
+/* Adds to `kept`, but for those that it has. */
+void origins_keep(const Origins *origins, KeptOrigins *kept);
+void origins_restore(Origins *origins, const KeptOrigins *kept, double held);

@@ -98,7 +98,7 @@ void usual_write(Tally *tally, Text *text)
 static void remember(Tally *tally, AccountKey key, const uint64_t usual[STORE_COUNT])
 {
     static const SenderName not_yet_known;
-    Account *it = accounts_open(&tally->accounts, key, &not_yet_known, tally->shares.stepped_at);
+    Account *it = accounts_reopen(&tally->accounts, key, &not_yet_known, tally->shares.stepped_at);
     for (Store store = 0; store < STORE_COUNT; store++)
         it->shares[store].usual = fmax(it->shares[store].usual, (double)usual[store]);
 }

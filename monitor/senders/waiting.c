@@ -34,7 +34,7 @@ static void take_sender(Waiting *waiting, const Tally *tally, Account *it, uint6
     *sender = (WaitingSender){it->key, it->standing,
                               .respite_ends_in_ms = excess_u64(it->respite_ends_at, now)};
     for (Store store = 0; store < STORE_COUNT; store++) {
-        origins_list_deferred(&it->origins[store], sender->origins, &sender->origin_count);
+        origins_keep(&it->origins[store], &sender->origins);
         if ((account_is_heavy(it) && it->fills[store]) || (store == STORE_QUEUE && is_in_doubt(it)))
             sender->amounts[store] =
                 min_u64((uint64_t)llround(it->shares[store].blamed), waiting->stores[store].level);
@@ -73,7 +73,7 @@ static Account *open_account(Accounts *accounts, AccountKey key, uint64_t now)
     SenderName name;
     identity_name(&(Identity){.mailbox = span_of(NULL_SENDER)}, NAME_MAILBOX, &name);
     accounts->exempt_hash = 0;
-    return accounts_open(accounts, key, key.hash == name.hash ? &name : &(SenderName){0}, now);
+    return accounts_reopen(accounts, key, key.hash == name.hash ? &name : &(SenderName){0}, now);
 }
 
 void waiting_follow_files(const Waiting *waiting, Tally *tally)
@@ -117,7 +117,7 @@ static void restore_share(const WaitingSender *sender, Store store, uint64_t lev
     Stake *share = &it->shares[store];
     share->held = share->surplus = share->most = (double)sender->amounts[store];
     it->since_oldest = HUGE_VAL;
-    origins_restore(&it->origins[store], sender->origins, sender->origin_count, share->held);
+    origins_restore(&it->origins[store], &sender->origins, share->held);
     it->standing = sender->standing;
     it->fills[store] = it->is_counted[store] = sender->standing == STANDS_FILLING;
     it->is_restored = it->fills[store];
@@ -185,8 +185,9 @@ void waiting_write(const Waiting *waiting, Text *text)
         for (size_t age = 0; age < HOUR_SLICES; age++)
             text_format(text, "\t%" PRIu32, it->slices[age]);
         text_add(text, "\r\n");
-        for (size_t i = 0; i < it->origin_count; i++)
-            text_format(text, ORIGIN_LINE "%" PRIu32 "\r\n", it->origins[i]);
+        for (size_t i = 0; i < it->origins.count; i++)
+            text_format(text, ORIGIN_LINE "%" PRIu32 "\t%" PRIu32 "\r\n", it->origins.all[i].tag,
+                        it->origins.all[i].gone);
         for (size_t i = 0; i < it->files; i++)
             text_format(text, FILE_LINE "%" PRIu64 "\r\n", *word++);
     }
@@ -211,7 +212,7 @@ static bool read_sender(Waiting *waiting, Span line)
     if (waiting->count == WAITING_SENDERS_MOST)
         return false;
     WaitingSender *it = &waiting->senders[waiting->count++];
-    it->files = it->origin_count = 0;
+    it->files = it->origins.count = 0;
     bool is_whole = account_key_read(&line, &it->key) && it->key.kind != ACCOUNT_NOBODY;
     const int standing =
         span_index(span_cut(&line, "\t"), standing_names, COUNT_OF(standing_names));
@@ -238,12 +239,13 @@ static bool read_file(Waiting *waiting, Span line)
 
 static bool read_origin(Waiting *waiting, Span line)
 {
-    WaitingSender *it = waiting->count > 0 ? &waiting->senders[waiting->count - 1] : NULL;
-    uint64_t tag;
-    if (!it || it->origin_count == ORIGINS_MOST || !span_to_number(line, &tag) || tag > UINT32_MAX)
+    KeptOrigins *kept = waiting->count > 0 ? &waiting->senders[waiting->count - 1].origins : NULL;
+    uint64_t tag, gone;
+    if (!kept || kept->count == ORIGINS_MOST || !take_field(&line, UINT32_MAX, &tag) ||
+        !take_field(&line, INT32_MAX, &gone))
         return false;
-    it->origins[it->origin_count++] = (uint32_t)tag;
-    return true;
+    kept->all[kept->count++] = (struct KeptOrigin){(uint32_t)tag, (uint32_t)gone};
+    return line.size == 0;
 }
 
 static bool read_line(Waiting *waiting, Span line)

@@ -11,7 +11,7 @@
 enum {
     WAITING_SENDERS_MOST = 128,
     WAITING_FILES_MOST = 1 << 14,
-    WAITING_TEXT_SIZE = 160 + WAITING_SENDERS_MOST * (136 + HOUR_SLICES * 11 + ORIGINS_MOST * 15) +
+    WAITING_TEXT_SIZE = 160 + WAITING_SENDERS_MOST * (136 + HOUR_SLICES * 11 + ORIGINS_MOST * 26) +
                         WAITING_FILES_MOST * 27
 };
 
@@ -22,8 +22,7 @@ typedef struct {
     uint64_t amounts[STORE_COUNT]; /* 0 where it is neither heavy nor in doubt */
     uint32_t slices[HOUR_SLICES];  /* the newest first */
     size_t files;                  /* so many of `words` are its own, after earlier senders' */
-    size_t origin_count;
-    uint32_t origins[ORIGINS_MOST]; /* at which a stranger's envelope is deferred */
+    KeptOrigins origins;
 } WaitingSender;
 
 /* All zeros is nobody's. */

@@ -86,13 +86,13 @@ void guard_add_cure(const Snapshot *snapshot, const Outcome *outcome, Text *text
 static const struct {
     const char *headline, *who;
 } refused_floods[] = {
-    [FLOOD_OF_ONE] = {"One sender is refused, and other mail is flowing",
+    [FLOOD_OF_ONE] = {"One sender is refused, and other mail is accepted",
                       "One sender whose mail piles up is"},
-    [FLOOD_OF_SEVERAL] = {"Several senders are refused, and other mail is flowing",
+    [FLOOD_OF_SEVERAL] = {"Several senders are refused, and other mail is accepted",
                           "Several senders whose mail piles up are"},
-    [FLOOD_OF_STRANGERS] = {"Strangers are refused, and other mail is flowing",
+    [FLOOD_OF_STRANGERS] = {"Strangers are refused, and other mail is accepted",
                             "Strangers flood the server, and are"},
-    [FLOOD_IN_DOUBT] = {"Some senders are refused, and other mail is flowing",
+    [FLOOD_IN_DOUBT] = {"Some senders are refused, and other mail is accepted",
                         "Some senders whose mail may be piling up are"}};
 
 static const char *who_is_refused(const Snapshot *snapshot, const Outcome *outcome)
@@ -113,7 +113,7 @@ static const char *headline_of(const Report *report, const Outcome *outcome)
     if (outcome->refuses_heavy)
         return refused_floods[outcome->refused_flood].headline;
     if (outcome->holds_in_doubt)
-        return "Some busy senders are kept waiting, and other mail is flowing";
+        return "Some busy senders are kept waiting, and other mail is accepted";
     if (outcome->guard == GUARD_MONITORING_OFF)
         return "Mail is not guarded: monitoring is off";
     if (outcome->guard == GUARD_OVERRIDE)

@@ -151,7 +151,8 @@ static void say_steps(Report *report, const Snapshot *snapshot)
     explain_say_step(report, "%s", first_step.data);
     bool any_has_name = false;
     for (const HeavySender *it = first; it < first + heavy_listed(heavy); it++) {
-        any_has_name |= has_name(it);
+        /* To exempt an envelope would free whoever forges it. */
+        any_has_name |= has_name(it) && it->kind != ACCOUNT_MAILBOX;
         if (is_of_flood(heavy, it) && !strstr(report->next_steps, step_for(heavy, it)))
             explain_say_step(report, "%s", step_for(heavy, it));
     }
@@ -164,6 +165,10 @@ static void say_steps(Report *report, const Snapshot *snapshot)
             report,
             "If a sender's mail is wanted, as a newsletter's is, add %s to HeavySenderExempt.",
             heavy->count > 1 || strcmp(who, "WHO") == 0 ? "it" : who);
+    else if (first->kind == ACCOUNT_MAILBOX)
+        explain_say_step(
+            report,
+            "If that mail is wanted, add the IP address that it comes from to HeavySenderExempt.");
 }
 
 static bool may_be_stuck(const Snapshot *snapshot)
@@ -172,7 +177,7 @@ static bool may_be_stuck(const Snapshot *snapshot)
     const HeavySenders *heavy = &snapshot->deferrals.heavy;
     if (backlog->state != BACKLOG_UNKNOWN)
         return backlog->state != BACKLOG_FLOODED;
-    if (heavy->waiting > 0)
+    if (heavy->waiting > 0 || heavy->exempt > 0)
         return backlog->has_paused;
     const bool awaits_names = heavy->undecided > 0 && !heavy->has_presumed;
     return !awaits_names && !backlog->is_draining;

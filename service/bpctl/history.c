@@ -47,6 +47,7 @@ static void json_episode(const Episode *episode, Progress progress)
     json_number("unrecorded_ms", episode->toll.unrecorded_ms);
     json_string("grew", episode->grew);
     json_literal("at_least", episode->is_at_least ? "true" : "false");
+    json_number("refused_messages", episode->toll.refused_messages);
     json_close('}');
 }
 
@@ -76,6 +77,9 @@ static void print_episode(Listing *listing, const Episode *episode, Progress pro
     out_coloured(level_colour(peak), 8, peak);
     out("%-13s%-13s%s", duration_phrase(episode->toll.refused_ms).text,
         duration_phrase(episode->toll.delayed_ms).text, episode->causes);
+    /* Refusing some senders takes no time from the others. */
+    if (episode->toll.refused_ms == 0 && episode->toll.refused_messages > 0)
+        out(" (messages refused: %s)", count_phrase(episode->toll.refused_messages).text);
     if (episode->toll.would_refuse_ms > 0)
         out(" (would have been refused for %s)",
             duration_phrase(episode->toll.would_refuse_ms).text);

@@ -89,6 +89,11 @@ class JournalTest(PageCase):
         self.assertIn("bad.csv line 3", result.stderr)
         self.assertRegex(result.stdout, r"10 s +High")
 
+    def test_history_counts_refusals_that_took_no_time_from_others(self):
+        some = {"Level": "Medium", "RefusedMessages": 600}
+        path = self.file("flood.csv", trace([(20, [50], {}), (10, [50], some), (5, [50], some), (0, [50], {})]))
+        self.assertRegex(self.bpctl("history", windows_path(path)).stdout, r"Medium +0 s .*messages refused: 1,200")
+
     def test_the_page_replaces_no_config(self):
         config = self.file("a.config", "<configuration/>")
         made = windows_path(self.file("made.csv", trace([(0, [50], {})])))

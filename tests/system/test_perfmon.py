@@ -55,7 +55,8 @@ class PerfmonTest(WineCase):
                          {"episodes": [{"began": "2026-02-13T08:10:00.123Z", "lasted_ms": 1200000, "peak": "High",
                                         "refused_ms": 1200000, "delayed_ms": 0, "resources": ["DatabaseDisk"],
                                         "ongoing": False, "unenforced_ms": 0, "ended": "2026-02-13T08:30:00.123Z",
-                                        "unrecorded_ms": 0, "grew": "", "at_least": False}]})
+                                        "unrecorded_ms": 0, "grew": "", "at_least": False,
+                                        "refused_messages": 0}]})
 
     def test_translated_names_in_the_ansi_code_page(self):
         share, free = r"Disco lógico(D:)\% de espacio disponible", r"Disco lógico(D:)\Megabytes disponibles"

@@ -167,7 +167,7 @@ TEST(a_block_stops_whom_the_admin_meant_and_nobody_else)
     }
 }
 
-TEST(a_block_of_a_login_as_it_is_listed_takes_in_its_other_spellings)
+TEST(a_block_of_a_login_takes_in_its_other_spellings)
 {
     reset("Rules=General");
     assert_true(offer("carol@corp.test", "a@a.test", "192.0.2.1"));
@@ -177,8 +177,13 @@ TEST(a_block_of_a_login_as_it_is_listed_takes_in_its_other_spellings)
     assert_false(offer("CAROL", "a@a.test", "192.0.2.1"));
     assert_false(offer("CORP\\carol", "a@a.test", "192.0.2.1"));
     assert_true(offer("carol@other.test", "a@a.test", "192.0.2.1"));
-    assert_true(offer("OTHER\\carol", "carol@other.test", "192.0.2.1"));
     assert_true(offer("info", "a@a.test", "192.0.2.1"));
+    ask_block("dave@corp.test", 60);
+    ask_block("CORP\\erin", 60);
+    assert_false(offer("dave", "a@a.test", "192.0.2.1"));
+    assert_false(offer("erin@corp.test", "erin@corp.test", "192.0.2.1"));
+    assert_true(offer("erin@other.test", "erin@other.test", "192.0.2.1"));
+    assert_true(offer("OTHER\\carol", "carol@other.test", "192.0.2.1"));
 }
 
 TEST(a_comma_in_place_of_a_dot_is_pointed_out)
@@ -303,7 +308,7 @@ int main(void)
         cmocka_unit_test(
             a_block_is_met_even_under_an_override_and_is_refused_where_it_would_be_vain),
         cmocka_unit_test(a_block_stops_whom_the_admin_meant_and_nobody_else),
-        cmocka_unit_test(a_block_of_a_login_as_it_is_listed_takes_in_its_other_spellings),
+        cmocka_unit_test(a_block_of_a_login_takes_in_its_other_spellings),
         cmocka_unit_test(a_comma_in_place_of_a_dot_is_pointed_out),
         cmocka_unit_test(bounces_can_be_blocked_and_exempted),
         cmocka_unit_test(a_login_may_have_a_space_or_a_backslash),

@@ -40,6 +40,7 @@ TEST(the_advice_fits_who_floods)
     step(2500);
     said = ask(&writer, "explain names=true");
     assert_has(said, "may be forged");
+    assert_has(said, "add the IP address");
     assert_lacks(said, "bpctl block");
 }
 

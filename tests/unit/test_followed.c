@@ -1,5 +1,6 @@
 /* A server that cannot delay, and reports the file of each message, as hMailServer's script does.
  */
+#include "monitor/senders/logins.h"
 #include "monitor/senders/waiting.h"
 #include "service/link/admission.h"
 #include "tests/unit/check.h"
@@ -290,6 +291,21 @@ TEST(a_newsletter_that_is_caught_in_a_stall_is_never_called_a_flood)
     }
 }
 
+TEST(what_a_stall_leaves_behind_is_no_flood_either)
+{
+    dice = (Random){1};
+    count = 2;
+    sources[0] = (Login){"user%u", 300, .stuck_percent = 100};
+    sources[1] = (Login){"news", 2700, .stuck_percent = 100};
+    play(2 * MINUTE);
+    sources[0].stuck_percent = sources[1].stuck_percent = 0;
+    play_for(2 * MINUTE);
+    assert_int_equal(heavy->count, 1);
+    const char *told = ask(&writer, "explain names=true");
+    assert_lacks(told, "flood");
+    assert_lacks(told, "is stuck");
+}
+
 TEST(a_flood_is_never_called_a_stall_while_other_mail_leaves)
 {
     static const uint64_t others_per_minute[] = {9, 30, 150, 900};
@@ -361,8 +377,7 @@ static double files_after(const char *reported, const char *const listed[], size
     for (size_t i = 0; i < files; i++)
         tally_list_file(core.link.tally, span_of(listed[i]));
     tally_end_count(core.link.tally, now);
-    return accounts_find(&core.link.tally->accounts,
-                         account_key_of_login(ACCOUNT_LOGIN, span_of("a")))
+    return accounts_find(&core.link.tally->accounts, login_key(ACCOUNT_LOGIN, span_of("a")))
         ->files.waiting;
 }
 
@@ -407,6 +422,7 @@ int main(void)
         cmocka_unit_test(after_restarts_only_the_sender_whose_files_are_removed_is_let_go),
         cmocka_unit_test(a_stall_is_told_even_when_one_sender_has_filled_the_queue),
         cmocka_unit_test(a_newsletter_that_is_caught_in_a_stall_is_never_called_a_flood),
+        cmocka_unit_test(what_a_stall_leaves_behind_is_no_flood_either),
         cmocka_unit_test(a_flood_is_never_called_a_stall_while_other_mail_leaves),
         cmocka_unit_test(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood),
         cmocka_unit_test(after_a_backup_only_a_sender_whose_files_go_on_filling_the_disk_is_named),

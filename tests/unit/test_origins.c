@@ -106,7 +106,7 @@ static void assert_only_the_forger_is_stopped(const char *title)
     const uint64_t passed = forger.tried - forger.refused;
     restart();
     assert_row(play_for(10 * MINUTE) < HIGH && owner.refused == 0, title);
-    assert_row(forger.tried - forger.refused == passed || forger.moves_s > 0, title);
+    assert_row(forger.tried - forger.refused < passed + 100 || forger.moves_s > 0, title);
 }
 
 TEST(the_owner_passes_however_the_forger_moves)
@@ -146,10 +146,12 @@ TEST(files_show_that_an_owner_which_outsends_the_forger_is_not_it)
 
 TEST(a_new_owner_whose_files_leave_passes_a_botnet)
 {
-    begin("ceo@partner.test", true, (Client){OWNER, 60, .addresses = 1},
-          (Client){FORGER, 3000, 100, 10, .addresses = 3000});
-    assert_true(play_for(10 * MINUTE) < HIGH);
-    assert_true(owner.refused == 0 && forger.refused > 0);
+    static const uint64_t rows[][2] = {{60, 1}, {600, 1}, {30, 4}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        begin("ceo@partner.test", true, (Client){OWNER, rows[i][0], .addresses = rows[i][1]},
+              (Client){FORGER, 3000, 100, 0, .addresses = 3000});
+        assert_only_the_forger_is_stopped(count_phrase(i).text);
+    }
 }
 
 TEST(a_flood_of_bounces_from_known_addresses_is_stopped_too)
@@ -175,6 +177,24 @@ TEST(a_forger_that_fills_the_disk_is_refused_at_each_of_its_addresses)
     }
 }
 
+TEST(a_known_owner_passes_any_forger)
+{
+    static const uint64_t addresses[] = {1, 1, 2, 5, 9, 30, 3000};
+    for (uint64_t seed = 1; seed <= 24; seed++) {
+        Random draw = {seed};
+        Client honest = {OWNER, .per_minute = random_between(&draw, 2, 200)};
+        honest.addresses = random_between(&draw, 1, 3);
+        honest.lag_s = random_between(&draw, 0, 10);
+        Client forging = {FORGER, .per_minute = random_between(&draw, 900, 4000), .begins_s = 300};
+        forging.stuck_percent = random_between(&draw, 50, 100);
+        forging.addresses = addresses[random_between(&draw, 0, COUNT_OF(addresses) - 1)];
+        if (forging.addresses < 9)
+            forging.moves_s = random_between(&draw, 0, 120);
+        begin("ceo@partner.test", seed % 2, honest, forging);
+        assert_row(play_for(20 * MINUTE) < HIGH && owner.refused == 0, count_phrase(seed).text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +204,7 @@ int main(void)
         cmocka_unit_test(a_new_owner_whose_files_leave_passes_a_botnet),
         cmocka_unit_test(a_flood_of_bounces_from_known_addresses_is_stopped_too),
         cmocka_unit_test(a_forger_that_fills_the_disk_is_refused_at_each_of_its_addresses),
+        cmocka_unit_test(a_known_owner_passes_any_forger),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

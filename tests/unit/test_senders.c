@@ -144,6 +144,49 @@ TEST(a_login_is_one_sender_in_any_spelling_but_not_in_another_domain)
     assert_true(offer("bob@other.test", "b@other.test", "192.0.2.1"));
 }
 
+TEST(a_bare_login_is_not_taken_for_its_namesake_in_a_lesser_domain)
+{
+    for (unsigned is_first = 0; is_first < 2; is_first++) {
+        reset("Rules=General");
+        for (unsigned i = 0; i < 3; i++)
+            offer(numbered("user%u@corp.test", i).text, "u@corp.test", "192.0.2.1");
+        if (is_first)
+            offer("bob@other.test", "b@other.test", "192.0.2.2");
+        flood_from("CORP\\bob", "x@spam.test", "203.0.113.9");
+        step(2500);
+        assert_true(offer("bob@other.test", "b@other.test", "192.0.2.2"));
+        assert_string_equal(heavy->listed->name.text, "corp\\bob");
+        assert_false(offer("bob@corp.test", "b@corp.test", "192.0.2.1"));
+    }
+}
+
+TEST(the_envelopes_of_bare_logins_show_their_domain)
+{
+    reset("Rules=General|HeavySenderExempt=bob@other.test");
+    for (unsigned i = 0; i < 3; i++)
+        offer(numbered("user%u@other.test", i).text, "u@other.test", "192.0.2.1");
+    offer("anna", "anna@corp.test", "192.0.2.1");
+    offer("carl", "carl@corp.test", "192.0.2.1");
+    offer("dora", "dora@corp.test", "192.0.2.1");
+    flood_from("bob", "bob@other.test", "203.0.113.9");
+    step(2500);
+    assert_false(offer("bob", "x@spam.test", "203.0.113.9"));
+    assert_false(offer("bob@corp.test", "x@spam.test", "203.0.113.9"));
+    assert_true(offer("bob@other.test", "b@other.test", "192.0.2.2"));
+}
+
+TEST(a_bare_login_that_could_be_of_two_domains_is_of_neither)
+{
+    reset("Rules=General");
+    offer("bob@other.test", "b@other.test", "192.0.2.2");
+    offer("bob@corp.test", "b@corp.test", "192.0.2.1");
+    flood_from("bob", "x@spam.test", "203.0.113.9");
+    step(2500);
+    assert_false(offer("bob", "x@spam.test", "203.0.113.9"));
+    assert_true(offer("bob@other.test", "b@other.test", "192.0.2.2"));
+    assert_true(offer("bob@corp.test", "b@corp.test", "192.0.2.1"));
+}
+
 TEST(the_usual_addresses_pass_a_flood_of_strangers)
 {
     reset("Rules=General");
@@ -371,6 +414,9 @@ int main(void)
         cmocka_unit_test(an_override_lifts_the_refusal),
         cmocka_unit_test(a_name_that_anyone_can_claim_gets_its_owner_no_refusal),
         cmocka_unit_test(a_login_is_one_sender_in_any_spelling_but_not_in_another_domain),
+        cmocka_unit_test(a_bare_login_is_not_taken_for_its_namesake_in_a_lesser_domain),
+        cmocka_unit_test(the_envelopes_of_bare_logins_show_their_domain),
+        cmocka_unit_test(a_bare_login_that_could_be_of_two_domains_is_of_neither),
         cmocka_unit_test(the_usual_addresses_pass_a_flood_of_strangers),
         cmocka_unit_test(an_address_that_sent_before_the_flood_passes_from_the_first_minutes),
         cmocka_unit_test(a_flood_whose_mail_left_at_first_does_not_become_the_usual),
