@@ -192,6 +192,7 @@ typedef struct {
 typedef struct {
     uint64_t by_envelopes, lead; /* the winner of a vote; or 0 */
     size_t most_peers;
+    bool has_leader; /* only one domain has so many */
 } MainDomain;
 
 /* All zeros is empty. */

@@ -61,7 +61,11 @@ void logins_count_peers(Accounts *accounts, uint64_t domain)
         it->peers = it->key.domain == domain ? peers : it->peers;
         most = it->peers > most ? it->peers : most;
     }
+    size_t in_largest = 0;
+    EACH_ACCOUNT (it, accounts)
+        in_largest += it->peers == most;
     accounts->main_domain.most_peers = most;
+    accounts->main_domain.has_leader = in_largest <= most;
 }
 
 static bool is_main(const Accounts *accounts, uint64_t domain, size_t peers)
@@ -95,21 +99,19 @@ Account *logins_find_namesake(Accounts *accounts, AccountKey key)
                : NULL;
 }
 
-static bool are_one(Accounts *accounts, AccountKey a, AccountKey b, size_t unseen_peers)
+bool logins_may_be_one(Accounts *accounts, AccountKey a, AccountKey b)
 {
     if (a.hash != b.hash || a.domain == b.domain)
         return a.hash == b.hash;
     const uint64_t domain = a.domain != 0 ? a.domain : b.domain;
     return (a.domain == 0 || b.domain == 0) &&
-           is_main(accounts, domain, peers_in(accounts, domain) + unseen_peers);
+           is_main(accounts, domain,
+                   max_u64(peers_in(accounts, domain), accounts->main_domain.most_peers == 0));
 }
 
 bool logins_are_one(Accounts *accounts, AccountKey a, AccountKey b)
 {
-    return are_one(accounts, a, b, 0);
-}
-
-bool logins_may_be_one(Accounts *accounts, AccountKey a, AccountKey b)
-{
-    return are_one(accounts, a, b, accounts->main_domain.most_peers == 0);
+    const MainDomain *known = &accounts->main_domain;
+    return logins_may_be_one(accounts, a, b) &&
+           (a.domain == b.domain || known->by_envelopes != 0 || known->has_leader);
 }

@@ -17,6 +17,6 @@ void logins_count_peers(Accounts *accounts, uint64_t domain);
 
 /* The account of another spelling of a key that has none itself; or NULL. */
 Account *logins_find_namesake(Accounts *accounts, AccountKey key);
-/* While no domain has been seen at all, only the second is true of bob and bob@corp.test. */
+/* While the main domain is unknown or tied, only the second is true of bob and bob@corp.test. */
 bool logins_are_one(Accounts *accounts, AccountKey a, AccountKey b);
 bool logins_may_be_one(Accounts *accounts, AccountKey a, AccountKey b);
