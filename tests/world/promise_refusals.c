@@ -32,7 +32,9 @@ static void on_attempt(const Attempt *it)
     if (it->answer != ANSWER_REFUSED && it->answer != ANSWER_DELAYED)
         return;
     REQUIRE(enforces, "<%s> is held back while the service is only to watch", it->from);
-    if (is_blocked)
+    Span login = span_of(it->login);
+    const bool is_other_spelling = block_stands && span_is(span_cut(&login, "@"), admin.blocked);
+    if (is_blocked || is_other_spelling)
         return;
     REQUIRE(world.now > admin.override_until, "<%s> is held back under an override", it->from);
     /* A delay winds down after its cause, and a forecast is cause enough for a flooder. */
