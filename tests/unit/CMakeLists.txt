@@ -56,7 +56,8 @@ foreach(source IN LISTS sources windows_sources)
 endforeach()
 
 # Weeks of mail, under the sanitizers.
-set_tests_properties(${group}.stayers ${group}.followed ${group}.trial PROPERTIES TIMEOUT 600)
+set_tests_properties(${group}.stayers ${group}.followed ${group}.origins ${group}.trial
+                     PROPERTIES TIMEOUT 600)
 
 target_link_options(test_allocation PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
