@@ -67,6 +67,17 @@ static void watch_halt(Backlog *backlog, const QueueMark *now, const QueueSight 
         backlog->still = *now;
 }
 
+static void watch_removal(Backlog *backlog, const QueueSight *sight)
+{
+    if (!backlog->awaits_ordinary)
+        backlog->ordinary_gone = sight->ordinary_gone;
+    const bool begins =
+        backlog->state == BACKLOG_STUCK && backlog->has_halted && backlog->last.has_heavy_sender;
+    backlog->awaits_ordinary = (begins || backlog->awaits_ordinary) && sight->is_followed &&
+                               sight->count >= PILE_LEAST &&
+                               sight->ordinary_gone <= backlog->ordinary_gone + 2;
+}
+
 static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint64_t patience_ms)
 {
     const bool is_known = sight->is_above_normal && !sight->is_capped &&
@@ -81,7 +92,8 @@ static BacklogState judge(const Backlog *backlog, const QueueSight *sight, uint6
     /* Only mail that leaves ends it. A sender that is named meanwhile does not. */
     const bool stays_stuck = backlog->state == BACKLOG_STUCK && sight->is_above_normal &&
                              none_leave && !sight->others_leave;
-    if (patience_ms > 0 && sight->is_above_normal && backlog->has_halted)
+    if (patience_ms > 0 &&
+        ((sight->is_above_normal && backlog->has_halted) || backlog->awaits_ordinary))
         return BACKLOG_STUCK;
     if (!sight->has_heavy_sender && is_known && !none_leave && backlog->arrived > backlog->left)
         return backlog->has_just_stopped || !backlog->is_gaining || sight->may_be_stall
@@ -135,6 +147,7 @@ void backlog_step(Backlog *backlog, const QueueSight *sight, uint64_t patience_m
         is_hardly_any(left_since(&backlog->minute.older, &now, sight->is_capped), came);
     backlog->is_gaining = now.count > backlog->minute.older.count + came / 16;
     backlog->is_draining = now.fallen - backlog->minute.older.fallen > now.count / 4;
+    watch_removal(backlog, sight);
     watch_halt(backlog, &now, sight);
     /* A flood explains the pile so far, so only what piles up after it can show a stall. */
     const bool is_explained = is_newly_flooded(backlog, sight) && backlog->state != BACKLOG_STUCK;

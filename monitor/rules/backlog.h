@@ -18,10 +18,11 @@ typedef struct {
     bool has_count;
     bool is_capped; /* there may be more */
     uint64_t count;
-    uint64_t arrived;    /* through the front ends, since the service started */
-    uint64_t ordinary;   /* of those, from small senders of whom little waits */
-    bool is_followed;    /* the queue is mostly files that were reported, */
-    uint64_t files_gone; /* of which so many have gone, since the service started */
+    uint64_t arrived;       /* through the front ends, since the service started */
+    uint64_t ordinary;      /* of those, from small senders of whom little waits */
+    bool is_followed;       /* the queue is mostly files that were reported, */
+    uint64_t files_gone;    /* of which so many have gone, since the service started */
+    uint64_t ordinary_gone; /* and so many of those were no heavy sender's */
     bool has_oldest;
     uint64_t oldest_ms; /* how long the oldest file has waited */
     bool is_above_normal;
@@ -45,6 +46,9 @@ typedef struct {
 typedef struct {
     BacklogState state;
     bool was_stuck; /* since it was last Normal */
+    /* To remove a heavy sender's mail ends no stall, so other files must then be seen to go. */
+    bool awaits_ordinary;
+    uint64_t ordinary_gone; /* when that began */
     QueueSight last;
     /* The last five to ten minutes, or less after a start. */
     uint64_t period_ms, arrived, left;

@@ -120,7 +120,8 @@ void flood_judge_queue(Snapshot *snapshot, const Tally *tally)
                         .arrived = tally->arrived,
                         .ordinary = tally->shares.gauges[STORE_QUEUE].ordinary,
                         .is_followed = tally->shares.is_followed,
-                        .files_gone = tally->shares.files_gone};
+                        .files_gone = tally->shares.files_gone,
+                        .ordinary_gone = tally->shares.ordinary_files_gone};
     if (queue != NO_RESOURCE && number[KEY_EnableResourceMonitoring]) {
         const ResourceState *it = &snapshot->state.resources[queue];
         const Facts *facts = &snapshot->facts[queue];

@@ -36,7 +36,12 @@ static Account *find_exactly(Accounts *accounts, AccountKey key)
 Account *accounts_find(Accounts *accounts, AccountKey key)
 {
     Account *it = find_exactly(accounts, key);
-    return it || key.kind > ACCOUNT_CLAIM_ANYWHERE ? it : logins_find_namesake(accounts, key);
+    const bool has_spellings = key.kind <= ACCOUNT_CLAIM_ANYWHERE && !accounts->domains.has_several;
+    for (size_t i = 0; has_spellings && !it && i < accounts->count; i++)
+        if (accounts->hashes[i] == key.hash && accounts->all[i].key.kind == key.kind &&
+            logins_are_one(&accounts->domains, accounts->all[i].key, key))
+            it = &accounts->all[i];
+    return it;
 }
 
 static Account *least_of(Accounts *accounts, uint64_t now)
@@ -60,18 +65,16 @@ static Account *least_of(Accounts *accounts, uint64_t now)
 static Account *open_found(Accounts *accounts, Account *it, AccountKey key, const SenderName *name,
                            uint64_t now)
 {
-    const bool gains_domain = key.domain != 0 && (!it || it->key.domain == 0);
     if (!it) {
         it = accounts->count < ACCOUNTS_MOST ? &accounts->all[accounts->count++]
                                              : least_of(accounts, now);
-        *it = (Account){.key = key, .parent.kind = ACCOUNT_NOBODY, .opened_at = now};
+        *it = (Account){.key = key, .name = *name, .parent.kind = ACCOUNT_NOBODY, .opened_at = now};
         accounts->hashes[it - accounts->all] = key.hash;
-    }
-    if (gains_domain || !*it->name.text)
-        it->name = *name;
-    if (gains_domain) {
+    } else if (!login_is_in_full(it->key) && login_is_in_full(key)) {
         it->key = key;
-        logins_count_peers(accounts, key.domain);
+        it->name = *name;
+    } else if (!*it->name.text) {
+        it->name = *name;
     }
     return it;
 }

@@ -119,8 +119,6 @@ typedef enum {
 typedef struct {
     AccountKey key;
     SenderName name;   /* empty in a crowd, and in one that has not sent since the restart */
-    size_t peers;      /* accounts of its domain, with itself; 0 if it has no domain */
-    bool has_voted;    /* for the main domain */
     AccountKey parent; /* a stranger is a part of its address, and that of a crowd */
     Stake shares[STORE_COUNT];
     uint64_t messages, unconfirmed; /* since the last step */
@@ -188,19 +186,19 @@ typedef struct {
     Origins origins[STORE_COUNT]; /* of ACCOUNT_MAILBOX only */
 } Account;
 
-/* logins.c keeps it. */
+/* Those that logins have been of. logins.c keeps it. */
 typedef struct {
-    uint64_t by_envelopes, lead; /* the winner of a vote; or 0 */
-    size_t most_peers;
-    bool has_leader; /* only one domain has so many */
-} MainDomain;
+    uint64_t first[2]; /* as in bob@corp.test, and as in CORP\bob; or 0 */
+    bool has_several;
+    bool is_unsaved;
+} LoginDomains;
 
 /* All zeros is empty. */
 typedef struct {
     size_t count;
     uint64_t hashes[ACCOUNTS_MOST]; /* apart, to be quick to search */
     Account all[ACCOUNTS_MOST];
-    MainDomain main_domain;
+    LoginDomains domains;
     Regulars regulars;
     uint64_t exempt_hash; /* of the list that they are marked by; or 0 */
 } Accounts;

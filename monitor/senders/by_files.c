@@ -33,7 +33,9 @@ void shares_watch_files(const SharesStep *step, double level)
     own->rise = is_first ? 0 : fmax(0, own->rise * kept + amount - own->amount);
     own->least = is_first ? fmax(0, amount - estimated) : fmin(own->least, amount);
     own->amount = amount;
+    step->shares->files_leave = step->shares->files_gone != step->shares->followed.gone;
     step->shares->files_gone = step->shares->followed.gone;
+    step->shares->ordinary_files_gone = step->shares->followed.ordinary_gone;
     /* A file can be counted before it is reported. */
     const bool is_explained = own->rise <= 3 * files_rise + arriving + scale / 100;
     const bool has_doubt = step->shares->stayers.has_doubt && amount - own->least >= scale / 8;

@@ -93,9 +93,10 @@ void charge_message(Tally *tally, const Config *config, const Identity *identity
     bool stands_out[NAME_KIND_COUNT];
     const uint64_t counted = max_u64(mail.recipients, 1);
     mutex_lock(&tally->mutex);
-    logins_note(accounts, identity);
-    const Chain chain =
-        exempt_has(accounts, config, *identity) ? nobody : chain_of(accounts, config, identity);
+    logins_note(&accounts->domains, identity);
+    const Chain chain = exempt_has(&accounts->domains, config, *identity)
+                            ? nobody
+                            : chain_of(accounts, config, identity);
     const Identity listed = as_listed(accounts, *identity);
     tally_add(tally, &listed, (Load){.messages = 1, .recipients = counted, .bytes = mail.bytes},
               stands_out, now);
@@ -173,8 +174,8 @@ bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *ident
     mutex_lock(&tally->mutex);
     for (const Block *it = blocks->all; it < blocks->all + blocks->count; it++) {
         const AccountKey who = login_key(ACCOUNT_LOGIN, span_of(it->who));
-        is_blocked |= (claimed == 0 || who.domain == 0 || who.domain == claimed) &&
-                      logins_are_one(&tally->accounts, login, who);
+        is_blocked |= (claimed == 0 || !login_is_in_full(who) || who.domain == claimed) &&
+                      logins_is_named(&tally->accounts.domains, login, span_of(it->who), false);
     }
     mutex_unlock(&tally->mutex);
     return is_blocked;
@@ -191,7 +192,8 @@ Deferral charge_deferral(Tally *tally, const Config *config, const Identity *ide
     const bool is_over =
         own && own->key.kind <= ACCOUNT_CLAIM && limit > 0 && own->in_hour >= limit;
     const Deferral deferral = is_over ? DEFERRAL_PROVEN : deferral_of(deferrer);
-    const bool is_exempt = deferral != DEFERRAL_NONE && exempt_has(accounts, config, *identity);
+    const bool is_exempt =
+        deferral != DEFERRAL_NONE && exempt_has(&accounts->domains, config, *identity);
     mutex_unlock(&tally->mutex);
     return is_exempt ? DEFERRAL_NONE : deferral;
 }

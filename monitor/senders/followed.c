@@ -126,6 +126,7 @@ static bool review(Followed *followed, FollowedFile *file, Account *owner, uint6
     if (file->from.tag != 0 && age_s <= PASSES_WITHIN_S)
         origins_open(&owner->origins[STORE_QUEUE], file->from)->gone++;
     followed->gone++;
+    followed->ordinary_gone += !owner->has_flooded;
     return false;
 }
 

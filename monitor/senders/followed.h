@@ -25,6 +25,7 @@ typedef struct {
     double patience;  /* the part of a minute that any file has to leave; the caller sets it */
     double left_late; /* files that left in about ten minutes, after waiting over a minute */
     uint64_t gone;    /* since the start, whether or not a count ever found them */
+    uint64_t ordinary_gone; /* of those, so many were of senders that have not flooded */
     uint16_t lists[FOLLOWED_LISTS];
     FollowedFile all[FOLLOWED_MOST];
 } Followed;

@@ -105,14 +105,19 @@ static void defer(HeavySenders *heavy, Account *it, Deferral deferral, uint64_t 
     heavy->has_presumed |= account_is_presumed(it);
 }
 
-static void judge_origins(Account *it, const StoreSight sights[STORE_COUNT])
+static void judge_origins(Account *it, const Shares *shares, const StoreSight sights[STORE_COUNT])
 {
-    for (Store store = 0; store < STORE_COUNT && it->key.kind == ACCOUNT_MAILBOX; store++)
+    const bool is_leaving =
+        shares->is_followed ? shares->files_leave : shares->gauges[STORE_QUEUE].is_leaving;
+    for (Store store = 0; store < STORE_COUNT && it->key.kind == ACCOUNT_MAILBOX; store++) {
+        const double held = it->shares[store].held;
         if (it->fills[store] || (store == STORE_QUEUE && it->is_tried))
-            origins_judge(&it->origins[store], it->shares[store].held, sights[store].minimum,
-                          it->shares[store].held >= sights[store].scale * 7 / 4);
+            origins_judge(&it->origins[store], (OriginsSight){held, sights[store].minimum,
+                                                              held >= sights[store].scale * 7 / 4,
+                                                              is_leaving || store == STORE_DISK});
         else
             origins_release(&it->origins[store]);
+    }
 }
 
 /* Adds its mail to the sums. */
@@ -170,7 +175,7 @@ void heavy_step(HeavySenders *heavy, Tally *tally, const Config *config, const H
         it->has_flooded |= it->is_counted[STORE_QUEUE] || it->is_counted[STORE_DISK];
         defer(heavy, it, refuses ? deferral_of(it, &shares->trial, queue->can_hold) : DEFERRAL_NONE,
               now);
-        judge_origins(it, sight->stores);
+        judge_origins(it, shares, sight->stores);
         doubt.is_refused |= it->is_tried && it->deferral == DEFERRAL_IN_DOUBT;
         count_share(heavy, it, &shares->gauges[STORE_QUEUE], queue->minimum);
         name(heavy, it, limit, now);

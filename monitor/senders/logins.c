@@ -2,22 +2,42 @@
 
 #include "monitor/senders/domain.h"
 
+#include <inttypes.h>
+
+/* It is the last bit of a domain's hash. */
+typedef enum { AFTER_AT, BEFORE_BACKSLASH } DomainForm;
+
+static DomainForm form_of(uint64_t domain)
+{
+    return domain % 2 == 0 ? AFTER_AT : BEFORE_BACKSLASH;
+}
+
+static uint64_t hash_in_form(Span domain, DomainForm form)
+{
+    return name_hash(domain) / 2 * 2 + form;
+}
+
 AccountKey login_key(AccountKind kind, Span login)
 {
     AccountKey key = {.kind = kind};
     Span user = span_cut(&login, "@");
+    while (span_has(user, '\\'))
+        key.domain = hash_in_form(span_cut(&user, "\\"), BEFORE_BACKSLASH);
     if (login.size > 0) {
         char buffer[DOMAIN_ASCII_SIZE];
         Text domain = TEXT_ON(buffer);
         domain_to_ascii(login, &domain);
-        key.domain = name_hash((Span){domain.data, domain.size});
+        key.domain = hash_in_form((Span){domain.data, domain.size}, AFTER_AT);
     }
-    while (span_has(user, '\\'))
-        span_cut(&user, "\\");
     if (span_take(&user, "\""))
         user = span_cut(&user, "\"");
     key.hash = name_hash(user);
     return key;
+}
+
+bool login_is_in_full(AccountKey key)
+{
+    return key.domain != 0 && form_of(key.domain) == AFTER_AT;
 }
 
 uint64_t login_domain_by_envelope(const Identity *identity)
@@ -28,90 +48,65 @@ uint64_t login_domain_by_envelope(const Identity *identity)
     return envelope.hash == login_key(ACCOUNT_LOGIN, identity->login).hash ? envelope.domain : 0;
 }
 
-/* A majority vote of the logins, in which a flood counts no more than any other. */
-void logins_note(Accounts *accounts, const Identity *identity)
+static bool fits(const LoginDomains *domains, uint64_t domain)
 {
-    MainDomain *it = &accounts->main_domain;
-    const uint64_t domain = login_domain_by_envelope(identity);
-    if (domain == 0)
+    const uint64_t first = domains->first[form_of(domain)];
+    return domain == 0 || first == 0 || first == domain;
+}
+
+static void note_domain(LoginDomains *domains, uint64_t domain)
+{
+    uint64_t *first = &domains->first[form_of(domain)];
+    if (domain == 0 || domain == *first)
         return;
-    const AccountKind kind = identity->login_is_unverified ? ACCOUNT_CLAIM_ANYWHERE : ACCOUNT_LOGIN;
-    Account *voter = accounts_find(accounts, login_key(kind, identity->login));
-    if (voter && voter->has_voted)
+    domains->has_several |= *first != 0;
+    *first = *first != 0 ? *first : domain;
+    domains->is_unsaved = true;
+}
+
+void logins_note(LoginDomains *domains, const Identity *identity)
+{
+    if (identity->login.size == 0 || domains->has_several)
         return;
-    if (voter)
-        voter->has_voted = true;
-    it->by_envelopes = it->lead == 0 ? domain : it->by_envelopes;
-    it->lead = domain == it->by_envelopes ? it->lead + 1 : it->lead - 1;
+    note_domain(domains, login_key(ACCOUNT_LOGIN, identity->login).domain);
+    note_domain(domains, login_domain_by_envelope(identity));
 }
 
-static size_t peers_in(Accounts *accounts, uint64_t domain)
-{
-    size_t count = 0;
-    EACH_ACCOUNT (it, accounts)
-        count += it->key.domain == domain;
-    return count;
-}
-
-void logins_count_peers(Accounts *accounts, uint64_t domain)
-{
-    const size_t peers = peers_in(accounts, domain);
-    size_t most = 0;
-    EACH_ACCOUNT (it, accounts) {
-        it->peers = it->key.domain == domain ? peers : it->peers;
-        most = it->peers > most ? it->peers : most;
-    }
-    size_t in_largest = 0;
-    EACH_ACCOUNT (it, accounts)
-        in_largest += it->peers == most;
-    accounts->main_domain.most_peers = most;
-    accounts->main_domain.has_leader = in_largest <= most;
-}
-
-static bool is_main(const Accounts *accounts, uint64_t domain, size_t peers)
-{
-    const MainDomain *known = &accounts->main_domain;
-    return known->by_envelopes != 0 ? domain == known->by_envelopes
-                                    : peers > 0 && peers >= known->most_peers;
-}
-
-/* Where two domains have as many logins and both have that user, it is of neither. */
-Account *logins_find_namesake(Accounts *accounts, AccountKey key)
-{
-    Account *bare = NULL, *in_main = NULL;
-    size_t in_mains = 0;
-    for (size_t i = 0; i < accounts->count; i++) {
-        Account *it = &accounts->all[i];
-        if (accounts->hashes[i] != key.hash || it->key.kind != key.kind)
-            continue;
-        if (it->key.domain == 0) {
-            bare = it;
-        } else if (is_main(accounts, it->key.domain, it->peers)) {
-            in_main = it;
-            in_mains++;
-        }
-    }
-    if (key.domain == 0)
-        return in_mains == 1 ? in_main : NULL;
-    return bare && in_mains == 0 &&
-                   is_main(accounts, key.domain, peers_in(accounts, key.domain) + 1)
-               ? bare
-               : NULL;
-}
-
-bool logins_may_be_one(Accounts *accounts, AccountKey a, AccountKey b)
+bool logins_are_one(const LoginDomains *domains, AccountKey a, AccountKey b)
 {
     if (a.hash != b.hash || a.domain == b.domain)
         return a.hash == b.hash;
-    const uint64_t domain = a.domain != 0 ? a.domain : b.domain;
-    return (a.domain == 0 || b.domain == 0) &&
-           is_main(accounts, domain,
-                   max_u64(peers_in(accounts, domain), accounts->main_domain.most_peers == 0));
+    const bool may_agree = a.domain == 0 || b.domain == 0 || form_of(a.domain) != form_of(b.domain);
+    return may_agree && !domains->has_several && fits(domains, a.domain) && fits(domains, b.domain);
 }
 
-bool logins_are_one(Accounts *accounts, AccountKey a, AccountKey b)
+bool logins_is_named(const LoginDomains *domains, AccountKey login, Span who, bool in_doubt)
 {
-    const MainDomain *known = &accounts->main_domain;
-    return logins_may_be_one(accounts, a, b) &&
-           (a.domain == b.domain || known->by_envelopes != 0 || known->has_leader);
+    AccountKey named = login_key(ACCOUNT_LOGIN, who);
+    const bool is_domain = span_starts(who, "@");
+    const bool is_seen = !login_is_in_full(named) || named.domain == domains->first[AFTER_AT];
+    named.hash = is_domain ? login.hash : named.hash;
+    return (is_seen || (in_doubt && !is_domain)) && logins_are_one(domains, login, named);
+}
+
+void logins_write(LoginDomains *domains, Text *text)
+{
+    domains->is_unsaved = false;
+    if (domains->first[AFTER_AT] != 0 || domains->first[BEFORE_BACKSLASH] != 0)
+        text_format(text, LOGINS_LINE_NAME "\t%" PRIu64 "\t%" PRIu64 "\t%s\r\n",
+                    domains->first[AFTER_AT], domains->first[BEFORE_BACKSLASH],
+                    domains->has_several ? "several" : "one");
+}
+
+bool logins_read(LoginDomains *domains, Span fields)
+{
+    LoginDomains stored = {0};
+    if (!span_to_number(span_cut(&fields, "\t"), &stored.first[AFTER_AT]) ||
+        !span_to_number(span_cut(&fields, "\t"), &stored.first[BEFORE_BACKSLASH]))
+        return false;
+    stored.has_several = span_is(fields, "several");
+    if (!stored.has_several && !span_is(fields, "one"))
+        return false;
+    *domains = stored;
+    return true;
 }

@@ -130,19 +130,36 @@ double origins_held_by_newcomers(Origins *origins, double held)
     return fmin(sum, held);
 }
 
+/* When no mail leaves, an owner's waits too. */
+static bool is_excused(const MailOrigin *it, const OriginsSight *sight)
+{
+    const double most = it->from.age == ADDRESS_NEW ? 8 * it->gone : HUGE_VAL;
+    return !sight->is_leaving && it->amount < fmin(most, sight->held / 2);
+}
+
+static bool is_open_to_blame(const Origins *origins, const MailOrigin *it,
+                             const OriginsSight *sight, bool is_first)
+{
+    return !is_deferred(origins, it) && (is_first || !is_excused(it, sight));
+}
+
 /* Defers the least known of the largest that are not deferred yet, and gives their number. An
  * estimate is no evidence against the rest, until the mail goes on piling up without those. */
-static size_t defer_suspects(Origins *origins, double least)
+static size_t defer_suspects(Origins *origins, const OriginsSight *sight, bool is_first)
 {
+    double least = is_first ? fmin(sight->least, sight->held / 16) : sight->least;
     AddressAge age = ADDRESS_USUAL;
     size_t count = 0;
     EACH_ORIGIN (it, origins)
-        least = is_deferred(origins, it) ? least : fmax(least, it->amount / 2);
+        if (is_open_to_blame(origins, it, sight, is_first))
+            least = fmax(least, it->amount / 2);
     EACH_ORIGIN (it, origins)
-        if (!is_deferred(origins, it) && it->amount > least && it->from.age < age)
+        if (is_open_to_blame(origins, it, sight, is_first) && it->amount > least &&
+            it->from.age < age)
             age = it->from.age;
     EACH_ORIGIN (it, origins)
-        if (!is_deferred(origins, it) && it->amount > least && it->from.age == age) {
+        if (is_open_to_blame(origins, it, sight, is_first) && it->amount > least &&
+            it->from.age == age) {
             it->standing = ORIGIN_IS_DEFERRED;
             count++;
         }
@@ -151,23 +168,23 @@ static size_t defer_suspects(Origins *origins, double least)
     return count;
 }
 
-void origins_judge(Origins *origins, double held, double least, bool is_urgent)
+void origins_judge(Origins *origins, OriginsSight sight)
 {
     size_t deferred = 0;
     for (AddressAge age = 0; age <= ADDRESS_USUAL; age++)
         origins->all[age].from = (Provenance){age, age};
     EACH_PLACE (it, origins)
-        if (it->gone > 0 && it->amount < fmin(2 + it->gone / 4, least / 2))
+        if (it->gone > 0 && it->amount < fmin(2 + it->gone / 4, sight.least / 2))
             it->standing = ORIGIN_IS_CLEAR;
-        else if (it->standing == ORIGIN_IS_CLEAR)
+        else if (it->standing == ORIGIN_IS_CLEAR && !is_excused(it, &sight))
             it->standing = ORIGIN_IS_OPEN;
     EACH_ORIGIN (it, origins)
         deferred += it->standing == ORIGIN_IS_DEFERRED;
-    if (deferred > 0 && held - sum_of(origins, true) < least)
+    if (deferred > 0 && sight.held - sum_of(origins, true) < sight.least)
         return;
-    const size_t more = defer_suspects(origins, deferred > 0 ? least : fmin(least, held / 16));
+    const size_t more = defer_suspects(origins, &sight, deferred == 0);
     /* A forger that has gone on elsewhere has more addresses. */
-    if (deferred > 0 && more > 0 && (deferred + more >= ORIGINS_OF_A_SIDE || is_urgent))
+    if (deferred > 0 && more > 0 && (deferred + more >= ORIGINS_OF_A_SIDE || sight.is_urgent))
         origins->all[ADDRESS_NEW].standing = ORIGIN_IS_DEFERRED;
 }
 

@@ -52,8 +52,14 @@ void origins_estimate(Origins *origins, double held, double kept);
 /* So much of `held` is from new addresses that have not been judged one by one. */
 double origins_held_by_newcomers(Origins *origins, double held);
 
-/* Defers as few as explain `held`, to within `least`. It `is_urgent` if little room is left. */
-void origins_judge(Origins *origins, double held, double least, bool is_urgent);
+typedef struct {
+    double held, least;
+    bool is_urgent;  /* little room is left */
+    bool is_leaving; /* other mail is, so this would too if it could */
+} OriginsSight;
+
+/* Defers as few as explain what is held, to within the least. */
+void origins_judge(Origins *origins, OriginsSight sight);
 void origins_release(Origins *origins);
 bool origins_defer(const Origins *origins, Provenance from);
 

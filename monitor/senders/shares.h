@@ -45,6 +45,8 @@ typedef struct {
     Unfollowed unfollowed;
     bool is_followed;    /* the queue's shares are those of followed files */
     uint64_t files_gone; /* at the last step; unlike `followed`, it needs no mutex on that thread */
+    uint64_t ordinary_files_gone; /* likewise */
+    bool files_leave;             /* some went in that step */
     Stayers stayers;
     Batches batches;
     Trial trial;

@@ -73,7 +73,8 @@ static size_t count_from(Tally *tally, uint64_t least)
 bool usual_needs_saving(Tally *tally)
 {
     mutex_lock(&tally->mutex);
-    const bool needs = regulars_need_saving(&tally->accounts.regulars);
+    const bool needs =
+        regulars_need_saving(&tally->accounts.regulars) || tally->accounts.domains.is_unsaved;
     mutex_unlock(&tally->mutex);
     return needs;
 }
@@ -91,6 +92,7 @@ void usual_write(Tally *tally, Text *text)
             text_format(text, "\t%" PRIu64 "\t%" PRIu64 "\r\n", usual_of(tally, it, STORE_QUEUE),
                         usual_of(tally, it, STORE_DISK));
         }
+    logins_write(&tally->accounts.domains, text);
     regulars_write(&tally->accounts.regulars, text);
     mutex_unlock(&tally->mutex);
 }
@@ -109,6 +111,8 @@ static bool read_line(Tally *tally, Span line)
     uint64_t usual[STORE_COUNT];
     if (span_take(&line, REGULARS_LINE_NAME "\t"))
         return regulars_read(&tally->accounts.regulars, line);
+    if (span_take(&line, LOGINS_LINE_NAME "\t"))
+        return logins_read(&tally->accounts.domains, line);
     if (!account_key_read(&line, &key) ||
         !span_to_number(span_cut(&line, "\t"), &usual[STORE_QUEUE]) ||
         !span_to_number(line, &usual[STORE_DISK]) ||

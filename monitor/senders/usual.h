@@ -2,11 +2,12 @@
  * with no names. docs/contributing/formats.md gives the format. */
 #pragma once
 
+#include "monitor/senders/logins.h"
 #include "monitor/senders/tally.h"
 
 enum {
     USUAL_SENDERS_MOST = 128,
-    USUAL_TEXT_SIZE = 32 + USUAL_SENDERS_MOST * 112 + REGULARS_TEXT_SIZE
+    USUAL_TEXT_SIZE = 32 + USUAL_SENDERS_MOST * 112 + LOGINS_TEXT_SIZE + REGULARS_TEXT_SIZE
 };
 
 /* `gain` is what the queue gained in that hour, and less than `minimum` waiting is no pile. */

@@ -164,7 +164,7 @@ static void say_steps(Report *report, const Snapshot *snapshot)
         explain_say_step(
             report,
             "If a sender's mail is wanted, as a newsletter's is, add %s to HeavySenderExempt.",
-            heavy->count > 1 || strcmp(who, "WHO") == 0 ? "it" : who);
+            heavy->count > 1 || strcmp(who, "WHO") == 0 ? "its login or IP address" : who);
     else if (first->kind == ACCOUNT_MAILBOX)
         explain_say_step(
             report,

@@ -163,7 +163,7 @@ void stand_in_start(StandInCore *core, const Plan *plan)
     tally.arrived = 0;
     tally.accounts.count = 0;
     memset(&tally.accounts.regulars, 0, sizeof tally.accounts.regulars);
-    tally.accounts.main_domain = (MainDomain){0};
+    tally.accounts.domains = (LoginDomains){0};
     tally.shares = (Shares){0};
     memset(core, 0, sizeof *core);
     core->snapshot.plan = plan;

@@ -176,16 +176,14 @@ TEST(a_block_of_a_login_takes_in_its_other_spellings)
     ask_block("info@spam.test", 60);
     assert_false(offer("CAROL", "a@a.test", "192.0.2.1"));
     assert_false(offer("CORP\\carol", "a@a.test", "192.0.2.1"));
-    assert_true(offer("carol@other.test", "a@a.test", "192.0.2.1"));
     assert_true(offer("info", "a@a.test", "192.0.2.1"));
     ask_block("dave@corp.test", 60);
     ask_block("CORP\\erin", 60);
-    assert_true(offer("dave", "a@a.test", "192.0.2.1") &&
-                offer("fay@corp.test", "a@a.test", "192.0.2.1"));
     assert_false(offer("dave", "a@a.test", "192.0.2.1"));
     assert_false(offer("erin@corp.test", "erin@corp.test", "192.0.2.1"));
-    assert_true(offer("erin@other.test", "erin@other.test", "192.0.2.1"));
     assert_true(offer("OTHER\\carol", "carol@other.test", "192.0.2.1"));
+    assert_true(offer("carol@other.test", "a@a.test", "192.0.2.1"));
+    assert_true(offer("erin@other.test", "erin@other.test", "192.0.2.1"));
 }
 
 TEST(a_comma_in_place_of_a_dot_is_pointed_out)

@@ -306,6 +306,24 @@ TEST(what_a_stall_leaves_behind_is_no_flood_either)
     assert_lacks(told, "is stuck");
 }
 
+TEST(removing_a_heavy_senders_mail_ends_no_stall)
+{
+    dice = (Random){1};
+    count = 2;
+    sources[0] = (Login){"user%u", 120, .stuck_percent = 100};
+    sources[1] = (Login){"t0", 2700, .stuck_percent = 100};
+    play(2 * MINUTE);
+    count = 1;
+    spool_remove("t0");
+    for (unsigned i = 0; i < 60; i++) {
+        play_step();
+        assert_int_equal(core.snapshot.backlog.state, BACKLOG_STUCK);
+    }
+    sources[0].stuck_percent = 0;
+    play_for(MINUTE / 2);
+    assert_int_not_equal(core.snapshot.backlog.state, BACKLOG_STUCK);
+}
+
 TEST(a_flood_is_never_called_a_stall_while_other_mail_leaves)
 {
     static const uint64_t others_per_minute[] = {9, 30, 150, 900};
@@ -423,6 +441,7 @@ int main(void)
         cmocka_unit_test(a_stall_is_told_even_when_one_sender_has_filled_the_queue),
         cmocka_unit_test(a_newsletter_that_is_caught_in_a_stall_is_never_called_a_flood),
         cmocka_unit_test(what_a_stall_leaves_behind_is_no_flood_either),
+        cmocka_unit_test(removing_a_heavy_senders_mail_ends_no_stall),
         cmocka_unit_test(a_flood_is_never_called_a_stall_while_other_mail_leaves),
         cmocka_unit_test(a_busy_servers_stall_is_told_in_a_minute_and_its_end_is_no_flood),
         cmocka_unit_test(after_a_backup_only_a_sender_whose_files_go_on_filling_the_disk_is_named),

@@ -177,6 +177,18 @@ TEST(a_forger_that_fills_the_disk_is_refused_at_each_of_its_addresses)
     }
 }
 
+TEST(a_stall_gets_no_owner_refused)
+{
+    for (uint64_t i = 0; i < 4; i++) {
+        begin("ceo@partner.test", true, (Client){OWNER, 120, .addresses = 1},
+              (Client){FORGER, 3000, 100, i % 2 * 300, .addresses = i / 2 ? 3000 : 1});
+        play_for((i % 2 * 5 + 2) * MINUTE);
+        owner.stuck_percent = 100;
+        play_for(10 * MINUTE);
+        assert_row(owner.refused == 0 && forger.refused > 0, count_phrase(i).text);
+    }
+}
+
 TEST(a_known_owner_passes_any_forger)
 {
     static const uint64_t addresses[] = {1, 1, 2, 5, 9, 30, 3000};
@@ -204,6 +216,7 @@ int main(void)
         cmocka_unit_test(a_new_owner_whose_files_leave_passes_a_botnet),
         cmocka_unit_test(a_flood_of_bounces_from_known_addresses_is_stopped_too),
         cmocka_unit_test(a_forger_that_fills_the_disk_is_refused_at_each_of_its_addresses),
+        cmocka_unit_test(a_stall_gets_no_owner_refused),
         cmocka_unit_test(a_known_owner_passes_any_forger),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

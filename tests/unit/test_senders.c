@@ -144,47 +144,37 @@ TEST(a_login_is_one_sender_in_any_spelling_but_not_in_another_domain)
     assert_true(offer("bob@other.test", "b@other.test", "192.0.2.1"));
 }
 
-TEST(a_bare_login_is_not_taken_for_its_namesake_in_a_lesser_domain)
+TEST(a_namesake_passes_on_a_server_with_several_domains)
 {
-    for (unsigned is_first = 0; is_first < 2; is_first++) {
-        reset("Rules=General");
-        for (unsigned i = 0; i < 3; i++)
-            offer(numbered("user%u@corp.test", i).text, "u@corp.test", "192.0.2.1");
-        if (is_first)
-            offer("bob@other.test", "b@other.test", "192.0.2.2");
-        flood_from("CORP\\bob", "x@spam.test", "203.0.113.9");
+    /* What shows the second domain, the namesake, and the thief. */
+    static const char *const rows[][5] = {
+        {"anna@corp.test", "a@a.test", "bob@other.test", "bob", "bob@other.test"},
+        {"anna@corp.test", "a@a.test", "bob@other.test", "corp\\bob", "x@spam.test"},
+        {"anna", "anna@corp.test", "bob@other.test", "bob", "x@spam.test"},
+        {"anna", "a@a.test", "OTHER\\bob", "corp\\bob", "x@spam.test"},
+        {"anna@corp.test", "a@a.test", "bob", "bob@other.test", "x@spam.test"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        const char *const *row = rows[i / 2];
+        char pairs[80];
+        Text text = TEXT_ON(pairs);
+        text_format(&text, "Rules=General|HeavySenderExempt=%s", i % 2 ? row[2] : "");
+        reset(pairs);
+        offer(row[2], "b@a.test", "192.0.2.2");
+        offer(row[0], row[1], "192.0.2.1");
+        flood_from(row[3], row[4], "203.0.113.9");
         step(2500);
-        assert_true(offer("bob@other.test", "b@other.test", "192.0.2.2"));
-        assert_string_equal(heavy->listed->name.text, "corp\\bob");
-        assert_false(offer("bob@corp.test", "b@corp.test", "192.0.2.1"));
+        assert_row(offer(row[2], "b@a.test", "192.0.2.2") && !offer(row[3], row[4], "203.0.113.9"),
+                   count_phrase(i).text);
+        assert_string_equal(heavy->listed->name.text, row[3]);
     }
 }
 
-TEST(the_envelopes_of_bare_logins_show_their_domain)
+TEST(an_exempt_domain_takes_in_its_bare_logins)
 {
-    reset("Rules=General|HeavySenderExempt=bob@other.test");
-    for (unsigned i = 0; i < 3; i++)
-        offer(numbered("user%u@other.test", i).text, "u@other.test", "192.0.2.1");
-    offer("anna", "anna@corp.test", "192.0.2.1");
-    offer("carl", "carl@corp.test", "192.0.2.1");
-    offer("dora", "dora@corp.test", "192.0.2.1");
-    flood_from("bob", "bob@other.test", "203.0.113.9");
+    reset("Rules=General|HeavySenderExempt=@corp.test");
+    flood_from("news", "news@corp.test", "192.0.2.1");
     step(2500);
-    assert_false(offer("bob", "x@spam.test", "203.0.113.9"));
-    assert_false(offer("bob@corp.test", "x@spam.test", "203.0.113.9"));
-    assert_true(offer("bob@other.test", "b@other.test", "192.0.2.2"));
-}
-
-TEST(a_bare_login_that_could_be_of_two_domains_is_of_neither)
-{
-    reset("Rules=General");
-    offer("bob@other.test", "b@other.test", "192.0.2.2");
-    offer("bob@corp.test", "b@corp.test", "192.0.2.1");
-    flood_from("bob", "x@spam.test", "203.0.113.9");
-    step(2500);
-    assert_false(offer("bob", "x@spam.test", "203.0.113.9"));
-    assert_true(offer("bob@other.test", "b@other.test", "192.0.2.2"));
-    assert_true(offer("bob@corp.test", "b@corp.test", "192.0.2.1"));
+    assert_int_equal(heavy->count, 0);
 }
 
 TEST(the_usual_addresses_pass_a_flood_of_strangers)
@@ -414,9 +404,8 @@ int main(void)
         cmocka_unit_test(an_override_lifts_the_refusal),
         cmocka_unit_test(a_name_that_anyone_can_claim_gets_its_owner_no_refusal),
         cmocka_unit_test(a_login_is_one_sender_in_any_spelling_but_not_in_another_domain),
-        cmocka_unit_test(a_bare_login_is_not_taken_for_its_namesake_in_a_lesser_domain),
-        cmocka_unit_test(the_envelopes_of_bare_logins_show_their_domain),
-        cmocka_unit_test(a_bare_login_that_could_be_of_two_domains_is_of_neither),
+        cmocka_unit_test(a_namesake_passes_on_a_server_with_several_domains),
+        cmocka_unit_test(an_exempt_domain_takes_in_its_bare_logins),
         cmocka_unit_test(the_usual_addresses_pass_a_flood_of_strangers),
         cmocka_unit_test(an_address_that_sent_before_the_flood_passes_from_the_first_minutes),
         cmocka_unit_test(a_flood_whose_mail_left_at_first_does_not_become_the_usual),

@@ -166,6 +166,20 @@ TEST(known_addresses_pass_a_flood_of_strangers_through_a_restart)
     assert_false(offer("", "x@spam.test", "2001:db8:1::1"));
 }
 
+TEST(spellings_mean_the_same_after_a_restart)
+{
+    for (unsigned has_several = 0; has_several < 2; has_several++) {
+        reset(GENERAL);
+        step(0);
+        offer(has_several ? "anna@other.test" : "anna", "a@a.test", "192.0.2.1");
+        flood_from("bob@corp.test", "b@a.test", "192.0.2.1");
+        step(2500);
+        save();
+        restart((Start){SAVED_AT, .count = 2500});
+        assert_true(!passes("bob@corp.test") && passes("bob") == has_several);
+    }
+}
+
 static uint64_t flood_in_step(uint64_t count)
 {
     for (unsigned i = 0; i < 50; i++)
@@ -249,6 +263,7 @@ int main(void)
         cmocka_unit_test(a_refusal_for_a_disk_goes_on_only_while_that_mail_is_on_it),
         cmocka_unit_test(a_logins_hour_goes_on_and_grows_no_longer),
         cmocka_unit_test(known_addresses_pass_a_flood_of_strangers_through_a_restart),
+        cmocka_unit_test(spellings_mean_the_same_after_a_restart),
         cmocka_unit_test(a_doubt_goes_on_and_accuses_nobody),
         cmocka_unit_test(a_login_that_sends_much_is_no_news_after_a_restart),
         cmocka_unit_test(files_that_are_dated_in_the_future_are_not_taken_for_new_mail),
