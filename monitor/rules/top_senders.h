@@ -30,10 +30,17 @@ typedef struct {
     char error[RECORDS_ERROR_SIZE]; /* why they cannot be read; else "" */
     uint64_t period_ms;             /* that a log's figures cover */
     bool is_sample;                 /* there was more than was read */
+    uint64_t queued;                /* when they were asked for */
     Amount total;
     size_t count;
     TopSender senders[TOP_SENDERS_MOST]; /* the largest share first */
 } TopSenders;
+
+/* The mail that they tell of may have been removed, if the queue now holds only so much. */
+static inline bool top_senders_are_outdated(const TopSenders *top, uint64_t queued)
+{
+    return top->records == RECORDS_QUEUE_FILES && queued < top->queued * 3 / 4;
+}
 
 /* Call it for each sender, once `trouble` and `total` are set. It keeps those whose mail is enough
    to matter to that trouble. */

@@ -40,12 +40,10 @@ static const struct {
     [RECORDS_QUEUE_FILES] = {"the queue's files", "bpctl queue", NULL},
 };
 
-/* The files are read once a minute, and the queue may have been emptied since. */
 bool top_sender_words_has_any(const Snapshot *snapshot)
 {
     const TopSenders *top = &snapshot->top_senders;
-    return top->count > 0 && (top->records != RECORDS_QUEUE_FILES ||
-                              snapshot->backlog.last.count >= top->total.messages / 2);
+    return top->count > 0 && !top_senders_are_outdated(top, snapshot->backlog.last.count);
 }
 
 void top_sender_words_of(const TopSenders *top, size_t index, Names names, Text *text)

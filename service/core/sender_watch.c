@@ -38,7 +38,6 @@ static struct {
     bool is_started;
     unsigned trouble; /* at the last step */
     uint64_t due_at;
-    uint64_t queued; /* when it last asked */
     /* The worker's while it is busy. */
     const SenderSource *source;
     const Plan *plan;
@@ -91,9 +90,8 @@ void sender_watch_step(Snapshot *snapshot)
     watch.trouble = source ? trouble : 0;
     if (!source)
         snapshot->top_senders = (TopSenders){0};
-    /* The mail that it told of may have been removed. */
-    const bool has_shrunk = source && source->records == RECORDS_QUEUE_FILES &&
-                            snapshot->backlog.last.count < watch.queued * 3 / 4;
+    const bool has_shrunk =
+        top_senders_are_outdated(&snapshot->top_senders, snapshot->backlog.last.count);
     if (!source || watch.worker.busy ||
         (loop_now() < watch.due_at && snapshot->top_senders.trouble == trouble && !has_shrunk))
         return;
@@ -104,9 +102,11 @@ void sender_watch_step(Snapshot *snapshot)
     if (!watch.is_started)
         return;
     watch.snapshot = snapshot;
-    watch.queued = snapshot->backlog.last.count;
     watch.source = source;
     watch.plan = plan_hold(snapshot->plan);
-    watch.found = (TopSenders){.is_known = true, .records = source->records, .trouble = trouble};
+    watch.found = (TopSenders){.is_known = true,
+                               .records = source->records,
+                               .trouble = trouble,
+                               .queued = snapshot->backlog.last.count};
     worker_submit(&watch.worker);
 }

@@ -98,6 +98,20 @@ TEST(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused)
     assert_has(alert, "bpctl block alice");
 }
 
+TEST(a_sample_of_mail_that_has_been_removed_is_not_told)
+{
+    reset("Rules=General");
+    core.snapshot.top_senders = (TopSenders){.is_known = true,
+                                             .records = RECORDS_QUEUE_FILES,
+                                             .queued = 3500,
+                                             .total.messages = 800,
+                                             .count = 1};
+    step(3000);
+    assert_has(ask(&writer, "explain"), "By the queue's files");
+    step(500);
+    assert_lacks(ask(&writer, "explain"), "By the queue's files");
+}
+
 TEST(a_disk_that_something_else_fills_is_not_blamed_on_a_flood)
 {
     static News news;
@@ -150,6 +164,7 @@ int main(void)
         cmocka_unit_test(
             a_login_that_sends_much_is_not_given_as_the_cause_or_cure_of_other_trouble),
         cmocka_unit_test(a_login_that_was_alerted_on_is_told_of_again_when_it_is_refused),
+        cmocka_unit_test(a_sample_of_mail_that_has_been_removed_is_not_told),
         cmocka_unit_test(a_disk_that_something_else_fills_is_not_blamed_on_a_flood),
         cmocka_unit_test(a_login_that_is_refused_beside_strangers_is_not_left_out),
         cmocka_unit_test(a_strangers_name_is_never_part_of_a_command),
