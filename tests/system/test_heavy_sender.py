@@ -180,11 +180,20 @@ class FloodTest(FloodCase):
 
     def test_a_forger_that_moves_does_not_get_the_owner_refused(self):
         start, spool, send = self.postfix()
+        owner = Mail("127.0.4.1", "ceo@partner.test")
+
+        def owner_passes():
+            others = set(spool.iterdir())
+            self.assertEqual(send(owner), 250)
+            for delivered in set(spool.iterdir()) - others:
+                delivered.unlink()
+
         with self.guarded(start, spool):
+            for _ in range(5):
+                owner_passes()
             for address in ("127.0.3.1", "127.0.3.2", "127.0.3.3"):
-                forged = Mail(address, "ceo@partner.test")
-                self.assertTrue(any(send(forged) != 250 for _ in range(HIGH)))
-                self.assertEqual(send(forged._replace(ip="127.0.4.1")), 250)
+                self.assertTrue(any(send(owner._replace(ip=address)) != 250 for _ in range(HIGH)))
+                owner_passes()
 
     def test_haraka_on_node_for_windows(self):
         start, spool, send = self.haraka()
