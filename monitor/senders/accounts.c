@@ -24,24 +24,25 @@ bool account_key_read(Span *line, AccountKey *key)
            span_to_number(span_cut(line, "\t"), &key->domain);
 }
 
-static Account *find_exactly(Accounts *accounts, AccountKey key)
+/* That very key comes before another spelling of it. */
+static Account *find(Accounts *accounts, AccountKey key, bool in_any_spelling)
 {
-    for (size_t i = 0; i < accounts->count; i++)
-        if (accounts->hashes[i] == key.hash && accounts->all[i].key.kind == key.kind &&
-            accounts->all[i].key.domain == key.domain)
-            return &accounts->all[i];
-    return NULL;
+    Account *namesake = NULL;
+    for (size_t i = 0; i < accounts->count; i++) {
+        Account *it = &accounts->all[i];
+        if (accounts->hashes[i] != key.hash || it->key.kind != key.kind)
+            continue;
+        if (it->key.domain == key.domain)
+            return it;
+        if (in_any_spelling && !namesake && logins_are_one(&accounts->domains, it->key, key))
+            namesake = it;
+    }
+    return namesake;
 }
 
 Account *accounts_find(Accounts *accounts, AccountKey key)
 {
-    Account *it = find_exactly(accounts, key);
-    const bool has_spellings = key.kind <= ACCOUNT_CLAIM_ANYWHERE && !accounts->domains.has_several;
-    for (size_t i = 0; has_spellings && !it && i < accounts->count; i++)
-        if (accounts->hashes[i] == key.hash && accounts->all[i].key.kind == key.kind &&
-            logins_are_one(&accounts->domains, accounts->all[i].key, key))
-            it = &accounts->all[i];
-    return it;
+    return find(accounts, key, key.kind <= ACCOUNT_CLAIM_ANYWHERE);
 }
 
 static Account *least_of(Accounts *accounts, uint64_t now)
@@ -86,7 +87,7 @@ Account *accounts_open(Accounts *accounts, AccountKey key, const SenderName *nam
 
 Account *accounts_reopen(Accounts *accounts, AccountKey key, const SenderName *name, uint64_t now)
 {
-    return open_found(accounts, find_exactly(accounts, key), key, name, now);
+    return open_found(accounts, find(accounts, key, false), key, name, now);
 }
 
 uint64_t account_recipients_in_hour(Account *account, uint64_t now)

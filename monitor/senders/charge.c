@@ -173,9 +173,10 @@ bool charge_is_blocked(Tally *tally, const Blocks *blocks, const Identity *ident
     const uint64_t claimed = login_domain_by_envelope(identity);
     mutex_lock(&tally->mutex);
     for (const Block *it = blocks->all; it < blocks->all + blocks->count; it++) {
+        if (!logins_is_named(&tally->accounts.domains, login, span_of(it->who), false))
+            continue;
         const AccountKey who = login_key(ACCOUNT_LOGIN, span_of(it->who));
-        is_blocked |= (claimed == 0 || !login_is_in_full(who) || who.domain == claimed) &&
-                      logins_is_named(&tally->accounts.domains, login, span_of(it->who), false);
+        is_blocked |= claimed == 0 || !login_is_in_full(who) || who.domain == claimed;
     }
     mutex_unlock(&tally->mutex);
     return is_blocked;

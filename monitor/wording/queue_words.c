@@ -199,7 +199,7 @@ void queue_words_explain_heavy(Report *report, const Snapshot *snapshot, Names n
     Text cause = TEXT_ON(buffer);
     const BacklogState state = snapshot->backlog.state;
     queue_words_of_flood(heavy, names, &cause);
-    if (state == BACKLOG_UNKNOWN && heavy->waiting > 0 && may_be_stuck(snapshot))
+    if (state == BACKLOG_UNKNOWN && heavy->waiting > 0 && snapshot->backlog.has_paused)
         text_add(&cause,
                  " Hardly any other mail has been seen to leave, so delivery may have stopped.");
     /* Spam that leaves is not why something is short. */
