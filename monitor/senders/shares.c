@@ -121,8 +121,10 @@ static void watch_delivery(const SharesStep *step, const Split *split, double ch
         came += confirmed;
         if (split_is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY)
             continue;
-        rest += confirmed;
-        if (!it->is_counted[STORE_QUEUE] && it->shares[STORE_QUEUE].held < step->sight->minimum)
+        /* Where files show that a sender's own mail piles up, it is no measure of delivery. */
+        const bool piles_up = it->shares[STORE_QUEUE].held >= step->sight->minimum;
+        rest += piles_up && step->shares->is_followed ? 0 : confirmed;
+        if (!it->is_counted[STORE_QUEUE] && !piles_up)
             gauge->ordinary += it->messages - it->unconfirmed;
     }
     /* A stall must show before a sender with under three quarters of the mail has half a queue. */

@@ -165,6 +165,17 @@ TEST(a_burst_beside_a_stall_is_never_refused)
     }
 }
 
+TEST(smaller_thieves_do_not_make_a_flood_look_like_a_stall)
+{
+    static const char *const smaller[] = {"t1", "t2", "t3"};
+    dice = (Random){1};
+    sources[0] = (Login){.login = "user%u", .per_minute = 180};
+    sources[1] = (Login){"t0", 2700, 100, .begins_s = 10};
+    for (count = 2; count < SENDERS_MOST; count++)
+        sources[count] = (Login){smaller[count - 2], 500, 100, .begins_s = 10};
+    assert_true(play(3 * MINUTE) < HIGH && is_spared(sources) && sources[1].refused > 0);
+}
+
 TEST(a_flood_of_copies_that_nobody_reports_is_still_found)
 {
     dice = (Random){1};
@@ -434,6 +445,7 @@ int main(void)
             a_newsletter_that_takes_most_of_a_minute_to_leave_passes_once_that_is_seen),
         cmocka_unit_test(a_thief_is_named_however_little_of_its_mail_stays_among_the_others),
         cmocka_unit_test(a_burst_beside_a_stall_is_never_refused),
+        cmocka_unit_test(smaller_thieves_do_not_make_a_flood_look_like_a_stall),
         cmocka_unit_test(a_flood_of_copies_that_nobody_reports_is_still_found),
         cmocka_unit_test(senders_that_neither_files_nor_waiting_can_tell_apart_are_not_refused),
         cmocka_unit_test(a_refusal_outlasts_a_restart_and_ends_when_the_files_are_removed),
