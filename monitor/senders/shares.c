@@ -122,9 +122,9 @@ static void watch_delivery(const SharesStep *step, const Split *split, double ch
         if (split_is_large(split, it, STORE_QUEUE) || it->key.kind == ACCOUNT_NOBODY)
             continue;
         /* Where files show that a sender's own mail piles up, it is no measure of delivery. */
-        const bool piles_up = it->shares[STORE_QUEUE].held >= step->sight->minimum;
-        rest += piles_up && step->shares->is_followed ? 0 : confirmed;
-        if (!it->is_counted[STORE_QUEUE] && !piles_up)
+        const double held = it->shares[STORE_QUEUE].held;
+        rest += step->shares->is_followed && held >= step->sight->minimum / 4 ? 0 : confirmed;
+        if (!it->is_counted[STORE_QUEUE] && held < step->sight->minimum)
             gauge->ordinary += it->messages - it->unconfirmed;
     }
     /* A stall must show before a sender with under three quarters of the mail has half a queue. */
